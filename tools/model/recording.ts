@@ -1,0 +1,77 @@
+import type { Engine, Label, Warning } from './run.js';
+
+export type Durations = Float64Array | Uint32Array;
+
+/** Samples as columns, in no particular order. Only the first `length` entries of a column hold samples. */
+export interface SampleBlock {
+  length: number;
+  /** Epoch milliseconds. The sample ends `latencyMs` later. */
+  startMs: Float64Array;
+  /** All that the client waited: JMeter's `elapsed`, or k6's `http_req_duration` plus `http_req_blocked`. */
+  latencyMs: Durations;
+  /** The part of the latency spent getting a connection: JMeter's `Connect`, or k6's `http_req_blocked`. */
+  connectMs: Durations;
+  /** Index into `Recording.labels`. */
+  label: Uint16Array;
+  /** 0 for a success, otherwise an index into `Recording.causes`. */
+  cause: Uint16Array;
+}
+
+export interface RecordedLabel {
+  name: string;
+  /** Only samples of the kind `request` enter a run's summary. One name can occur with several kinds. */
+  kind: Label['kind'];
+  receivedBytes: number | null;
+  sentBytes: number | null;
+}
+
+/** One value for each whole epoch second that has one. */
+export type BySecond<Value> = Map<number, Value>;
+
+export interface CustomMetric {
+  name: string;
+  type: 'counter' | 'gauge' | 'rate' | 'trend';
+  seconds: BySecond<{ count: number; sum: number; min: number; max: number }>;
+}
+
+/** What an engine's result file says, whatever its format. */
+export interface Recording {
+  engine: Engine;
+  blocks: SampleBlock[];
+  labels: RecordedLabel[];
+  /** Why requests failed, such as "HTTP 503". Entry 0 is empty. */
+  causes: string[];
+  /** False when the file has no connect times, and `connectMs` holds zeros. */
+  hasConnectTimes: boolean;
+  /** 1000 when the file's timestamps are whole seconds. */
+  timeResolutionMs: number;
+  /** The most users (k6 VUs, JMeter threads) active in each second, added up over load generators. */
+  users: BySecond<number>;
+  /** Arrivals that the engine skipped; null when the format cannot tell. */
+  dropped: BySecond<number> | null;
+  checks: { name: string; passed: number; failed: number }[];
+  customMetrics: CustomMetric[];
+  /** Where the file itself shows it, as JMeter's thread names can. */
+  loadModel: 'open' | 'closed' | null;
+  warnings: Warning[];
+}
+
+/** One reading of the server. A figure that the source does not record is absent. */
+export interface ServerReading {
+  timeMs: number;
+  threads?: number;
+  minThreads?: number;
+  queue?: number;
+  /** Since the process, or the recording, started. */
+  completedWorkItems?: number;
+  /** Processor time since the process, or the recording, started. */
+  cpuSeconds?: number;
+  processors?: number;
+  memoryBytes?: number;
+}
+
+export interface ServerRecording {
+  /** In time order, on the load generator's clock. */
+  readings: ServerReading[];
+  warnings: Warning[];
+}

@@ -1,0 +1,111 @@
+import { z } from 'zod';
+import { runSchema, warningSchema } from './run.js';
+
+const known = z.number().nullable();
+const setting = z.union([z.string(), z.number(), z.boolean()]);
+
+const budgetSchema = z.object({
+  text: z.string().describe('As written, such as "p95<500ms".'),
+  metric: z.string(),
+  label: z.string().nullable(),
+  operator: z.enum(['<', '<=', '>', '>=']),
+  limit: z.number().describe('In `unit`.'),
+  unit: z.enum(['ms', 's', '%', 'count']),
+  relativeToBaseline: z.boolean().describe('The limit is a change from the --baseline report.'),
+});
+
+const outcomeSchema = z.enum(['met', 'missed', 'unknown']);
+
+const budgetResultSchema = z.object({
+  budget: z.string(),
+  outcome: outcomeSchema,
+  message: z.string().describe('What was measured against the limit, or why it cannot be judged.'),
+});
+
+const overviewSchema = z.object({
+  runs: z.number().describe('The runs that these figures stand on.'),
+  requests: z.number(),
+  failed: z.number(),
+  dropped: known,
+  successRate: known,
+  successPerSecond: known,
+  meanMs: known,
+  p50Ms: known,
+  p95Ms: known,
+  p99Ms: known,
+  peakThreads: known,
+  peakQueue: known,
+  cpuMsPerRequest: known,
+  primaryByRun: z.array(known).describe('The primary metric of each run, in the order of `runs`.'),
+  typicalRun: known.describe('Index of the run whose primary metric is the median.'),
+});
+
+const capacityStepSchema = z.object({
+  repeat: z.number(),
+  ratePerSecond: z.number(),
+  outcome: z.enum(['met', 'missed', 'generator-limited', 'failed']),
+  successPerSecond: known,
+  p50Ms: known,
+  p95Ms: known,
+  p99Ms: known,
+  errorRate: known,
+  dropped: known,
+  cpuMsPerRequest: known,
+});
+
+const capacitySchema = z.object({
+  lowPerSecond: known.describe('The highest rate that met the budget; null when none did.'),
+  highPerSecond: known.describe('The lowest rate above it at which the server missed; null when there was none.'),
+  atLeast: z.boolean().describe('The load generator, or the number of steps, gave out before the server.'),
+  generatorLimited: z.boolean(),
+  cpuMsPerRequest: known,
+  steps: z.array(capacityStepSchema),
+});
+
+const variantSchema = z.object({
+  name: z.string(),
+  group: z.string().describe('The name without the swept value; the same as `name` outside a sweep.'),
+  settings: z.record(z.string(), setting),
+  skipped: z.string().nullable().describe('Why this system could not run the variant.'),
+  overview: overviewSchema.nullable().describe('The headline figures; null when no run has a request.'),
+  budget: outcomeSchema.nullable().describe('Over all budgets; null when there is none.'),
+  budgetResults: z.array(budgetResultSchema),
+  runs: z.array(runSchema).describe("One a repeat; after a capacity search, each repeat's highest passing step."),
+  capacity: capacitySchema.optional(),
+});
+
+const comparisonSchema = z.object({
+  baseline: z.string(),
+  variant: z.string(),
+  metric: z.string(),
+  ratio: known.describe('Variant over baseline; null when either has no such figure.'),
+  interval: z.tuple([z.number(), z.number()]).nullable().describe('95%, across runs.'),
+  verdict: z.enum(['better', 'worse', 'unclear', 'single-run']),
+  note: z.string().nullable().describe('Why the verdict is not what the ratio alone suggests.'),
+});
+
+export const reportSchema = z.object({
+  schemaVersion: z.literal(1),
+  loadlabVersion: z.string(),
+  title: z.string(),
+  question: z.string().nullable(),
+  command: z.string().nullable().describe('Repeats the batch.'),
+  startedAt: z.string().nullable(),
+  primaryMetric: z.object({ name: z.string(), unit: z.string(), higherIsBetter: z.boolean() }),
+  sweep: z.object({ setting: z.string() }).nullable().describe("Names the swept key of each variant's settings."),
+  verdict: z.object({ text: z.string(), winner: z.string().nullable() }),
+  validity: z.object({ level: z.enum(['ok', 'caution', 'unreliable']), text: z.string() }),
+  budgets: z.array(budgetSchema),
+  variants: z.array(variantSchema),
+  comparisons: z.array(comparisonSchema),
+  warnings: z.array(warningSchema).describe('About the batch; each run has its own.'),
+});
+
+export type Budget = z.infer<typeof budgetSchema>;
+export type BudgetResult = z.infer<typeof budgetResultSchema>;
+export type Overview = z.infer<typeof overviewSchema>;
+export type Capacity = z.infer<typeof capacitySchema>;
+export type CapacityStep = z.infer<typeof capacityStepSchema>;
+export type Variant = z.infer<typeof variantSchema>;
+export type Comparison = z.infer<typeof comparisonSchema>;
+export type Report = z.infer<typeof reportSchema>;

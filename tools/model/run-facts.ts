@@ -1,0 +1,42 @@
+import { z } from 'zod';
+
+export const engineSchema = z.enum(['k6', 'jmeter']);
+export const statusSchema = z.enum(['complete', 'partial', 'failed']);
+
+export const machineSchema = z.object({
+  system: z.string(),
+  cpu: z.string(),
+  cores: z.number(),
+  memoryGb: z.number(),
+});
+
+export const loadSchema = z.object({
+  model: z.enum(['open', 'closed', 'burst']).nullable().describe('Null when only the script or plan knows.'),
+  description: z.string().describe('In words, such as "0 to 600/s in 20 s, to 0/s in 10 s".'),
+  source: z.string().describe('Where the load was defined: a script, the scenario or --stages.'),
+  planned: z.number().nullable().describe('Planned iterations, where the load fixes their number.'),
+  ratePoints: z
+    .array(z.object({ atSeconds: z.number(), perSecond: z.number() }))
+    .describe('The planned arrival rate of an open model, linear between points; otherwise empty.'),
+  burstSize: z.number().nullable().describe('Requests meant to arrive at once.'),
+});
+
+/** What the runner knows of a run and the engine's file does not say. */
+export const runFactsSchema = z.object({
+  engine: engineSchema,
+  status: statusSchema,
+  problem: z.string().nullable().describe('Why the run is partial or failed.'),
+  repeat: z.number().describe('Counted from 1.'),
+  load: loadSchema,
+  interrupted: z.number().nullable().describe('Iterations that the engine abandoned, which leave no sample.'),
+  sharesMachine: z.boolean().describe('The load generator and the server ran on one machine.'),
+  cpu: z
+    .array(z.object({ timeMs: z.number(), generatorCores: z.number(), machineCores: z.number() }))
+    .describe('Cores kept busy since the reading before, by the load generator and on its whole machine.'),
+  machine: machineSchema,
+  versions: z.record(z.string(), z.string()),
+});
+
+export type Load = z.infer<typeof loadSchema>;
+export type Machine = z.infer<typeof machineSchema>;
+export type RunFacts = z.infer<typeof runFactsSchema>;

@@ -1,0 +1,161 @@
+import { z } from 'zod';
+import { engineSchema, loadSchema, machineSchema, statusSchema } from './run-facts.js';
+
+const known = z.number().nullable();
+const series = z.array(known).describe('One value a bucket; null where there is none.');
+
+export const warningSchema = z.object({ code: z.string(), message: z.string() });
+
+const figuresSchema = z.object({
+  mean: z.number(),
+  min: z.number(),
+  max: z.number(),
+  p50: z.number(),
+  p90: z.number(),
+  p95: z.number(),
+  p99: z.number(),
+});
+
+const counts = {
+  requests: z.number(),
+  succeeded: z.number(),
+  failed: z.number(),
+  successRate: known.describe('Succeeded over requests, from 0 to 1.'),
+  errorRate: known.describe('Failed over requests, from 0 to 1.'),
+  latencyMs: z.object({
+    all: figuresSchema.nullable(),
+    succeeded: figuresSchema.nullable(),
+    failed: figuresSchema.nullable(),
+  }),
+};
+
+const summarySchema = z.object({
+  ...counts,
+  engineDurationMs: figuresSchema.nullable().describe("The engine's own figure, over all requests."),
+  planned: known,
+  dropped: known,
+  interrupted: known,
+  durationSeconds: known.describe('From the first start to the last response.'),
+  successPerSecond: known.describe('Over the whole duration.'),
+  activeSuccessPerSecond: known.describe('Leaving out idle gaps.'),
+  peakInFlight: known,
+});
+
+const labelSchema = z.object({
+  name: z.string(),
+  kind: z.enum(['request', 'transaction', 'sub-result', 'setup', 'monitor']),
+  ...counts,
+});
+
+const timelineSchema = z.object({
+  bucketSeconds: z.number().describe('Bucket i starts i times this many seconds into the run.'),
+  plannedPerSecond: series.nullable(),
+  sentPerSecond: series.describe('By start.'),
+  succeededPerSecond: series.describe('By end.'),
+  failedPerSecond: series.describe('By end.'),
+  droppedPerSecond: series.nullable(),
+  inFlight: series,
+  p50Ms: series.describe('Of the successful requests that started in the bucket, as are the other latencies.'),
+  p95Ms: series,
+  p99Ms: series,
+  maxMs: series,
+  connectMs: series.nullable().describe('Mean wait for a connection.'),
+  users: series.nullable(),
+  custom: z.array(z.object({ name: z.string(), meaning: z.string(), values: series })),
+});
+
+const serverSchema = z.object({
+  peakThreads: known,
+  peakQueue: known,
+  minThreads: known,
+  processors: known,
+  peakCpuPercent: known,
+  peakMemoryMb: known,
+  cpuMsPerRequest: known,
+  workItems: known.describe('Completed during the run.'),
+  timeline: z
+    .object({
+      threads: series.nullable(),
+      minThreads: series.nullable(),
+      queue: series.nullable(),
+      workItemsPerSecond: series.nullable(),
+      cpuPercent: series.nullable().describe("Of the server's processors."),
+      memoryMb: series.nullable(),
+    })
+    .describe("On the buckets of the run's timeline."),
+});
+
+const jmeterRowSchema = z.object({
+  label: z.string(),
+  samples: z.number(),
+  average: z.number(),
+  min: z.number(),
+  max: z.number(),
+  stdDev: z.number(),
+  errorPercent: z.number(),
+  throughputPerSecond: z.number(),
+  receivedKbPerSecond: known,
+  sentKbPerSecond: known,
+  averageBytes: known,
+});
+
+const spikeSchema = z.object({
+  budgetBroke: z.object({ atSeconds: z.number(), offeredPerSecond: z.number() }).nullable(),
+  firstErrorAtSeconds: known,
+  peakBacklog: z.object({ atSeconds: z.number(), requests: z.number() }),
+  drainSeconds: z.number().describe('From the last request sent to the last response.'),
+  recovered: z.boolean().nullable().describe('Null when the budget never broke.'),
+  recoverySeconds: known,
+});
+
+const diagnosisSchema = z.object({
+  cause: z.enum(['thread-pool-starvation', 'cpu-saturation', 'concurrency-limit', 'queueing', 'none']),
+  headline: z.string(),
+  evidence: z.array(z.string()),
+  spans: z.array(z.object({ fromSeconds: z.number(), toSeconds: z.number() })).describe('To mark on the charts.'),
+  threadsNeeded: known,
+  threadsAvailable: known,
+});
+
+export const runSchema = z.object({
+  engine: engineSchema,
+  status: statusSchema,
+  problem: z.string().nullable().describe('Why the run is partial or failed.'),
+  repeat: z.number(),
+  startedAt: z.string().nullable().describe("ISO 8601; second 0 of the run's timeline."),
+  load: loadSchema.nullable(),
+  summary: summarySchema,
+  labels: z.array(labelSchema),
+  errors: z.array(
+    z.object({ cause: z.string(), count: z.number(), firstAtSeconds: z.number(), lastAtSeconds: z.number() }),
+  ),
+  checks: z.array(z.object({ name: z.string(), passed: z.number(), failed: z.number() })),
+  timeline: timelineSchema,
+  distribution: z
+    .array(z.object({ percentile: z.number(), latencyMs: z.number() }))
+    .describe('Of successful requests, from percentile 0 out to the tail that the samples support.'),
+  server: serverSchema.optional(),
+  jmeterSummary: z.array(jmeterRowSchema).nullable().describe("JMeter's Summary Report; the last row is TOTAL."),
+  bursts: z
+    .array(
+      z.object({ atSeconds: z.number(), requests: z.number(), spreadSeconds: z.number(), peakInFlight: z.number() }),
+    )
+    .describe('What a burst load really delivered.'),
+  spike: spikeSchema.nullable(),
+  diagnoses: z.array(diagnosisSchema).describe('The main cause first.'),
+  warnings: z.array(warningSchema),
+  machine: machineSchema.nullable(),
+  versions: z.record(z.string(), z.string()),
+});
+
+export type Engine = z.infer<typeof engineSchema>;
+export type Warning = z.infer<typeof warningSchema>;
+export type Figures = z.infer<typeof figuresSchema>;
+export type Summary = z.infer<typeof summarySchema>;
+export type Label = z.infer<typeof labelSchema>;
+export type Timeline = z.infer<typeof timelineSchema>;
+export type Server = z.infer<typeof serverSchema>;
+export type JmeterRow = z.infer<typeof jmeterRowSchema>;
+export type Spike = z.infer<typeof spikeSchema>;
+export type Diagnosis = z.infer<typeof diagnosisSchema>;
+export type Run = z.infer<typeof runSchema>;
