@@ -1,0 +1,28 @@
+import { dirname } from 'node:path';
+import { fromCondaForge } from '../conda.js';
+import { ask, type Recipe, suitableVersion, without } from '../recipe.js';
+
+const VERSION = '1.2.3';
+const ARCHIVE = `k6-v${VERSION}-linux-${process.arch === 'arm64' ? 'arm64' : 'amd64'}`;
+
+export const k6: Recipe = {
+  name: 'k6',
+  title: 'k6',
+  program: 'k6',
+  places: ['bin/k6', 'Library/bin/k6'],
+  async inspect(command) {
+    // An inherited K6_ITERATIONS would replace the script's load, and K6_OUT would send the results elsewhere.
+    const env = { ...without(/^K6_/i), K6_NO_USAGE_REPORT: 'true', K6_AUTO_EXTENSION_RESOLUTION: 'false' };
+    const rule = { title: 'k6', pattern: /^k6\S* v(\d+\.\d+\.\d+)/m, oldest: '1.0' };
+    const version = suitableVersion(await ask(command, ['version'], env), rule);
+    return { version, command, args: [], env, home: dirname(command) };
+  },
+  ...fromCondaForge('k6', VERSION),
+  manual: {
+    linux:
+      `curl -fL https://github.com/grafana/k6/releases/download/v${VERSION}/${ARCHIVE}.tar.gz | tar -xzC ~ ` +
+      `&& export LOADLAB_K6=~/${ARCHIVE}`,
+    darwin: 'brew install k6',
+    win32: 'winget install --exact --id GrafanaLabs.k6',
+  },
+};

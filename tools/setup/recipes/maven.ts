@@ -1,0 +1,26 @@
+import { dirname } from 'node:path';
+import { condaCommand, fromCondaForge } from '../conda.js';
+import { provide } from '../provide.js';
+import { ask, type Recipe, suitableVersion } from '../recipe.js';
+import { java } from './java.js';
+
+export const maven: Recipe = {
+  name: 'maven',
+  title: 'Maven',
+  homeVariable: 'MAVEN_HOME',
+  program: 'mvn',
+  places: ['bin/mvn', 'Library/bin/mvn'],
+  async inspect(command) {
+    const { env } = await provide(java);
+    const rule = { title: 'Maven', pattern: /Apache Maven (\d+\.\d+\.\d+)/, oldest: '3.6.3' };
+    const version = suitableVersion(await ask(command, ['--version'], env), rule);
+    return { version, command, args: [], env, home: dirname(dirname(command)) };
+  },
+  ...fromCondaForge('maven', '3.9.16'),
+  manual: {
+    linux: condaCommand('maven'),
+    linuxPackages: { 'apt-get': 'maven', dnf: 'maven', pacman: 'maven', apk: 'maven' },
+    darwin: 'brew install maven',
+    win32: 'choco install maven',
+  },
+};
