@@ -3,8 +3,7 @@ using LoadLab.Api.Hosting;
 try
 {
     var settings = Settings.FromEnvironment();
-    var app = Server.Build(settings);
-    Server.Start(app, settings);
+    var app = Server.Start(settings);
     using var stop = new PromptStop(settings.SocketPath);
     Console.WriteLine($"Listening on {settings.Addresses}");
     app.WaitForShutdown();

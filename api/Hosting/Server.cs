@@ -10,7 +10,23 @@ public static class Server
 {
     private const string HealthPath = "/health";
 
-    public static WebApplication Build(Settings settings)
+    public static WebApplication Start(Settings settings)
+    {
+        try
+        {
+            var app = Build(settings);
+            app.Start();
+            return app;
+        }
+        catch (Exception error) when (error is IOException or SocketException or ArgumentOutOfRangeException)
+        {
+            var cause = error.GetBaseException().Message.Split('\n')[0].TrimEnd('\r', '.');
+            throw new SettingException(
+                $"Cannot listen on {settings.Addresses}: {cause}. Choose another LOADLAB_PORT or LOADLAB_SOCKET.");
+        }
+    }
+
+    private static WebApplication Build(Settings settings)
     {
         // The empty builder reads no ASPNETCORE_URLS, Kestrel__Endpoints or appsettings.json, so none adds an address.
         var builder = WebApplication.CreateEmptyBuilder(new() { ContentRootPath = AppContext.BaseDirectory });
@@ -45,20 +61,6 @@ public static class Server
         app.MapGet(HealthPath, () => "OK");
         app.MapControllers();
         return app;
-    }
-
-    public static void Start(WebApplication app, Settings settings)
-    {
-        try
-        {
-            app.Start();
-        }
-        catch (Exception error) when (error is IOException or SocketException or ArgumentOutOfRangeException)
-        {
-            var cause = error.GetBaseException().Message.ReplaceLineEndings(" ").TrimEnd('.');
-            throw new SettingException(
-                $"Cannot listen on {settings.Addresses}: {cause}. Choose another LOADLAB_PORT or LOADLAB_SOCKET.");
-        }
     }
 
     // Stands in for the request queue of IIS. Counting requests in flight would never fire: starved requests wait in
