@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { cacheFolder } from './cache.js';
 import { provide } from './provide.js';
-import type { Recipe } from './recipe.js';
+import type { Recipe, Tool } from './recipe.js';
 import { micromamba } from './recipes/micromamba.js';
 import { runStep } from './step.js';
 
@@ -20,10 +22,27 @@ export function fromCondaForge(
         ...['create', '--yes', '--quiet', '--prefix', folder, '--root-prefix', state],
         ...['--override-channels', '--channel', 'conda-forge', `${packageName}=${pinnedVersion}`],
       ],
-      env: { CONDA_PKGS_DIRS: join(state, 'pkgs'), XDG_CACHE_HOME: state, MAMBA_REGISTER_ENVS: 'false' },
+      env: confinedTo(state),
+      errorLine: /error|critical|warning|does not exist|nothing provides|requires/i,
     });
   }
   return { pinnedVersion, origin: 'conda-forge', install };
+}
+
+/** micromamba always lists a new prefix in `~/.conda`. So it gets another home, and is told where the settings are. */
+function confinedTo(state: string): Tool['env'] {
+  const usersFile = (...names: string[]) => names.map((name) => join(homedir(), name)).find((file) => existsSync(file));
+  const { CONDARC, MAMBARC, NETRC, XDG_CONFIG_HOME } = process.env;
+  return {
+    HOME: state,
+    USERPROFILE: state,
+    XDG_CACHE_HOME: state,
+    CONDA_PKGS_DIRS: join(state, 'pkgs'),
+    CONDARC: CONDARC ?? usersFile('.condarc', '.conda/.condarc', '.conda/condarc'),
+    MAMBARC: MAMBARC ?? usersFile('.mambarc', '.mamba/.mambarc', '.mamba/mambarc'),
+    NETRC: NETRC ?? usersFile('.netrc', '_netrc'),
+    XDG_CONFIG_HOME: XDG_CONFIG_HOME ?? usersFile('.config'),
+  };
 }
 
 /** For a Linux whose own packages loadlab does not know. */

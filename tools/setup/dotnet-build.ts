@@ -61,32 +61,23 @@ async function writeFiles(folder: string, files: Files): Promise<void> {
 }
 
 async function compile(dotnet: Tool, project: string, output: string): Promise<void> {
-  const errors = new Set<string>();
-  try {
-    await runStep(`Building the ${basename(project)}`, {
-      name: 'The .NET build',
-      command: dotnet.command,
-      args: [
-        ...['build', '--configuration', 'Release', '--output', output, '--disable-build-servers', '-warnaserror'],
-        ...['-property:NuGetAudit=false', '-property:UseAppHost=false'],
-      ],
-      cwd: project,
-      env: {
-        ...dotnet.env,
-        DOTNET_CLI_HOME: dirname(project),
-        DOTNET_CLI_UI_LANGUAGE: 'en',
-        DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: '1',
-      },
-      onLine: (line) => {
-        if (/: error\b/.test(line)) errors.add(line.replace(/ \[[^[]*\]$/, '').replace(dirname(project), '.'));
-      },
-    });
-  } catch (error) {
-    if (!(error instanceof RunError) || errors.size === 0) throw error;
-    const lines = [...errors].slice(0, 10).map((line) => `\n  | ${line}`);
-    throw new RunError(
-      `The ${basename(project)} does not build with .NET ${dotnet.version}.${lines.join('')}\n` +
-        'Correct its sources, or set LOADLAB_DOTNET to another SDK.',
-    );
-  }
+  await runStep(`Building the ${basename(project)}`, {
+    name: `The build of the ${basename(project)} with .NET ${dotnet.version}`,
+    command: dotnet.command,
+    args: [
+      ...['build', '--configuration', 'Release', '--output', output, '--disable-build-servers', '-warnaserror'],
+      ...['-property:NuGetAudit=false', '-property:GenerateFullPaths=false'],
+    ],
+    cwd: project,
+    env: {
+      ...dotnet.env,
+      DOTNET_CLI_HOME: dirname(project),
+      DOTNET_CLI_UI_LANGUAGE: 'en',
+      DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: '1',
+    },
+    errorLine: /: error\b/,
+  }).catch((error: unknown) => {
+    if (!(error instanceof RunError)) throw error;
+    throw new RunError(`${error.message}\nCorrect its sources, or set LOADLAB_DOTNET to another SDK.`);
+  });
 }

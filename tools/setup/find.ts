@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import which from 'which';
 import { InputError, messageOf, RunError } from '../errors.js';
@@ -7,23 +7,31 @@ import { cacheFolder, isFilled } from './cache.js';
 import type { Recipe, Tool } from './recipe.js';
 
 /** A copy of a tool. `source` is the variable that led to it, or "cache". */
-export interface Copy {
+interface Copy {
   source: string;
   path: string;
 }
 
-export interface Search {
+interface UnsuitableCopy extends Copy {
+  reason: string;
+}
+
+interface Search {
   found?: Copy & { tool: Tool };
-  passedOver: (Copy & { reason: string })[];
+  passedOver: UnsuitableCopy[];
 }
 
 export const settingOf = (recipe: Recipe): string => `LOADLAB_${recipe.name.toUpperCase()}`;
 
 export const folderOf = (recipe: Recipe): string => join(cacheFolder(), `${recipe.name}-${recipe.pinnedVersion}`);
 
+export function describePassedOver({ source, path, reason }: UnsuitableCopy): string {
+  return `Not using ${path} (${source}). ${reason}`;
+}
+
 /** Looks for a suitable copy, and changes nothing. */
 export async function findTool(recipe: Recipe): Promise<Search> {
-  const passedOver: Search['passedOver'] = [];
+  const passedOver: UnsuitableCopy[] = [];
   for (const copy of await copiesOf(recipe)) {
     try {
       return { found: { ...copy, tool: await inspectPath(recipe, copy.path) }, passedOver };
@@ -55,7 +63,11 @@ async function copiesOf(recipe: Recipe): Promise<Copy[]> {
     if (source && value) copies.push({ source, path: (await which(value, { nothrow: true })) ?? value });
   }
   const onPath = (await which(recipe.program, { all: true, nothrow: true })) ?? [];
-  for (const path of new Set(onPath)) copies.push({ source: 'PATH', path });
+  // /bin is often a link to /usr/bin.
+  const distinct = onPath.filter(
+    (path, index) => onPath.findIndex((other) => realpathSync(other) === realpathSync(path)) === index,
+  );
+  for (const path of distinct) copies.push({ source: 'PATH', path });
   if (isFilled(folderOf(recipe))) copies.push({ source: 'cache', path: folderOf(recipe) });
   return copies.map(({ source, path }) => ({ source, path: resolve(path) }));
 }

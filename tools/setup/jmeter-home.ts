@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { create } from 'xmlbuilder2';
 import { provide } from './provide.js';
+import { java } from './recipes/java.js';
 import { maven } from './recipes/maven.js';
 import { runStep } from './step.js';
 
@@ -33,6 +34,7 @@ async function fetchJars(work: string, version: string): Promise<string> {
   }));
   const project = { modelVersion: '4.0.0', groupId: 'loadlab', artifactId: 'jmeter', version };
   await writeFile(join(work, 'pom.xml'), create({ project: { ...project, dependencies: { dependency } } }).end());
+  await provide(java);
   const { command, env } = await provide(maven);
   await runStep('Installing JMeter', {
     name: 'Maven',
@@ -43,6 +45,7 @@ async function fetchJars(work: string, version: string): Promise<string> {
     ],
     cwd: work,
     env,
+    errorLine: /^\[ERROR\] (?!To see|Re-run|For more|\[Help|-> \[Help|\s*$)/,
   });
   return join(work, 'jars');
 }

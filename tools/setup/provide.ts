@@ -1,8 +1,8 @@
-import { messageOf, RunError, UnsupportedError } from '../errors.js';
+import { InputError, messageOf, RunError, UnsupportedError } from '../errors.js';
 import { interruption } from '../process/interruption.js';
 import { say } from '../progress.js';
 import { fillOnce } from './cache.js';
-import { findTool, folderOf, inspectPath, settingOf } from './find.js';
+import { describePassedOver, findTool, folderOf, inspectPath, settingOf } from './find.js';
 import { manualCommand } from './manual.js';
 import type { Recipe, Tool } from './recipe.js';
 
@@ -17,8 +17,8 @@ export function provide(recipe: Recipe): Promise<Tool> {
 
 async function findOrInstall(recipe: Recipe): Promise<Tool> {
   const { found, passedOver } = await findTool(recipe);
-  for (const { source, path, reason } of passedOver) {
-    if (!found || source === recipe.homeVariable) say(`Not using ${path} (${source}). ${reason}`);
+  for (const copy of passedOver) {
+    if (!found || copy.source === recipe.homeVariable) say(describePassedOver(copy));
   }
   return found?.tool ?? install(recipe);
 }
@@ -43,6 +43,7 @@ export async function install(recipe: Recipe): Promise<Tool> {
     return await inspectPath(recipe, folder);
   } catch (error) {
     interruption.throwIfAborted();
+    if (error instanceof InputError) throw error;
     throw new RunError(
       `${title} could not be installed. ${messageOf(error)}\n` +
         `Try again, or install it yourself (if it is then not on PATH, set ${settingOf(recipe)} to its folder):\n` +

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { bundledPath } from '../../paths.js';
 import { fromCondaForge } from '../conda.js';
 import { ask, type Recipe, suitableVersion, without } from '../recipe.js';
 
@@ -11,8 +12,14 @@ export const k6: Recipe = {
   program: 'k6',
   places: ['bin/k6', 'Library/bin/k6'],
   async inspect(command) {
-    // An inherited K6_ITERATIONS would replace the script's load, and K6_OUT would send the results elsewhere.
-    const env = { ...without(/^K6_/i), K6_NO_USAGE_REPORT: 'true', K6_AUTO_EXTENSION_RESOLUTION: 'false' };
+    const env = {
+      // An inherited K6_ITERATIONS would replace the script's load, and K6_OUT would send the results elsewhere.
+      ...without(/^K6_/i),
+      // So could the user's own configuration file.
+      K6_CONFIG: bundledPath('k6', 'empty-config.json'),
+      K6_NO_USAGE_REPORT: 'true',
+      K6_AUTO_EXTENSION_RESOLUTION: 'false',
+    };
     const rule = { title: 'k6', pattern: /^k6\S* v(\d+\.\d+\.\d+)/m, oldest: '1.0' };
     const version = suitableVersion(await ask(command, ['version'], env), rule);
     return { version, command, args: [], env, home: dirname(command) };

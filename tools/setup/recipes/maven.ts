@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { condaCommand, fromCondaForge } from '../conda.js';
-import { provide } from '../provide.js';
+import { findTool } from '../find.js';
 import { ask, type Recipe, suitableVersion } from '../recipe.js';
 import { java } from './java.js';
 
@@ -11,7 +11,7 @@ export const maven: Recipe = {
   program: 'mvn',
   places: ['bin/mvn', 'Library/bin/mvn'],
   async inspect(command) {
-    const { env } = await provide(java);
+    const env = (await findTool(java)).found?.tool.env ?? {};
     const rule = { title: 'Maven', pattern: /Apache Maven (\d+\.\d+\.\d+)/, oldest: '3.6.3' };
     const version = suitableVersion(await ask(command, ['--version'], env), rule);
     return { version, command, args: [], env, home: dirname(dirname(command)) };
