@@ -1,0 +1,97 @@
+import { open, type FileHandle } from 'node:fs/promises';
+import { pipeline, Readable } from 'node:stream';
+import { messageOf } from '../../errors.js';
+import { UnusableFile } from '../errors.js';
+
+const HEAD_BYTES = 128 * 1024;
+const CHUNK_BYTES = 256 * 1024;
+
+export interface Input {
+  /** The first bytes of the content, by which its format is told. */
+  head: Buffer;
+  /** The whole content, head included and gzip undone. It can be read once. */
+  chunks: AsyncIterable<Buffer>;
+  /** Set for a plain file, which can be read at any position. */
+  file?: { descriptor: number; bytes: number };
+  /** The size as stored; null for a pipe. */
+  bytesTotal: number | null;
+  /** Kept up to date while `chunks` is read. */
+  state: { bytesRead: number; isGzipCut: boolean };
+}
+
+export function nameOf(path: string): string {
+  return path === '-' ? 'Standard input' : path;
+}
+
+/** Reads the first bytes of a stream without losing them. */
+async function peek(source: AsyncIterable<Buffer>): Promise<Pick<Input, 'head' | 'chunks'>> {
+  const iterator = source[Symbol.asyncIterator]();
+  const first: Buffer[] = [];
+  for (let length = 0; length < HEAD_BYTES;) {
+    const next = await iterator.next();
+    if (next.done) break;
+    first.push(next.value);
+    length += next.value.length;
+  }
+  async function* chunks(): AsyncGenerator<Buffer> {
+    yield* first;
+    yield* { [Symbol.asyncIterator]: () => iterator };
+  }
+  return { head: Buffer.concat(first).subarray(0, HEAD_BYTES), chunks: chunks() };
+}
+
+async function* counting(source: AsyncIterable<Buffer>, state: Input['state']): AsyncGenerator<Buffer> {
+  for await (const chunk of source) {
+    state.bytesRead += chunk.length;
+    yield chunk;
+  }
+}
+
+/** Ends quietly where the stream was cut off, having given all that came before. */
+async function* gunzipped(source: AsyncIterable<Buffer>, state: Input['state']): AsyncGenerator<Buffer> {
+  const { createGunzip } = await import('node:zlib');
+  const gunzip = pipeline(Readable.from(source), createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+  const failures: NodeJS.ErrnoException[] = [];
+  // A stream that fails discards what it has buffered, so it is ended instead.
+  const destroy = gunzip.destroy.bind(gunzip);
+  gunzip.destroy = (error?: Error) => {
+    if (!error) return destroy();
+    failures.push(error);
+    gunzip.push(null);
+    return gunzip;
+  };
+  yield* gunzip;
+  const [failure] = failures;
+  if (failure?.code === 'Z_BUF_ERROR') state.isGzipCut = true;
+  else if (failure)
+    throw new UnusableFile(`is a damaged gzip file (${failure.message}). Copy it again from its source.`);
+}
+
+async function openFile(path: string): Promise<FileHandle> {
+  try {
+    return await open(path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') throw new UnusableFile('does not exist. Check the path.');
+    throw new UnusableFile(`cannot be opened (${messageOf(error)}). Check the path and its permissions.`);
+  }
+}
+
+/** Opens a file, a pipe or standard input ("-") for as long as `use` runs. */
+export async function withInput<Result>(path: string, use: (input: Input) => Promise<Result>): Promise<Result> {
+  const handle = path === '-' ? undefined : await openFile(path);
+  const source = handle?.createReadStream({ highWaterMark: CHUNK_BYTES, autoClose: false }) ?? process.stdin;
+  try {
+    const stats = await handle?.stat();
+    if (stats?.isDirectory()) throw new UnusableFile('is a folder. Name a file in it.');
+    const bytesTotal = stats?.isFile() ? stats.size : null;
+    const state = { bytesRead: 0, isGzipCut: false };
+    const stored = await peek(counting(source, state));
+    const isGzip = stored.head[0] === 0x1f && stored.head[1] === 0x8b;
+    if (isGzip) return await use({ ...(await peek(gunzipped(stored.chunks, state))), bytesTotal, state });
+    const file = handle && bytesTotal ? { descriptor: handle.fd, bytes: bytesTotal } : undefined;
+    return await use({ ...stored, file, bytesTotal, state });
+  } finally {
+    source.destroy();
+    await handle?.close();
+  }
+}

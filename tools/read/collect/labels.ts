@@ -1,0 +1,80 @@
+import { limits } from '../limits.js';
+import { NameTable, type Folding, type Named, type TableData } from './name-table.js';
+
+export interface LabelEntry extends Named {
+  firstMs: number;
+  receivedBytes: number;
+  sentBytes: number;
+}
+
+export interface CheckEntry extends Named {
+  passed: number;
+  failed: number;
+}
+
+const ORIGIN_AND_PATH = /^((?:[^/]*\/\/)?[^/]*)(\/.*)?$/s;
+
+export function hashOf(text: string): number {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return hash >>> 0;
+}
+
+/** Long names that differ only in their ends stay apart. */
+export function shortened(name: string): string {
+  if (name.length <= limits.nameLength) return name;
+  // The copy lets go of the long text, which a slice would keep alive.
+  return Buffer.from(`${name.slice(0, limits.nameLength)}… (${hashOf(name).toString(16)})`).toString();
+}
+
+function foldPath(name: string, fold: (path: string) => string): string {
+  const [, origin = '', path] = ORIGIN_AND_PATH.exec(name) ?? [];
+  return path === undefined ? name : origin + fold(path);
+}
+
+function keepSegments(count: number): (name: string) => string {
+  const rest = new RegExp(`^((?:/[^/]*){${count}})/.*$`, 's');
+  return (name) => foldPath(name, (path) => path.replace(rest, '$1/…'));
+}
+
+const folds: Folding['folds'] = [
+  (name) =>
+    foldPath(name, (path) =>
+      path
+        .replace(/[?#].*/s, '?…')
+        .replace(/[^/?]+/g, (segment) => (/^(?!v\d$).*\d/s.test(segment) ? '{id}' : segment)),
+    ),
+  (name) => name.replace(/[\da-f]{8}-[\da-f-]{27}|[\p{L}\d]+/giu, (word) => (/\d/.test(word) ? '{id}' : word)),
+  ...[3, 2, 1, 0].map(keepSegments),
+  (name) => name.replace(/^(.[\p{L}\d]*)[^\p{L}\d].*$/su, '$1…'),
+  (name) => name.replace(/^(.).{12,}$/su, '$1…'),
+  () => '(all labels)',
+];
+
+export function labelTable(): NameTable<LabelEntry> {
+  return new NameTable({ limit: limits.labels, folds }, ({ id, name, kind }) => {
+    return { id, name, kind, firstMs: Infinity, receivedBytes: 0, sentBytes: 0 };
+  });
+}
+
+export function checkTable(): NameTable<CheckEntry> {
+  return new NameTable({ limit: limits.checks, folds }, (named) => ({ ...named, passed: 0, failed: 0 }));
+}
+
+/** In the order of their first samples. */
+export function joinLabels(tables: TableData<LabelEntry>[]) {
+  const absorb = (into: LabelEntry, from: LabelEntry) => {
+    into.firstMs = Math.min(into.firstMs, from.firstMs);
+    into.receivedBytes += from.receivedBytes;
+    into.sentBytes += from.sentBytes;
+  };
+  return labelTable().join(tables, absorb, (a, b) => a.firstMs - b.firstMs);
+}
+
+export function joinChecks(tables: TableData<CheckEntry>[]) {
+  const absorb = (into: CheckEntry, from: CheckEntry) => {
+    into.passed += from.passed;
+    into.failed += from.failed;
+  };
+  return checkTable().join(tables, absorb, () => 0);
+}

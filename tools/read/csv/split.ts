@@ -1,0 +1,74 @@
+import { CARRIAGE_RETURN, LINE_FEED, QUOTE } from '../bytes/ascii.js';
+import { csvParse } from '../lazy.js';
+import { limits } from '../limits.js';
+import type { Row } from './row.js';
+
+export interface Dialect {
+  delimiter: string;
+  /** Spaces around fields are layout, not content. */
+  isPadded: boolean;
+}
+
+export const NOT_PLAIN = -1;
+const MOST_COLUMNS = limits.columns;
+
+/**
+ * The fast path. It takes a record only if it is on one line, with every quote where RFC 4180 puts it, and returns the
+ * position of the line break. The caller ends the data with a line feed.
+ */
+export function splitPlain(row: Row, start: number, delimiter: number): number {
+  const { bytes, starts, ends } = row;
+  let position = start;
+  for (let column = 0; column < MOST_COLUMNS; column++) {
+    let byte = bytes[position]!;
+    if (byte === QUOTE) {
+      starts[column] = ++position;
+      while ((byte = bytes[position]!) !== QUOTE || bytes[++position] === QUOTE) {
+        if (byte === LINE_FEED || byte === CARRIAGE_RETURN) return NOT_PLAIN;
+        position++;
+      }
+      ends[column] = position - 1;
+      byte = bytes[position]!;
+    } else {
+      starts[column] = position;
+      while (
+        byte !== delimiter &&
+        (byte > QUOTE || (byte !== LINE_FEED && byte !== CARRIAGE_RETURN && byte !== QUOTE))
+      ) {
+        byte = bytes[++position]!;
+      }
+      ends[column] = position;
+    }
+    if (byte !== delimiter) {
+      row.count = column + 1;
+      return byte === LINE_FEED || byte === CARRIAGE_RETURN ? position : NOT_PLAIN;
+    }
+    position++;
+  }
+  return NOT_PLAIN;
+}
+
+/** The position of the first line break outside quotes, or `end`; past `end` when a quote is still open there. */
+export function recordEnd(bytes: Buffer, start: number, end: number, delimiter: number): number {
+  let isFieldStart = true;
+  for (let position = start; position < end; position++) {
+    const byte = bytes[position];
+    if (byte === LINE_FEED || byte === CARRIAGE_RETURN) return position;
+    if (byte === QUOTE && isFieldStart) {
+      position = bytes.indexOf(QUOTE, position + 1);
+      if (position < 0 || position >= end) return end + 1;
+    } else isFieldStart = byte === delimiter;
+  }
+  return end;
+}
+
+/** Has csv-parse split one record. Stray quotes are forgiven only within a line, where they can swallow no record. */
+export function splitAny(record: Buffer, dialect: Dialect, isOneLine: boolean): string[] | undefined {
+  const { parse, CsvError } = csvParse();
+  try {
+    return parse(record, { delimiter: dialect.delimiter, trim: dialect.isPadded, relax_quotes: isOneLine })[0];
+  } catch (error) {
+    if (error instanceof CsvError) return undefined;
+    throw error;
+  }
+}

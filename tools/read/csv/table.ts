@@ -1,0 +1,77 @@
+import { Ledger } from '../collect/ledger.js';
+import { SPARE_BYTES, type Reader } from '../format.js';
+import type { Row } from './row.js';
+import { CsvScanner } from './scanner.js';
+import type { Dialect } from './split.js';
+
+const DELIMITERS = [',', ';', '\t', '|'];
+const MOST_TITLE_LINES = 50;
+const SAMPLE_BYTES = 32 * 1024;
+
+/** Where the rows of a CSV file start, and how they are written. */
+export interface Table {
+  dialect: Dialect;
+  preamble: Reader['preamble'];
+  /** The header, or the first row of a file without one. */
+  firstCells: string[];
+  /** The first rows, from which to tell the form of their values. */
+  sample: string[][];
+}
+
+/** A column's name without the case, spaces and marks that people and spreadsheets change. */
+export function plainName(cell: string): string {
+  return cell.toLowerCase().replace(/[^a-z0-9]/g, '');
+}
+
+/** The number of columns, not counting nameless ones at the end. */
+export function widthOf(header: string[]): number {
+  return header.findLastIndex((cell) => cell.trim() !== '') + 1;
+}
+
+/** Whether a row has the header's fields, and nothing after them. */
+export function fits(row: Row, width: number): boolean {
+  for (let column = width; column < row.count; column++) if (row.ends[column]! > row.starts[column]!) return false;
+  return row.count >= width;
+}
+
+export function isBlank(cells: string[]): boolean {
+  return cells.every((cell) => cell.trim() === '');
+}
+
+/** Gives the rows of some CSV, in order, to `take`. */
+export function forEachRow(
+  bytes: Buffer,
+  dialect: Dialect,
+  take: (cells: string[]) => string | undefined,
+  ledger = new Ledger(),
+): void {
+  const scanner = new CsvScanner(dialect, ledger, { width: 2, take: (row) => take(row.texts()) });
+  scanner.scan(Buffer.concat([bytes], bytes.length + SPARE_BYTES), bytes.length, true);
+}
+
+function rowsOf(bytes: Buffer, dialect: Dialect): string[][] {
+  const rows: string[][] = [];
+  forEachRow(bytes, dialect, (cells) => void rows.push(cells));
+  return rows;
+}
+
+/** Finds the first line that `isFirst` accepts, under any delimiter, passing over a title. */
+export function findTable(head: Buffer, isFirst: (cells: string[]) => boolean, hasHeader = true): Table | undefined {
+  const lines = head.toString('latin1', 0, SAMPLE_BYTES).match(/^\xef\xbb\xbf|[^\r\n]*(\r*\n|\r|$)/g) ?? [];
+  const preamble = { bytes: 0, lines: 0 };
+  for (const line of lines.slice(0, MOST_TITLE_LINES)) {
+    const after = { bytes: preamble.bytes + line.length, lines: preamble.lines + Number(/[\r\n]$/.test(line)) };
+    for (const delimiter of DELIMITERS.filter((candidate) => line.includes(candidate))) {
+      const [cells] = rowsOf(Buffer.from(line, 'latin1'), { delimiter, isPadded: true });
+      if (!cells || !isFirst(cells)) continue;
+      const padding = line.split(delimiter).filter((cell) => /^ | \s*$/.test(cell));
+      const dialect = { delimiter, isPadded: padding.length > (hasHeader ? 0 : cells.length / 2) };
+      const start = hasHeader ? after : preamble;
+      const rows = rowsOf(head.subarray(start.bytes, start.bytes + SAMPLE_BYTES), dialect);
+      const sample = rows.filter((row) => row.length >= widthOf(cells) && !isBlank(row));
+      return { dialect, preamble: start, firstCells: cells, sample };
+    }
+    Object.assign(preamble, after);
+  }
+  return undefined;
+}

@@ -1,0 +1,204 @@
+import { digitsAt, HYPHEN, Literal, ZERO } from '../bytes/ascii.js';
+import { SpanCache } from '../bytes/span-cache.js';
+import type { Collector } from '../collect/collector.js';
+import { hashOf, shortened, type LabelEntry } from '../collect/labels.js';
+import { groupIn, type UserGroup } from '../collect/users.js';
+import { wholeNumber } from '../csv/numbers.js';
+import { ABSENT, unescaped, type Row } from '../csv/row.js';
+import type { RowSink } from '../csv/scanner.js';
+import { fits, isBlank } from '../csv/table.js';
+import { quoted } from '../errors.js';
+import { limits } from '../limits.js';
+import { LATEST_MS, type Timestamps } from '../time/timestamps.js';
+import { columnsOf, isHeader, type Columns } from './columns.js';
+import {
+  booleanOf,
+  failureOf,
+  labelLineage,
+  lineageOf,
+  presummed,
+  statusOf,
+  TRANSACTION_MESSAGE,
+  UNNAMED,
+  type Status,
+} from './samples.js';
+
+const TRANSACTION = new Literal(TRANSACTION_MESSAGE);
+
+interface LabelText {
+  name: string;
+  lineage: number;
+  isUrl: boolean;
+  request: LabelEntry | undefined;
+  transaction: LabelEntry | undefined;
+}
+
+interface GroupText {
+  name: string;
+  hash: number;
+  users: UserGroup | undefined;
+}
+
+function labelText(field: string): LabelText {
+  const name = unescaped(field);
+  const isUrl = /^https?:\/\//.test(name);
+  return {
+    name: shortened(name) || UNNAMED,
+    lineage: labelLineage(name),
+    isUrl,
+    request: undefined,
+    transaction: undefined,
+  };
+}
+
+function groupText(field: string): GroupText {
+  return { name: shortened(unescaped(field)), hash: hashOf(field) | 0, users: undefined };
+}
+
+/** 0 for a column that is absent or empty, and NaN for a field that is no whole number. */
+function countIn(row: Row, column: number): number {
+  if (column === ABSENT) return 0;
+  const value = row.digits(column);
+  return value >= 0 ? value : wholeNumber(row.text(column) || '0');
+}
+
+/** Turns the rows of a JMeter CSV file into samples. */
+export class JmeterRows implements RowSink {
+  private readonly labels = new SpanCache(labelText);
+  private readonly groups = new SpanCache(groupText);
+  private readonly statuses = new SpanCache(statusOf);
+  private readonly booleans = new SpanCache(booleanOf);
+  private readonly texts = new SpanCache(unescaped);
+  private readonly causes = new Map<string, number>();
+  /** The last request that was not labelled with a URL. */
+  private readonly parent = { thread: 0, startMs: 0.5, endMs: 0.5 };
+
+  constructor(
+    private columns: Columns,
+    private readonly timestamps: Timestamps,
+    private readonly collector: Collector,
+  ) {
+    this.observeColumns();
+  }
+
+  get width(): number {
+    return this.columns.width;
+  }
+
+  take(row: Row): string | undefined {
+    const problem = fits(row, this.columns.width)
+      ? this.takeSample(row)
+      : `it has ${row.count} fields, not ${this.width}`;
+    if (problem === undefined) return undefined;
+    const cells = row.texts();
+    if (!isHeader(cells)) return isBlank(cells) ? undefined : problem;
+    const columns = columnsOf(cells);
+    if (columns.timeStamp === ABSENT || columns.elapsed === ABSENT)
+      return 'it is a header without timeStamp and elapsed';
+    this.collector.observe('repeated-header');
+    if (JSON.stringify(columns) !== JSON.stringify(this.columns)) this.collector.observe('changed-header');
+    this.columns = columns;
+    this.observeColumns();
+    return undefined;
+  }
+
+  private observeColumns(): void {
+    const { collector, columns } = this;
+    if (columns.Connect !== ABSENT) collector.observe('connect-times');
+    if (columns.bytes !== ABSENT) collector.observe('received-bytes');
+    if (columns.sentBytes !== ABSENT) collector.observe('sent-bytes');
+    if (columns.threadName !== ABSENT) collector.observe('thread-names');
+    if (columns.allThreads === ABSENT) collector.observe('group-counts-only');
+    if (columns.success === ABSENT && columns.responseCode === ABSENT) collector.observe('unjudged');
+  }
+
+  private takeSample(row: Row): string | undefined {
+    const { collector, columns, timestamps } = this;
+    let startMs = row.digits(columns.timeStamp) * timestamps.unitMs;
+    if (!(startMs >= 0)) startMs = timestamps.read(row.text(columns.timeStamp).trim());
+    if (!(startMs >= 0 && startMs < LATEST_MS)) return `its timeStamp is ${quoted(row.text(columns.timeStamp))}`;
+    let elapsedMs = row.digits(columns.elapsed);
+    if (elapsedMs < 0) elapsedMs = wholeNumber(row.text(columns.elapsed));
+    if (!(elapsedMs <= limits.latencyMs)) return `its elapsed time is ${quoted(row.text(columns.elapsed))}`;
+    const status = row.lookUp(this.statuses, columns.responseCode);
+    const isTransaction = this.isTransaction(row);
+    const isSuccess =
+      columns.success === ABSENT
+        ? (status.isSuccess ?? columns.responseCode === ABSENT)
+        : row.lookUp(this.booleans, columns.success);
+    if (isSuccess === undefined) return `its success is ${quoted(row.text(columns.success))}`;
+    const sampleCount = countIn(row, columns.SampleCount);
+    if (sampleCount > 1 && !isTransaction) throw presummed(collector.line, sampleCount);
+
+    const thread = this.noteThread(row, startMs + elapsedMs);
+    const text = row.lookUp(this.labels, columns.label);
+    const label = isTransaction
+      ? (text.transaction ??= collector.labels.entryFor(text.name, 'transaction'))
+      : this.labelOfSampler(row, text, thread, startMs, startMs + elapsedMs);
+    label.receivedBytes += countIn(row, columns.bytes) || 0;
+    label.sentBytes += countIn(row, columns.sentBytes) || 0;
+    const cause = isSuccess && status.hasResponse ? 0 : this.causeOf(row, status);
+    const connectMs = Math.min(countIn(row, columns.Connect) || 0, elapsedMs);
+    collector.add(startMs, elapsedMs, connectMs, label, cause, text.lineage ^ thread);
+    return undefined;
+  }
+
+  private isTransaction({ starts, ends, view }: Row): boolean {
+    const column = this.columns.responseMessage;
+    return (
+      column !== ABSENT &&
+      ends[column]! - starts[column]! >= TRANSACTION.length &&
+      TRANSACTION.isAt(view, starts[column]!)
+    );
+  }
+
+  /** With `subresults.disable_renaming`, a sub-result is labelled with its URL, and follows its parent. */
+  private labelOfSampler(row: Row, text: LabelText, thread: number, startMs: number, endMs: number): LabelEntry {
+    const { collector, columns, parent } = this;
+    if (!text.isUrl) {
+      parent.thread = thread;
+      parent.startMs = startMs;
+      parent.endMs = endMs;
+    } else if (
+      thread === parent.thread &&
+      startMs >= parent.startMs &&
+      startMs < parent.endMs &&
+      endMs <= parent.endMs
+    ) {
+      if (columns.threadName !== ABSENT && row.text(columns.URL) === row.text(columns.label)) {
+        return collector.labels.entryFor(text.name, 'sub-result');
+      }
+    }
+    return (text.request ??= collector.labels.entryFor(text.name, 'request'));
+  }
+
+  /** Notes the count of threads, which JMeter takes when a sample ends. Returns the thread's share of a lineage. */
+  private noteThread(row: Row, endMs: number): number {
+    const { columns } = this;
+    const { bytes } = row;
+    const start = columns.threadName === ABSENT ? 0 : row.starts[columns.threadName]!;
+    const end = columns.threadName === ABSENT ? 0 : row.ends[columns.threadName]!;
+    let hyphen = end - 1;
+    while (hyphen > start && (bytes[hyphen]! - ZERO) >>> 0 <= 9) hyphen--;
+    const number = hyphen >= start && bytes[hyphen] === HYPHEN ? digitsAt(bytes, hyphen + 1, end) : -1;
+    const group = this.groups.getRepeated(row.view, start, number < 0 ? end : hyphen);
+    const host = columns.Hostname === ABSENT ? '' : row.lookUp(this.texts, columns.Hostname);
+    if (group.users?.host !== host) group.users = groupIn(this.collector.userGroups, host, group.name);
+    const users = countIn(row, columns.allThreads === ABSENT ? columns.grpThreads : columns.allThreads);
+    group.users.note(endMs, users || 0, number);
+    return lineageOf(0, group.hash, number);
+  }
+
+  private causeOf(row: Row, status: Status): number {
+    const { causes, columns, texts } = this;
+    const message = status.isHttpError ? '' : row.lookUp(texts, columns.responseMessage);
+    const assertion = status.isHttpError ? '' : row.lookUp(texts, columns.failureMessage);
+    const key = status.isHttpError ? status.code : `${status.code}\n${message}\n${assertion}`;
+    let cause = causes.get(key);
+    if (cause !== undefined) return cause;
+    cause = this.collector.causes.idOf(failureOf(status, message, assertion));
+    if (causes.size > 10_000) causes.clear();
+    if (key.length < 1000) causes.set(key, cause);
+    return cause;
+  }
+}

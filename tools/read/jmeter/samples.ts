@@ -1,0 +1,81 @@
+import { hashOf } from '../collect/labels.js';
+import { UnusableFile } from '../errors.js';
+
+export const TRANSACTION_MESSAGE = 'Number of samples in transaction';
+export const UNNAMED = 'All requests';
+
+const NO_RESPONSE = 'Non HTTP response code';
+
+export interface Status {
+  code: string;
+  hasResponse: boolean;
+  /** What the code alone says; undefined when there is none. */
+  isSuccess: boolean | undefined;
+  /** The code is the whole cause of a failure. */
+  isHttpError: boolean;
+}
+
+export function statusOf(text: string): Status {
+  const code = text.trim().replace(/^(\d{3})[.,]0+$/, '$1');
+  return {
+    code,
+    hasResponse: !code.startsWith(NO_RESPONSE),
+    isSuccess: code === '' ? undefined : /^[23]\d\d$/.test(code),
+    isHttpError: /^[45]\d\d$/.test(code),
+  };
+}
+
+const TRUE = /^(true|1|yes|y|t|wahr|vrai|verdadero|verdadeiro|vero|waar|истина)$/i;
+const FALSE = /^(false|0|no|n|f|falsch|faux|falso|onwaar|ложь)$/i;
+
+/** Spreadsheets save the success column in capitals, and in their own language. */
+export function booleanOf(text: string): boolean | undefined {
+  return TRUE.test(text.trim()) ? true : FALSE.test(text.trim()) ? false : undefined;
+}
+
+/** What to call a failure. */
+export function failureOf({ code, hasResponse, isHttpError }: Status, message: string, assertion: string): string {
+  if (isHttpError) return `HTTP ${code}`;
+  if (!hasResponse) {
+    const exception = /[\w$]*$/.exec(code.slice(-100))![0];
+    const detail = message.replace(/^Non HTTP response message: ?(null$)?/, '');
+    return detail ? `${exception}: ${detail}` : exception;
+  }
+  if (assertion.trim()) return assertion;
+  if (message.startsWith(TRANSACTION_MESSAGE)) return 'a sample in the transaction failed';
+  if (/^\d{3}$/.test(code)) return `HTTP ${code}`;
+  return `${code} ${message}`.trim() || 'failed';
+}
+
+/** JMeter names a thread "Group 1-7": the name and number of its group, then its own number. */
+export function threadOf(name: string): { group: string; number: number } {
+  const match = /-(\d{1,15})$/.exec(name);
+  return match ? { group: name.slice(0, match.index), number: Number(match[1]) } : { group: name, number: 0 };
+}
+
+export const DEPTH_MASK = 7;
+
+/** JMeter labels the sub-results of "Home" as "Home-0", "Home-1" and, a level deeper, "Home-1-0". */
+export function ancestryOf(label: string): { root: string; depth: number } {
+  let [root, depth] = [label, 0];
+  for (let suffix; depth < DEPTH_MASK && (suffix = /-\d{1,5}$/.exec(root)); depth++) root = root.slice(0, suffix.index);
+  return { root, depth };
+}
+
+/** A hash of the label's root, with its depth in the lowest bits. */
+export function labelLineage(label: string): number {
+  const { root, depth } = ancestryOf(label);
+  return (hashOf(root) & ~DEPTH_MASK) | depth;
+}
+
+/** Equal, but for the depth, in a sample and its sub-results. */
+export function lineageOf(ofLabel: number, groupHash: number, thread: number): number {
+  return ofLabel ^ ((groupHash + Math.imul(thread, 0x9e3779b1)) << 3);
+}
+
+export function presummed(line: number, count: number): UnusableFile {
+  return new UnusableFile(
+    `holds JMeter's pre-summed Statistical rows (line ${line} stands for ${count} samples), from which no percentile ` +
+      'can be had. Run again with mode=StrippedBatch, the default, and bring that file.',
+  );
+}

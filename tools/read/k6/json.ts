@@ -1,0 +1,91 @@
+import type { CustomMetric } from '../../model/recording.js';
+import { CARRIAGE_RETURN, LINE_FEED, viewOf } from '../bytes/ascii.js';
+import type { Collector } from '../collect/collector.js';
+import { UnusableFile } from '../errors.js';
+import type { ResultFormat, Scanner } from '../format.js';
+import { isObject, parseJson } from '../json.js';
+import { rfc3339Ms } from '../time/rfc3339.js';
+import { PlainLines } from './plain-lines.js';
+import { metricNamed, Points } from './points.js';
+import { contextOf, tagsFrom } from './tags.js';
+
+const METRIC_TYPES: unknown[] = ['counter', 'gauge', 'rate', 'trend'] satisfies CustomMetric['type'][];
+const MOST_DECLARATIONS = 100_000;
+
+class JsonScanner implements Scanner {
+  private readonly points: Points;
+  private readonly plainLines: PlainLines;
+
+  constructor(private readonly collector: Collector) {
+    this.points = new Points(collector);
+    this.plainLines = new PlainLines(this.points);
+  }
+
+  scan(bytes: Buffer, end: number, isLast: boolean): number {
+    const { collector, plainLines } = this;
+    const view = viewOf(bytes);
+    bytes[end] = LINE_FEED;
+    let position = 0;
+    while (position < end) {
+      const lineBreak = bytes.indexOf(LINE_FEED, position);
+      if (lineBreak === end && !isLast) return position;
+      const stop = lineBreak > position && bytes[lineBreak - 1] === CARRIAGE_RETURN ? lineBreak - 1 : lineBreak;
+      if (lineBreak === end || !plainLines.take(bytes, view, position, stop)) {
+        const problem = this.takeAny(bytes.toString('utf8', position, stop).trim());
+        if (problem !== undefined) collector.reject(problem, lineBreak === end);
+      }
+      position = lineBreak + 1;
+      collector.line++;
+    }
+    if (isLast) this.points.end();
+    return end;
+  }
+
+  /** Returns why the line is bad, if it is. */
+  private takeAny(line: string): string | undefined {
+    if (line === '') return undefined;
+    const record = parseJson(line);
+    if (record === undefined) return 'it is not JSON';
+    if (!isObject(record) || typeof record.metric !== 'string' || !isObject(record.data)) return 'it is not a k6 point';
+    if (record.type === 'Metric') return void this.declare(record.metric, record.data.type);
+    if (record.type !== 'Point') return 'it is not a k6 point';
+    const metric = metricNamed(record.metric);
+    if (this.points.passesOver(metric)) return undefined;
+    const { time, value, tags } = record.data;
+    const timeMs = typeof time === 'string' ? rfc3339Ms(time) : NaN;
+    return this.points.take(metric, timeMs, typeof value === 'number' ? value : NaN, contextOf(tagsFrom(tags)));
+  }
+
+  private declare(name: string, type: unknown): void {
+    const { types } = this.collector.metrics;
+    if (name === 'http_req_duration') this.collector.observe('k6-start');
+    if (METRIC_TYPES.includes(type) && types.size < MOST_DECLARATIONS) types.set(name, type as CustomMetric['type']);
+  }
+}
+
+/** `k6 run --out json`: one point a line. */
+export const k6Json: ResultFormat = (head) => {
+  const text = head.toString('latin1');
+  const type = /"type"\s*:\s*"(Point|Metric)"/.exec(text);
+  if (!type || !/"metric"\s*:/.test(text)) return undefined;
+  const lineStart = text.lastIndexOf('\n', type.index) + 1;
+  const opening = text.slice(lineStart, type.index);
+  if (
+    /^(\xef\xbb\xbf)?\s*\[/.test(text.replace(/^\[[^{\n]+\].*/, 'log')) ||
+    (/^\s*$/.test(opening) && /^\W*\{\s*\n/.test(text))
+  ) {
+    throw new UnusableFile(
+      'holds k6\'s points, but not one on each line as k6 writes them. Bring the original, or restore it with "jq -c".',
+    );
+  }
+  if (!/^(\xef\xbb\xbf)?\s*\{/.test(opening)) return undefined;
+  // A title is passed over, but a broken record is reported.
+  const title = /^(?:[^{}\n]*\n)*/.exec(text.slice(0, lineStart))![0];
+  return {
+    engine: 'k6',
+    preamble: { bytes: title.length, lines: title.split('\n').length - 1 },
+    timeResolutionMs: 1,
+    createScanner: (collector) => new JsonScanner(collector),
+    startsSlice: (line) => /"metric"\s*:\s*"http_reqs"/.test(line),
+  };
+};

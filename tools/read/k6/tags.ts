@@ -1,0 +1,91 @@
+import type { RecordedLabel } from '../../model/recording.js';
+import type { CheckEntry, LabelEntry } from '../collect/labels.js';
+import { isObject } from '../json.js';
+
+export const TAG_NAMES = [
+  'name',
+  'url',
+  'status',
+  'error',
+  'error_code',
+  'expected_response',
+  'scenario',
+  'group',
+  'check',
+  'instance_id',
+] as const;
+
+export type Tags = Partial<Record<(typeof TAG_NAMES)[number], string>>;
+
+/** What the tags of a point say. Points with the same tags share one. */
+export interface Context {
+  name: string;
+  kind: RecordedLabel['kind'];
+  check: string;
+  /** Tells the processes of a k6-operator run apart. */
+  instance: string;
+  /** Equal for the points of one request. */
+  signature: string;
+  hasResponse: boolean;
+  /** k6's own judgement, or else the status code's; undefined when the tags hold neither. */
+  isExpected: boolean | undefined;
+  /** What to call a failure. */
+  failure: string;
+  /** Filled in when first needed. */
+  label: LabelEntry | undefined;
+  checkEntry: CheckEntry | undefined;
+  cause: number;
+}
+
+function kindOf({ scenario = '', group = '' }: Tags): RecordedLabel['kind'] {
+  if (scenario === 'monitor') return 'monitor';
+  // A script's own group("setup") has the same group tag, but runs in a scenario.
+  return /^::(setup|teardown)(::|$)/.test(group) && /^(setup|teardown|)$/.test(scenario) ? 'setup' : 'request';
+}
+
+/** NaN when unknown, and 0 when no response came. k6's error codes 1400 to 1599 are statuses plus 1000. */
+function statusOf({ status, error, error_code: code }: Tags): number {
+  if (status) return Number(status);
+  if (code && /^1[45]\d\d$/.test(code)) return Number(code) - 1000;
+  return error || code ? 0 : NaN;
+}
+
+function failureOf({ error, error_code: code }: Tags, status: number): string {
+  if (status >= 400 || (status > 0 && !error)) return `HTTP ${status}`;
+  // Go's errors begin with the request, which would make a cause of each URL.
+  if (error) return error.replace(/^[A-Z][a-z]+ "?https?:\/\/\S+: /, '');
+  if (code) return `k6 error code ${code}`;
+  return status === 0 ? 'no response' : 'failed';
+}
+
+export function contextOf(tags: Tags): Context {
+  const status = statusOf(tags);
+  const name = tags.name || tags.url || 'All requests';
+  const kind = kindOf(tags);
+  const judgement = tags.expected_response?.toLowerCase();
+  const byStatus = Number.isNaN(status) ? undefined : status >= 200 && status < 400;
+  return {
+    name,
+    kind,
+    check: tags.check || 'Unnamed check',
+    instance: tags.instance_id ?? '',
+    signature: `${kind} ${status} ${name}`,
+    hasResponse: status !== 0,
+    isExpected: judgement ? judgement === 'true' : byStatus,
+    failure: failureOf(tags, status),
+    label: undefined,
+    checkEntry: undefined,
+    cause: 0,
+  };
+}
+
+/** k6 writes text, but a file that went through another tool may hold numbers and booleans. */
+export function tagsFrom(json: unknown): Tags {
+  const tags: Tags = {};
+  if (!isObject(json)) return tags;
+  for (const name of TAG_NAMES) {
+    const value = json[name];
+    if (value !== undefined && typeof value !== 'object') tags[name] = String(value);
+  }
+  return tags;
+}

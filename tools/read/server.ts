@@ -1,0 +1,71 @@
+import type { ServerRecording } from '../model/recording.js';
+import { nameOf, withInput, type Input } from './bytes/input.js';
+import { Ledger } from './collect/ledger.js';
+import { naming, UnusableFile } from './errors.js';
+import { limits, MEBIBYTE } from './limits.js';
+import type { ServerContext, ServerFile, ServerFormat } from './server/format.js';
+import { overlapWarnings } from './server/overlap.js';
+import { probeFile } from './server/probe.js';
+import type { TimeOptions } from './time/dates.js';
+
+const formats: ServerFormat[] = [probeFile];
+
+const WANTED =
+  "--server takes the probe's file, CSV or JSON from dotnet-counters, or a log of " +
+  '"HH:mm:ss.fff,threads,completed work items,pending work items".';
+
+export interface ServerOptions extends TimeOptions {
+  runStartMs: number;
+  runEndMs: number;
+  /** Added to the server's times. */
+  clockOffsetMs?: number;
+}
+
+async function contentOf({ chunks }: Input): Promise<Buffer> {
+  const pieces: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of chunks) {
+    pieces.push(chunk);
+    if ((length += chunk.length) <= limits.serverFileBytes) continue;
+    throw new UnusableFile(
+      `is past the limit of ${limits.serverFileBytes / MEBIBYTE} MiB for server figures. ${WANTED}`,
+    );
+  }
+  return Buffer.concat(pieces);
+}
+
+function parse(content: Buffer, context: ServerContext): ServerFile {
+  for (const format of formats) {
+    const file = format(content, context);
+    if (!file) continue;
+    if (file.readings.length > 0) return file;
+    const detail = context.ledger.badCount > 0 ? ` (${context.ledger.describeBad()})` : '';
+    throw new UnusableFile(`holds no reading of the thread pool, CPU or memory${detail}. Record the server again.`);
+  }
+  if (content.length === 0) throw new UnusableFile('is empty. Check that the recording of the server had started.');
+  throw new UnusableFile(`holds no server figures in a known format, as UTF-8 text. ${WANTED}`);
+}
+
+/** Reads the figures of the server that took a run's load, and puts them on the load generator's clock. */
+export function readServerFigures(path: string, options: ServerOptions): Promise<ServerRecording> {
+  const { runStartMs, runEndMs, clockOffsetMs = 0, timeZone, dateFormat } = options;
+  const run = { startMs: runStartMs - clockOffsetMs, endMs: runEndMs - clockOffsetMs };
+  return naming(nameOf(path), () =>
+    withInput(path, async (input) => {
+      const context = { run, timeZone, dateFormat, ledger: new Ledger() };
+      const file = parse(await contentOf(input), context);
+      file.readings.sort((a, b) => a.timeMs - b.timeMs);
+      // A server is stopped in the middle of a line as a rule; that matters only if the run went on.
+      if (file.readings.at(-1)!.timeMs >= run.endMs - 1000) context.ledger.cutOffLine = null;
+      const warnings = [
+        ...context.ledger.warnings('The file of server figures', input.state.isGzipCut),
+        ...file.warnings,
+        ...overlapWarnings(file, context, clockOffsetMs),
+      ];
+      return {
+        readings: file.readings.map((reading) => ({ ...reading, timeMs: reading.timeMs + clockOffsetMs })),
+        warnings,
+      };
+    }),
+  );
+}

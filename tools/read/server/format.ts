@@ -1,0 +1,28 @@
+import type { ServerRecording } from '../../model/recording.js';
+import type { Ledger } from '../collect/ledger.js';
+import type { Span } from '../span.js';
+import type { TimeOptions } from '../time/dates.js';
+
+export interface ServerContext extends TimeOptions {
+  /** The run, on the server's clock. */
+  run: Span;
+  ledger: Ledger;
+}
+
+export interface ServerFile extends ServerRecording {
+  /** Whether the file gives moments, dates and times without a zone, or times of day alone. */
+  times: 'absolute' | 'local' | 'time-of-day';
+}
+
+/** Reads a whole file, if it is in this format. The readings are on the server's clock, in any order. */
+export type ServerFormat = (content: Buffer, context: ServerContext) => ServerFile | undefined;
+
+/** Gives each line that is not blank to `take`, which returns why it is bad, if it is. */
+export function forEachLine(text: string, ledger: Ledger, take: (line: string) => string | undefined): void {
+  const lines = text.split(/\r*\n|\r/);
+  lines.forEach((line, index) => {
+    ledger.line = index + 1;
+    const problem = line.trim() === '' ? undefined : take(line.trim());
+    if (problem !== undefined) ledger.reject(problem, index === lines.length - 1);
+  });
+}
