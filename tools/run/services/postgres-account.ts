@@ -1,10 +1,11 @@
 // PostgreSQL refuses to run as root. Another user runs it then, who gets a folder of their own and nothing of root's.
-import { cp, lchown, readdir } from 'node:fs/promises';
+import { lchown, readdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import { UnsupportedError } from '../../errors.js';
 import type { Tool } from '../../setup/tools.js';
+import { copyPostgres } from './postgres-copy.js';
 
 interface User {
   uid: number;
@@ -18,9 +19,6 @@ export interface Account {
   tempFolder: string;
 }
 
-/** Of an installation, the server and initdb need these: themselves, shared libraries and data files. */
-const NEEDED = /^(bin(\/(postgres|initdb))?|lib(64)?(\/.*)?(?<!\.a)|share(\/(?!doc|man|locale|terminfo).*)?)?$/;
-
 export async function postgresAccount(): Promise<Account> {
   if (process.getuid?.() !== 0) return { tempFolder: tmpdir() };
   const user = { uid: await idOfNobody('-u'), gid: await idOfNobody('-g') };
@@ -30,13 +28,8 @@ export async function postgresAccount(): Promise<Account> {
 /** Gives `folder` to the account, and returns a server program that it can run: a copy, if the tool is out of reach. */
 export async function handOver(folder: string, tool: Tool, { user }: Account): Promise<string> {
   if (!user) return tool.command;
-  let server = tool.command;
-  if (!(await succeedsAs(user, server, ['--version']))) {
-    const copy = join(folder, 'programs');
-    const filter = (path: string): boolean => NEEDED.test(relative(tool.home, path));
-    await cp(tool.home, copy, { recursive: true, verbatimSymlinks: true, filter });
-    server = join(copy, relative(tool.home, server));
-  }
+  const isReachable = await succeedsAs(user, tool.command, ['--version']);
+  const server = isReachable ? tool.command : await copyPostgres(tool, join(folder, 'programs'));
   await giveTree(folder, user);
   return server;
 }

@@ -1,7 +1,8 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { RunError } from '../../errors.js';
 import type { Child } from '../../process/child.js';
+import { say } from '../../progress.js';
 
 export const LOOPBACK = '127.0.0.1';
 
@@ -20,15 +21,23 @@ export async function startInTempFolder(
   start: (folder: string) => Promise<Child>,
 ): Promise<Omit<Service, 'version'>> {
   let folder: string | undefined;
-  const removeFolder = async (): Promise<void> => {
-    if (folder) await rm(folder, { recursive: true, force: true, maxRetries: 3 });
-  };
+  function removeFolder(): void {
+    process.off('exit', removeFolder);
+    try {
+      if (folder) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    } catch {
+      say(`${folder} could not be removed. It is no longer needed, so you can delete it.`);
+    }
+  }
+  // A second Ctrl-C exits without stopping anything in order.
+  process.on('exit', removeFolder);
+
   try {
-    folder = await mkdtemp(join(parent, `loadlab-${name}-`));
+    folder = mkdtempSync(join(parent, `loadlab-${name}-`));
     const child = await start(folder);
     return { child, stop: () => child.stop().then(removeFolder) };
   } catch (error) {
-    await removeFolder();
+    removeFolder();
     if (!(error instanceof Error && 'syscall' in error)) throw error;
     throw new RunError(
       `The files of ${name} cannot be written (${error.message}). Set TMPDIR to a writable folder with free space.`,
