@@ -10,7 +10,7 @@ const budgetSchema = z.object({
   label: z.string().nullable(),
   operator: z.enum(['<', '<=', '>', '>=']),
   limit: z.number().describe('In `unit`.'),
-  unit: z.enum(['ms', 's', '%', 'count']),
+  unit: z.enum(['ms', 's', '%', 'count', '/s']),
   relativeToBaseline: z.boolean().describe('The limit is a change from the --baseline report.'),
 });
 
@@ -24,11 +24,11 @@ const budgetResultSchema = z.object({
 
 const overviewSchema = z.object({
   runs: z.number().describe('The runs that these figures stand on.'),
-  requests: z.number(),
+  requests: z.number().describe('Counts are totals over the runs, peaks the highest, other figures the median.'),
   failed: z.number(),
   dropped: known,
   successRate: known,
-  successPerSecond: known,
+  successPerSecond: known.describe('Leaving out idle gaps.'),
   meanMs: known,
   p50Ms: known,
   p95Ms: known,
@@ -36,6 +36,7 @@ const overviewSchema = z.object({
   peakThreads: known,
   peakQueue: known,
   cpuMsPerRequest: known,
+  primary: known.describe('The primary metric.'),
   primaryByRun: z.array(known).describe('The primary metric of each run, in the order of `runs`.'),
   typicalRun: known.describe('Index of the run whose primary metric is the median.'),
 });
@@ -93,7 +94,10 @@ export const reportSchema = z.object({
   startedAt: z.string().nullable(),
   primaryMetric: z.object({ name: z.string(), unit: z.string(), higherIsBetter: z.boolean() }),
   sweep: z.object({ setting: z.string() }).nullable().describe("Names the swept key of each variant's settings."),
-  verdict: z.object({ text: z.string(), winner: z.string().nullable() }),
+  verdict: z.object({
+    text: z.string(),
+    winner: z.string().nullable().describe("A variant's name; in a sweep, a group."),
+  }),
   validity: z.object({ level: z.enum(['ok', 'caution', 'unreliable']), text: z.string() }),
   budgets: z.array(budgetSchema),
   variants: z.array(variantSchema),

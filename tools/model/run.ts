@@ -41,10 +41,16 @@ const summarySchema = z.object({
   peakInFlight: known,
 });
 
+const recoverySchema = z.object({
+  recovered: z.boolean().nullable().describe('Null when the budget never broke.'),
+  recoverySeconds: known.describe('From the first break of the budget until it held again for good.'),
+});
+
 const labelSchema = z.object({
   name: z.string(),
   kind: z.enum(['request', 'transaction', 'sub-result', 'setup', 'monitor']),
   ...counts,
+  recovery: recoverySchema.optional().describe('Only for a label with a recovery budget.'),
 });
 
 const timelineSchema = z.object({
@@ -54,7 +60,7 @@ const timelineSchema = z.object({
   succeededPerSecond: series.describe('By end.'),
   failedPerSecond: series.describe('By end.'),
   droppedPerSecond: series.nullable(),
-  inFlight: series,
+  inFlight: series.describe('The peak in the bucket.'),
   p50Ms: series.describe('Of the successful requests that started in the bucket, as are the other latencies.'),
   p95Ms: series,
   p99Ms: series,
@@ -85,6 +91,17 @@ const serverSchema = z.object({
     .describe("On the buckets of the run's timeline."),
 });
 
+const generatorSchema = z.object({
+  filledBy: z
+    .enum(['generator', 'server', 'other-programs'])
+    .nullable()
+    .describe("Who used most of the load generator's machine while its CPU was full; null if it was not for long."),
+  fullSeconds: z.number(),
+  generatorCores: z.number().describe('Kept busy while the machine was full, or else over the run, as are the others.'),
+  serverCores: known.describe('Null when the server ran elsewhere or was not watched.'),
+  machineCores: z.number(),
+});
+
 const jmeterRowSchema = z.object({
   label: z.string(),
   samples: z.number(),
@@ -104,8 +121,7 @@ const spikeSchema = z.object({
   firstErrorAtSeconds: known,
   peakBacklog: z.object({ atSeconds: z.number(), requests: z.number() }),
   drainSeconds: z.number().describe('From the last request sent to the last response.'),
-  recovered: z.boolean().nullable().describe('Null when the budget never broke.'),
-  recoverySeconds: known,
+  ...recoverySchema.shape,
 });
 
 const diagnosisSchema = z.object({
@@ -135,6 +151,7 @@ export const runSchema = z.object({
     .array(z.object({ percentile: z.number(), latencyMs: z.number() }))
     .describe('Of successful requests, from percentile 0 out to the tail that the samples support.'),
   server: serverSchema.optional(),
+  generator: generatorSchema.optional(),
   jmeterSummary: z.array(jmeterRowSchema).nullable().describe("JMeter's Summary Report; the last row is TOTAL."),
   bursts: z
     .array(
@@ -155,6 +172,7 @@ export type Summary = z.infer<typeof summarySchema>;
 export type Label = z.infer<typeof labelSchema>;
 export type Timeline = z.infer<typeof timelineSchema>;
 export type Server = z.infer<typeof serverSchema>;
+export type Generator = z.infer<typeof generatorSchema>;
 export type JmeterRow = z.infer<typeof jmeterRowSchema>;
 export type Spike = z.infer<typeof spikeSchema>;
 export type Diagnosis = z.infer<typeof diagnosisSchema>;

@@ -1,0 +1,109 @@
+import type { Comparison, Variant } from '../model/report.js';
+import { losesClearlyMore, lossInWords, unfairAdvantage } from './fairness.js';
+import { isClean, type Metric } from './metrics.js';
+import { observationsOf } from './variant.js';
+import { geometricMean, holm, significance, welchOnLogs } from './welch.js';
+
+type Pair = [base: Variant, other: Variant];
+
+export interface Contest {
+  pair: Pair;
+  comparison: Comparison;
+  /** The one that the data shows to be better, if it shows either to be. */
+  ahead: Variant | null;
+  /** The figures differ or are missing, and the comparison's note says why that settles nothing. */
+  isContested: boolean;
+}
+
+/** Without repeats the noise is unknown, and only a difference this large is taken as one. */
+const singleRunFactor = 1.25;
+const singleRunLeastMs = 1;
+
+/** Why the variant with the better figure is not the better one; null when nothing speaks against it. */
+function objectionTo(leader: Variant, trailer: Variant, metric: Metric): string | null {
+  if (metric.name !== 'capacity') {
+    const advantage = unfairAdvantage(leader, trailer);
+    return advantage && `${leader.name} ${advantage}, so its ${metric.name} does not count in its favour.`;
+  }
+  const [ahead, behind] = [leader.capacity!, trailer.capacity!];
+  if (ahead.atLeast || behind.atLeast) return "A search ended before it found the server's limit.";
+  return (ahead.lowPerSecond ?? 0) < (behind.highPerSecond ?? Infinity) ? 'The capacity brackets overlap.' : null;
+}
+
+function measure([base, other]: Pair) {
+  const [baseValues, otherValues] = [observationsOf(base), observationsOf(other)];
+  const values = [...baseValues, ...otherValues];
+  if (baseValues.length === 0 || otherValues.length === 0 || values.includes(0)) return null;
+  const [from, to] = [geometricMean(baseValues), geometricMean(otherValues)];
+  const test = baseValues.length > 1 && otherValues.length > 1 ? welchOnLogs(baseValues, otherValues) : null;
+  return { ratio: to / from, difference: Math.abs(to - from), test };
+}
+
+function whyNoRatio(pair: Pair, metric: Metric): string {
+  const unfinished = pair.find((variant) => !variant.runs.some(isClean));
+  if (unfinished) return `${unfinished.name} has no complete run.`;
+  const without = pair.find((variant) => observationsOf(variant).length === 0);
+  if (!without) return `A ${metric.name} of 0 gives no ratio.`;
+  return `${without.name} ${metric.name === 'capacity' ? 'met the budget at no rate' : 'failed every request'}.`;
+}
+
+function decide(pair: Pair, measured: ReturnType<typeof measure>, isSignificant: boolean, metric: Metric) {
+  const [base, other] = pair;
+  const rivalOf = (variant: Variant) => (variant === base ? other : base);
+  const failing = metric.name === 'capacity' ? undefined : pair.find((one) => losesClearlyMore(one, rivalOf(one)));
+  if (failing) return { ahead: rivalOf(failing), note: `${failing.name} ${lossInWords(failing)}.` };
+  if (!measured) return { ahead: null, note: whyNoRatio(pair, metric), isContested: true };
+
+  const { ratio, difference, test } = measured;
+  const leader = ratio > 1 === metric.higherIsBetter ? other : base;
+  const isLarge =
+    Math.max(ratio, 1 / ratio) >= singleRunFactor && (metric.unit !== 'ms' || difference > singleRunLeastMs);
+  if (test ? isSignificant : isLarge) {
+    const note = objectionTo(leader, rivalOf(leader), metric);
+    return { ahead: note ? null : leader, note, isContested: note !== null };
+  }
+  const lostToCorrection = test && test.pValue <= significance;
+  return {
+    ahead: null,
+    note: lostToCorrection ? 'With this many comparisons, chance could give such a difference.' : null,
+  };
+}
+
+/** Compares each pair, as one family of tests. */
+function comparePairs(pairs: readonly Pair[], metric: Metric): Contest[] {
+  const measures = pairs.map(measure);
+  const significant = holm(measures.map((measured) => measured?.test?.pValue ?? null));
+  return pairs.map((pair, index) => {
+    const measured = measures[index] ?? null;
+    const { ahead, note, isContested = false } = decide(pair, measured, significant[index]!, metric);
+    const fewestRuns = Math.min(...pair.map((variant) => variant.runs.filter(isClean).length));
+    const decided = ahead === null ? 'unclear' : ahead === pair[1] ? 'better' : 'worse';
+    const comparison: Comparison = {
+      baseline: pair[0].name,
+      variant: pair[1].name,
+      metric: metric.name,
+      ratio: measured?.ratio ?? null,
+      interval: measured?.test?.interval ?? null,
+      verdict: fewestRuns === 1 ? 'single-run' : decided,
+      note,
+    };
+    return { pair, comparison, ahead, isContested };
+  });
+}
+
+/**
+ * `published` holds each variant against the first of its field. A ranking needs the other pairs too; with repeats they
+ * are tried only once a published one shows a difference, so that equal variants get no second chance to differ.
+ */
+export function holdContests(fields: readonly Variant[][], metric: Metric) {
+  const pairs = fields.flatMap((field) =>
+    field.flatMap((base, index) => field.slice(index + 1).map((other): Pair => [base, other])),
+  );
+  const isPublished = ([base]: Pair) => fields.some((field) => field[0] === base);
+  const published = comparePairs(pairs.filter(isPublished), metric);
+  const mayDiffer = published.some(({ ahead, comparison }) => ahead || !comparison.interval);
+  const others = comparePairs(pairs, metric)
+    .filter(({ pair }) => !isPublished(pair))
+    .map((contest) => (mayDiffer ? contest : { ...contest, ahead: null }));
+  return { published, all: [...published, ...others] };
+}

@@ -1,0 +1,47 @@
+import type { Diagnosis } from '../../model/run.js';
+import { highest, known, mean, type Series } from '../numbers.js';
+import { type Stretch, within } from '../stretches.js';
+import { counted, number, percent, rate } from '../words.js';
+import { diagnosis, isBackedUp, lasting, latencyEvidence, secondsOf, type Signs } from './signs.js';
+
+const fullPercent = 85;
+/** On a full machine, a server that uses less than this share of it is not the one asking for CPU. */
+const demandingShare = 0.25;
+
+/** The server used up its processors, or wanted more of a machine that it shared and that was full. */
+export function isCpuFull({ figures, machine }: Signs, bucket: number): boolean {
+  if ((figures?.server.timeline.cpuPercent?.[bucket] ?? 0) >= fullPercent) return true;
+  if (!machine?.sharedWithServer || !machine.isFull[bucket]) return false;
+  return (figures?.busyCores[bucket] ?? 0) >= demandingShare * machine.cores;
+}
+
+export function saturatedStretches(signs: Signs): Stretch[] {
+  const flags = signs.buckets.map((_, bucket) => isCpuFull(signs, bucket) && isBackedUp(signs, bucket));
+  return lasting(flags, signs);
+}
+
+export function cpuSaturation(signs: Signs, stretches: Stretch[]): Diagnosis {
+  const { figures, machine, timeline } = signs;
+  const { server, busyCores } = figures!;
+  const meanOf = (series: Series | null) => mean(known(within(series ?? [], stretches)));
+  const seconds = number(secondsOf(stretches, signs));
+  const ownPercent = meanOf(server.timeline.cpuPercent);
+  const isShared = machine?.sharedWithServer && !(ownPercent >= fullPercent);
+  const use = isShared
+    ? `For ${seconds} s the machine's ${counted(machine.cores, 'core')} were full: the server used ` +
+      `${number(meanOf(busyCores))} and the load generator ${number(meanOf(machine.generatorCores))}.`
+    : `For ${seconds} s the server used ${percent(ownPercent / 100)} of its ${counted(server.processors!, 'processor')}.`;
+  const cost = server.cpuMsPerRequest === null ? '' : `, at ${number(server.cpuMsPerRequest)} ms of CPU a request`;
+  const peakQueue = highest(within(server.timeline.queue ?? [], stretches)) ?? 0;
+  const waitsForCpu = `Up to ${number(peakQueue)} work items queued, but more threads would not help while the CPU is full.`;
+  return diagnosis(signs, stretches, {
+    cause: 'cpu-saturation',
+    headline: isShared ? 'CPU saturation, on cores shared with the load generator' : 'CPU saturation',
+    evidence: [
+      use,
+      `Meanwhile it answered ${rate(meanOf(timeline.succeededPerSecond))}${cost}.`,
+      ...latencyEvidence(stretches, signs, signs.unloadedMs),
+      ...(peakQueue >= 10 ? [waitsForCpu] : []),
+    ],
+  });
+}

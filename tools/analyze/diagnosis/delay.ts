@@ -1,0 +1,56 @@
+import { known, lowest, sum } from '../numbers.js';
+import type { Bucket } from '../samples/traffic.js';
+import { joined, type Stretch, stretchesOf, within } from '../stretches.js';
+import { secondsOf, shortestSeconds, type Signs } from './signs.js';
+
+/** When the client's requests took much longer than they can, and what they take otherwise. */
+export interface Delay {
+  stretches: Stretch[];
+  calmMs: number;
+}
+
+/** Smaller rises come from scheduling and garbage collection. */
+const noticeableMs = 20;
+const fewestForMedian = 5;
+
+const successesOf = (bucket: Bucket) => bucket.sent - bucket.sentAndFailed;
+
+function stretchesWhere(signs: Signs, isSlow: (figures: NonNullable<Bucket['latencyMs']>) => boolean): Stretch[] {
+  const flags = signs.buckets.map(({ latencyMs }) => latencyMs && isSlow(latencyMs));
+  return stretchesOf(flags).filter((stretch) => {
+    const successes = sum(within(signs.buckets, [stretch]).map(successesOf));
+    const isLong = signs.model === 'burst' || secondsOf([stretch], signs) >= shortestSeconds;
+    return isLong && successes >= 4 * fewestForMedian;
+  });
+}
+
+/** The median rose to three times that of the run's calm seconds. */
+function riseInMedian(signs: Signs): Delay | null {
+  const filled = signs.buckets.filter((bucket) => successesOf(bucket) >= fewestForMedian);
+  const medians = known(filled.map((bucket) => bucket.latencyMs?.p50)).sort((a, b) => a - b);
+  // A burst has no calm second; its quickest request stands in.
+  const calmMs = signs.model === 'burst' ? signs.unloadedMs : medians[Math.floor(medians.length / 10)];
+  if (calmMs === undefined) return null;
+  return { calmMs, stretches: stretchesWhere(signs, ({ p50 }) => p50 >= 3 * calmMs + noticeableMs) };
+}
+
+/** A queue that formed at the start and stayed: even the quickest later request is slower than the first ones. */
+function riseInFloor(signs: Signs): Delay | null {
+  const first = signs.buckets.find((bucket) => successesOf(bucket) >= fewestForMedian)?.latencyMs;
+  if (!first) return null;
+  const stretches = stretchesWhere(signs, ({ min }) => min >= 1.4 * first.p50 + noticeableMs);
+  const isCommon = sum(within(signs.buckets, stretches).map(successesOf)) >= signs.summary.succeeded / 3;
+  return isCommon ? { calmMs: first.min, stretches } : null;
+}
+
+export function delayOf(signs: Signs): Delay | null {
+  const found = [riseInMedian(signs), riseInFloor(signs)].flatMap((delay) => (delay?.stretches.length ? [delay] : []));
+  if (found.length === 0) return null;
+  // Latency is filed under a request's start, but the wait lasts until its end.
+  const untilAnswered = ({ from, to }: Stretch) => {
+    const waited = Math.floor(signs.buckets[to - 1]!.latencyMs!.p50 / 1000 / signs.timeline.bucketSeconds);
+    return { from, to: Math.min(signs.buckets.length, to + waited) };
+  };
+  const stretches = found.flatMap((delay) => delay.stretches.map(untilAnswered)).sort((a, b) => a.from - b.from);
+  return { stretches: joined(stretches, 1), calmMs: lowest(found.map((delay) => delay.calmMs))! };
+}

@@ -1,0 +1,54 @@
+import type { Diagnosis } from '../../model/run.js';
+import { sum } from '../numbers.js';
+import { type Stretch, within } from '../stretches.js';
+import { counted, percent } from '../words.js';
+import { cpuSaturation, saturatedStretches } from './cpu.js';
+import { delayOf } from './delay.js';
+import { waitingElsewhere } from './limit.js';
+import { diagnosis, type Signs } from './signs.js';
+import { starvation, starvedStretches } from './starvation.js';
+
+/** A second cause is named only when it accounts for this share of the first one's waiting. */
+const notableShare = 0.2;
+
+function nothingFound(signs: Signs): Diagnosis {
+  const { figures, summary, errors } = signs;
+  const { peakQueue = null, peakCpuPercent = null } = figures?.server ?? {};
+  const evidence = [
+    ...(summary.succeeded > 0 ? ['Latency showed no lasting rise during the run.'] : []),
+    ...(peakQueue === null ? [] : [`The thread pool's queue peaked at ${counted(peakQueue, 'item')}.`]),
+    ...(peakCpuPercent === null ? [] : [`The server's CPU peaked at ${percent(peakCpuPercent / 100)}.`]),
+    ...(figures ? [] : ['Without server figures, a queue that stood for the whole run would not show.']),
+  ];
+  if (summary.errorRate! < 0.01)
+    return diagnosis(signs, [], { cause: 'none', headline: 'No bottleneck found', evidence });
+  return diagnosis(signs, [], {
+    cause: 'none',
+    headline: `No bottleneck found, but ${percent(summary.errorRate!)} of the requests failed`,
+    evidence: [`The commonest error was ${errors[0]!.cause}.`, ...evidence],
+  });
+}
+
+/** The cause under which requests spent the most time comes first. */
+export function diagnose(signs: Signs): Diagnosis[] {
+  const starved = starvedStretches(signs);
+  const saturated = saturatedStretches(signs);
+  const waitingIn = (stretches: Stretch[]) =>
+    sum(within(signs.buckets, stretches).map((bucket) => bucket.meanInFlight));
+  const overlapsKnown = ({ from, to }: Stretch) =>
+    sum([...starved, ...saturated].map((other) => Math.max(0, Math.min(to, other.to) - Math.max(from, other.from))));
+
+  const delay = delayOf(signs);
+  const unexplained =
+    delay?.stretches.filter((stretch) => overlapsKnown(stretch) < (stretch.to - stretch.from) / 4) ?? [];
+  const causes = [
+    { stretches: starved, explain: () => starvation(signs, starved) },
+    { stretches: saturated, explain: () => cpuSaturation(signs, saturated) },
+    { stretches: unexplained, explain: () => waitingElsewhere(signs, { ...delay!, stretches: unexplained }) },
+  ]
+    .filter(({ stretches }) => stretches.length > 0)
+    .map((cause) => ({ ...cause, waiting: waitingIn(cause.stretches) }))
+    .sort((a, b) => b.waiting - a.waiting);
+  if (causes.length === 0) return [nothingFound(signs)];
+  return causes.filter(({ waiting }) => waiting >= notableShare * causes[0]!.waiting).map(({ explain }) => explain());
+}

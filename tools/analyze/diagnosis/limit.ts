@@ -1,0 +1,72 @@
+import type { Diagnosis } from '../../model/run.js';
+import { highest, known, mean, median } from '../numbers.js';
+import { type Stretch, within } from '../stretches.js';
+import { offeredRates } from '../timeline.js';
+import { counted, duration, number, percent, rate } from '../words.js';
+import { isCpuFull } from './cpu.js';
+import type { Delay } from './delay.js';
+import { diagnosis, latencyEvidence, type Signs } from './signs.js';
+import { hasStandingQueue } from './starvation.js';
+
+/** The rate at which answers levelled off although more was asked; null when they did not. */
+function ceilingOf({ timeline, model }: Signs, { from, to }: Stretch): number | null {
+  const answered = known(timeline.succeededPerSecond);
+  // The first and last bucket are only partly under pressure.
+  const rates = answered.slice(from + 1, to - 1);
+  if (rates.length < 2) return null;
+  const half = Math.floor(rates.length / 2);
+  const ceiling = mean(rates);
+  const isLevel = Math.abs(mean(rates.slice(0, half)) - mean(rates.slice(half))) <= 0.2 * ceiling;
+  // A dependency that merely turns slow keeps up with an open load, and answers less than before under a closed one.
+  const keptUp = ceiling >= 0.85 * (median(answered.slice(Math.max(0, from - 5), from)) ?? 0);
+  const wasAskedMore = model === 'closed' || mean(offeredRates(timeline).slice(from, from + 1 + half)) >= 1.1 * ceiling;
+  return ceiling > 0 && isLevel && keptUp && wasAskedMore ? ceiling : null;
+}
+
+/** Explains a delay that neither the thread pool nor the CPU accounts for. */
+export function waitingElsewhere(signs: Signs, { stretches, calmMs }: Delay): Diagnosis {
+  const longest = stretches.reduce((a, b) => (b.to - b.from > a.to - a.from ? b : a));
+  const ceiling = ceilingOf(signs, longest);
+  const inFlight = counted(highest(within(signs.timeline.inFlight, stretches))!, 'request');
+  const evidence = [
+    ...latencyEvidence(stretches, signs, calmMs),
+    ceiling === null
+      ? `Up to ${inFlight} were in flight.`
+      : `Answers levelled off at ${rate(ceiling)}, with up to ${inFlight} in flight.`,
+  ];
+  const pool = signs.figures?.server.timeline;
+  const cpuPercent = median(within(pool?.cpuPercent ?? [], stretches));
+  const queue = median(within(signs.figures?.standingQueue ?? [], stretches));
+  if (cpuPercent === null && queue === null) {
+    evidence.push("The client's data cannot show why. Add the server's figures with --server.");
+    return diagnosis(signs, stretches, {
+      cause: 'queueing',
+      headline: 'Requests slowed down, cause unknown',
+      evidence,
+    });
+  }
+
+  const buckets = within([...signs.buckets.keys()], stretches);
+  const busy = buckets.filter(
+    (bucket) => hasStandingQueue(signs, bucket) || isCpuFull(signs, bucket) || signs.machine?.isFull[bucket],
+  );
+  const readings = [
+    ...(cpuPercent === null ? [] : [`the server's CPU was ${percent(cpuPercent / 100)} busy`]),
+    ...(queue === null ? [] : [`the thread pool's queue typically held ${counted(Math.round(queue), 'item')}`]),
+  ];
+  evidence.push(`Meanwhile ${readings.join(', and ')}.`);
+  const slots = Math.round(((ceiling ?? 0) * calmMs) / 1000);
+  if (ceiling === null || slots < 1 || busy.length > buckets.length / 2) {
+    return diagnosis(signs, stretches, {
+      cause: 'queueing',
+      headline: 'Requests slowed down, cause unknown',
+      evidence,
+    });
+  }
+  evidence.push(
+    `That fits about ${number(slots)} served at a time (${rate(ceiling)} × ${duration(calmMs)}). ` +
+      'Look for a connection pool, a semaphore or a lock of that size.',
+  );
+  const headline = `A fixed concurrency limit of about ${number(slots)}`;
+  return diagnosis(signs, stretches, { cause: 'concurrency-limit', headline, evidence });
+}

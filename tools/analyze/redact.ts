@@ -1,0 +1,49 @@
+const mask = '***';
+
+const secretWords = 'passw(?:or)?d|passphrase|secret|token|credential|signature|authorization|cookie|jwt';
+const secretCompounds = '(?:api|access|private|account|subscription|license|functions?)[_-]?key|sess(?:ion)?[_-]?id';
+const secretName = `(?:${secretWords}|${secretCompounds}|(?<![a-z])(?:pwd|pass|auth))s?(?:[_-]?(?:key|id|value|hash))?`;
+/** Ordinary words, which name a secret only as a parameter of a URL. */
+const secretParameter = 'key|sig|code|sid|session|ticket|otp|assertion|samlresponse|hmac';
+const quoted = String.raw`\\"[^"]*\\"|"(?:[^"\\]|\\.)*"|'[^']*'`;
+
+const rules: [RegExp, string][] = [
+  [/-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g, mask],
+  [/(:\/\/[^\s/:@?#]*:)[^\s/?#]*@/g, `$1${mask}@`],
+  [/(:\/\/)[^\s/:@?#]{16,}@/g, `$1${mask}@`],
+  [/\b((?:authorization|cookie):[ \t]*)[^\s"'][^\r\n"']*/gi, `$1${mask}`],
+  // "Basic search" and "Bearer token check" are labels; a credential has a digit, a sign or a capital inside it.
+  [
+    /\b([Bb]earer|BEARER|[Bb]asic|BASIC) +(?=[\w.~+/-]*[\d=]|\S*[a-z][A-Z]\S*[A-Z]|\S{20})[\w.~+/-]{6,}=*/g,
+    `$1 ${mask}`,
+  ],
+  [/(?<![\w-])eyJ[\w-]{4,}\.[\w-]{4,}\.[\w-]*/g, mask],
+  [/\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|[sr]k_(?:live|test)_|sk-|AIza)(?=[\w-]{0,40}\d)[\w-]{16,}/g, mask],
+  [/\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g, mask],
+  [new RegExp(`([?&;](?:${secretParameter})=)[^\\s&#;"']+`, 'gi'), `$1${mask}`],
+  [new RegExp(`(${secretName}(?:\\]|%5D)?=)(?:${quoted}|[^\\s&;"']+)`, 'gi'), `$1${mask}`],
+  [new RegExp(`(${secretName}\\\\?["']\\s*:\\s*)(?:${quoted}|\\d+)`, 'gi'), `$1"${mask}"`],
+  [new RegExp(`((?:\\bx-[a-z-]{0,30}${secretName}|api[_-]?key|password): *)[^\\s"',;]+`, 'gi'), `$1${mask}`],
+  [new RegExp(`((?<!\\S)--[a-z-]{0,30}${secretName} +)(?:${quoted}|[^\\s-]\\S*)`, 'gi'), `$1${mask}`],
+  [/((?<!\S)(?:-u|--user) +["']?[^\s:]+:)[^\s"']+/g, `$1${mask}`],
+];
+
+/** Masks what looks like a password, token or key. Reports are shared, so all text from outside passes through here. */
+export function redact(text: string): string {
+  return rules.reduce((result, [pattern, replacement]) => result.replace(pattern, replacement), text);
+}
+
+const secretSetting = new RegExp(`(?:${secretName}|[_-]key)$`, 'i');
+
+/** Also masks a whole value whose name says that it is a secret. */
+export function redactValues<Value>(values: Record<string, Value>): Record<string, Value | string> {
+  const clean = (name: string, value: Value) => {
+    if (typeof value !== 'string') return value;
+    return secretSetting.test(name) ? mask : redact(value);
+  };
+  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, clean(name, value)]));
+}
+
+export function redactOptional(text: string | null): string | null {
+  return text === null ? null : redact(text);
+}

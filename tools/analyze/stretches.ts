@@ -1,0 +1,32 @@
+/** Buckets from `from` up to, and not including, `to`. */
+export interface Stretch {
+  from: number;
+  to: number;
+}
+
+/** The runs of true flags. A null flag, a bucket with nothing to judge, neither starts nor ends one. */
+export function stretchesOf(flags: readonly (boolean | null)[]): Stretch[] {
+  const stretches: Stretch[] = [];
+  let open: Stretch | null = null;
+  flags.forEach((flag, bucket) => {
+    if (flag === false) open = null;
+    else if (flag && open) open.to = bucket + 1;
+    else if (flag) stretches.push((open = { from: bucket, to: bucket + 1 }));
+  });
+  return stretches;
+}
+
+/** Joins stretches, given in order, that overlap or lie at most `gap` buckets apart. */
+export function joined(stretches: readonly Stretch[], gap: number): Stretch[] {
+  const result: Stretch[] = [];
+  for (const { from, to } of stretches) {
+    const last = result.at(-1);
+    if (last && from - last.to <= gap) last.to = Math.max(last.to, to);
+    else result.push({ from, to });
+  }
+  return result;
+}
+
+export function within<Value>(values: readonly Value[], stretches: readonly Stretch[]): Value[] {
+  return stretches.flatMap(({ from, to }) => values.slice(from, to));
+}

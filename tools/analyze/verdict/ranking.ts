@@ -1,0 +1,98 @@
+import type { Report, Variant } from '../../model/report.js';
+import { lossInWords } from '../fairness.js';
+import { isFinished } from '../variant.js';
+import { counted, list, percent, verb } from '../words.js';
+import {
+  budgetClause,
+  causeOf,
+  fewestRunsOf,
+  figuresInWords,
+  gapInWords,
+  namesOf,
+  troubleOf,
+  unjudgedClause,
+} from './phrases.js';
+import { beats, contestOf, figureOf, type Judging, type Standings, standingsOf } from './standings.js';
+
+function alone(variant: Variant, judging: Judging): string[] {
+  const { requests, failed, runs } = variant.overview!;
+  const scope = `${counted(requests, 'request')}${runs > 1 ? ` in ${runs} runs` : ''}`;
+  if (failed === requests) {
+    const [commonest] = variant.runs[variant.overview!.typicalRun!]!.errors;
+    return [`${variant.name} failed every request (${scope}), most often with ${commonest!.cause}`];
+  }
+  const failures = failed === 0 ? 'no failure' : `${percent(failed / requests)} failed`;
+  const figures = `${figuresInWords([variant], judging)} and ${failures}, over ${scope}`;
+  const missed = variant.budgetResults.filter(({ outcome }) => outcome === 'missed').map(({ budget }) => budget);
+  const standing = {
+    met: 'meets the budget, with',
+    missed: `misses the budget (${list(missed)}), with`,
+    unknown: 'cannot be judged against the budget; it had',
+    none: 'had',
+  }[variant.budget ?? 'none'];
+  const cause = causeOf(variant);
+  return [`${variant.name} ${standing} ${figures}`, ...(cause ? [`It shows ${cause}`] : [])];
+}
+
+/** Why the leaders cannot be told apart, when it is not that their figures are close. */
+export function objectionAmong(leaders: readonly Variant[], judging: Judging): string | undefined {
+  return judging.contests
+    .filter(({ pair }) => pair.every((variant) => leaders.includes(variant)))
+    .find(({ isContested }) => isContested)
+    ?.comparison.note?.replace(/\.$/, '');
+}
+
+function onLeaders({ leaders, winner }: Standings, judging: Judging): string {
+  const names = namesOf(leaders);
+  const figures = figuresInWords(leaders, judging);
+  if (leaders.length === 1) {
+    const loss = lossInWords(leaders[0]!);
+    const caveat = isFinished(leaders[0]!) ? budgetClause(leaders) : ', but not all of its runs completed';
+    return `${names} ${winner ? 'holds up best' : 'leads'}, with ${figures}${loss ? ` (it ${loss})` : ''}${caveat}`;
+  }
+  const objection = objectionAmong(leaders, judging);
+  if (objection) return `${names} cannot be ranked (${figures}): ${objection}`;
+  const runs = fewestRunsOf(leaders);
+  const tie = runs === 1 ? 'are too close to rank on one run' : `show no clear difference over ${runs} runs`;
+  const losses = leaders.every(lossInWords) ? ', each with failed or dropped requests' : '';
+  return `${names} ${tie} (${figures}${losses})${budgetClause(leaders)}`;
+}
+
+/** The figures and troubles of a variant that is behind, to follow its name. */
+export function shortcomingOf(variant: Variant, rivals: readonly Variant[], judging: Judging): string {
+  const trouble = troubleOf(variant);
+  if (figureOf(variant) === null) return `: it ${trouble}`;
+  const rival = rivals.find((other) => beats(judging, other, variant))!;
+  // Where failures decided, the ratio of the successes would only mislead.
+  const gap = contestOf(judging, rival, variant)?.comparison.note ? null : gapInWords(variant, rival, judging);
+  return `, with ${figuresInWords([variant], judging)}${gap ? ` (${gap})` : ''}${trouble ? `: it ${trouble}` : ''}`;
+}
+
+function onBehind({ leaders, behind }: Standings, judging: Judging): string {
+  const [worst, ...rest] = behind as [Variant, ...Variant[]];
+  const shortcoming = shortcomingOf(worst, [...leaders, ...behind.toReversed()], judging);
+  if (rest.length === 0) return `${worst.name} falls behind${shortcoming}`;
+  const cause = causeOf(worst);
+  const alike = cause && rest.every((variant) => causeOf(variant) === cause) ? ', for the same reason' : '';
+  const others = `${namesOf(rest)} ${verb(rest.length, 'fall')} behind too (${figuresInWords(rest, judging)})${alike}`;
+  return `${worst.name} does worst${shortcoming}; ${others}`;
+}
+
+function onSharedCause(leaders: readonly Variant[]): string[] {
+  const [cause, ...others] = new Set(leaders.map(causeOf));
+  return cause && others.length === 0 ? [`Each shows ${cause}`] : [];
+}
+
+/** The verdict on variants that all ran under one load. At least one has a complete run. */
+export function rankingVerdict(variants: readonly Variant[], judging: Judging): Report['verdict'] {
+  const standings = standingsOf(variants, judging);
+  const { leaders, behind, winner } = standings;
+  const sentences =
+    leaders.length + behind.length === 1
+      ? alone(leaders[0]!, judging)
+      : [
+          onLeaders(standings, judging),
+          ...(behind.length > 0 ? [onBehind(standings, judging)] : onSharedCause(leaders)),
+        ];
+  return { text: `${sentences.join('. ')}${unjudgedClause(variants)}.`, winner: winner?.name ?? null };
+}

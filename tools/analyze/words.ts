@@ -1,0 +1,36 @@
+/** Three significant digits and every whole one, with thousands set apart. */
+export function number(value: number): string {
+  if (Math.abs(value) < 100) return String(Number(value.toPrecision(3)));
+  // Intl.NumberFormat would cost more to start than a small file takes to analyze.
+  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function counted(count: number, noun: string): string {
+  return `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function duration(milliseconds: number): string {
+  return milliseconds < 999.5 ? `${number(milliseconds)} ms` : `${number(milliseconds / 1000)} s`;
+}
+
+export function rate(perSecond: number): string {
+  return `${number(perSecond)}/s`;
+}
+
+/** Never rounds a share to none or to all. */
+export function percent(share: number): string {
+  const nearlyAll = share > 0.99 && share < 1;
+  const value = nearlyAll ? 100 - Number((100 - share * 100).toPrecision(1)) : share * 100;
+  return `${Number(value.toPrecision(nearlyAll ? 12 : value < 100 ? 2 : 6))}%`;
+}
+
+export function list(names: readonly string[], mostShown = 3): string {
+  const shown =
+    names.length > mostShown ? [...names.slice(0, mostShown - 1), `${names.length - mostShown + 1} others`] : names;
+  return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
+}
+
+/** The verb for a subject of `count` names. */
+export function verb(count: number, plural: string, singular = `${plural}s`): string {
+  return count === 1 ? singular : plural;
+}
