@@ -1,1 +1,29 @@
-export {};
+import { Chart } from 'chart.js';
+import { h, render } from 'preact';
+import { slots } from './slots.js';
+import { makeSortable } from './sorting.js';
+import { setDark, systemIsDark, view } from './state.js';
+
+for (const section of document.querySelectorAll('section')) section.hidden = false;
+for (const table of document.querySelectorAll('table')) makeSortable(table);
+for (const [name, Content] of Object.entries(slots)) {
+  const slot = document.querySelector(`[data-slot="${name}"]`);
+  if (!slot) continue;
+  slot.replaceChildren();
+  render(h(Content, null), slot);
+}
+
+systemIsDark.addEventListener('change', ({ matches }) => setDark(matches));
+
+// A canvas keeps the colours and the size that it was drawn with, and paper has others.
+addEventListener('beforeprint', () => {
+  const { dark } = view.get();
+  setDark(false);
+  addEventListener('afterprint', () => setDark(dark), { once: true });
+});
+matchMedia('print').addEventListener('change', () => {
+  for (const chart of Object.values(Chart.instances)) chart.resize();
+});
+
+// For the browser's console, and for tests.
+Object.assign(window, { Chart });

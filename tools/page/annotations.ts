@@ -1,0 +1,88 @@
+import { Chart, type Plugin } from 'chart.js';
+import type { Limit } from '../render/shared/page-data.js';
+import type { Mark, Plot } from './plot.js';
+import { paint } from './theme.js';
+
+const MOST_LABELLED_MARKS = 3;
+const LABELLED_LANE_PX = 17;
+const BARE_LANE_PX = 4;
+
+function laneHeight(marks: Mark[]): number {
+  return marks.length <= MOST_LABELLED_MARKS ? LABELLED_LANE_PX : BARE_LANE_PX;
+}
+
+/** The room that a plot's marks need above it. */
+export function marksHeight({ marks = [] }: Plot): number {
+  return marks.length * laneHeight(marks) + (marks.length > MOST_LABELLED_MARKS ? LABELLED_LANE_PX : 0);
+}
+
+function stretches({ scales, chartArea }: Chart, { spans }: Mark): { left: number; width: number }[] {
+  return spans
+    .map(({ fromSeconds, toSeconds }) => {
+      const left = Math.max(scales.x!.getPixelForValue(fromSeconds), chartArea.left);
+      return { left, width: Math.min(scales.x!.getPixelForValue(toSeconds), chartArea.right) - left };
+    })
+    .filter(({ width }) => width > 0);
+}
+
+function write({ ctx, chartArea }: Chart, text: string, left: number, baseline: number): void {
+  const x = Math.max(chartArea.left, Math.min(left, chartArea.right - ctx.measureText(text).width));
+  ctx.strokeStyle = paint('page');
+  ctx.lineWidth = 3;
+  ctx.lineJoin = 'round';
+  ctx.strokeText(text, x, baseline);
+  ctx.fillStyle = paint('muted');
+  ctx.fillText(text, x, baseline);
+}
+
+function drawMarks(chart: Chart, marks: Mark[]): void {
+  const lane = laneHeight(marks);
+  const barTop = (index: number) => chart.chartArea.top - 8 - (marks.length - 1 - index) * lane;
+  marks.forEach((mark, index) => {
+    const bars = stretches(chart, mark);
+    if (bars[0] && lane === LABELLED_LANE_PX) write(chart, mark.label, bars[0].left, barTop(index) - 3);
+    chart.ctx.fillStyle = paint(mark.color);
+    for (const { left, width } of bars) chart.ctx.fillRect(left, barTop(index), Math.max(width, 1), 2);
+  });
+  if (lane === BARE_LANE_PX) {
+    const causes = new Set(marks.map(({ label }) => label.split(':')[0]));
+    write(chart, `Bars: ${[...causes].join(', ')}`, 0, barTop(0) - 4);
+  }
+}
+
+function drawLimit(chart: Chart, { value, label }: Limit): void {
+  const { ctx, chartArea, scales } = chart;
+  const y = Math.round(scales.y!.getPixelForValue(value)) + 0.5;
+  ctx.strokeStyle = paint('ink');
+  ctx.lineWidth = 1;
+  ctx.setLineDash([4, 3]);
+  ctx.stroke(new Path2D(`M${chartArea.left} ${y}H${chartArea.right}`));
+  ctx.setLineDash([]);
+  write(chart, label, chartArea.right, y - chartArea.top < 14 ? y + 13 : y - 5);
+}
+
+/** Draws the page's colour behind a chart, then its diagnoses and its budget line. */
+export function annotations(plotNow: () => Plot): Plugin<'line'> {
+  return {
+    id: 'annotations',
+    beforeDraw(chart) {
+      const { ctx, chartArea } = chart;
+      ctx.save();
+      ctx.fillStyle = paint('page');
+      ctx.fillRect(0, 0, chart.width, chart.height);
+      for (const band of plotNow().bands ?? []) {
+        ctx.fillStyle = paint(band.color, 0.09);
+        for (const { left, width } of stretches(chart, band)) ctx.fillRect(left, chartArea.top, width, chartArea.height);
+      }
+      ctx.restore();
+    },
+    afterDatasetsDraw(chart) {
+      const { marks = [], limit } = plotNow();
+      chart.ctx.save();
+      chart.ctx.font = `11px ${Chart.defaults.font.family}`;
+      drawMarks(chart, marks);
+      if (limit) drawLimit(chart, limit);
+      chart.ctx.restore();
+    },
+  };
+}

@@ -1,0 +1,141 @@
+import {
+  Chart,
+  Filler,
+  Legend,
+  LinearScale,
+  LineController,
+  LineElement,
+  LogarithmicScale,
+  PointElement,
+  Title,
+  Tooltip,
+  type ChartDataset,
+  type ChartOptions,
+  type TooltipItem,
+} from 'chart.js';
+import zoomPlugin from 'chartjs-plugin-zoom';
+import { formatQuantity } from '../render/shared/format.js';
+import { dashPatterns } from '../render/shared/looks.js';
+import { annotations, marksHeight } from './annotations.js';
+import { isLogarithmic, timeAxis, valueAxis, yAxis } from './axes.js';
+import { data, wholeSeconds } from './data.js';
+import { plotName, type Line, type Plot, type Point } from './plot.js';
+import { zoomTo, type View } from './state.js';
+import { paint } from './theme.js';
+
+export type LineChart = Chart<'line', Point[]>;
+
+Chart.register(LineController, LineElement, PointElement, LinearScale, LogarithmicScale);
+Chart.register(Filler, Legend, Title, Tooltip, zoomPlugin);
+Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+Chart.defaults.font.size = 11;
+
+function dataset(line: Line, plot: Plot, view: View): ChartDataset<'line', Point[]> {
+  const logarithmic = isLogarithmic(plot, view);
+  const points = line.points.map((point) => (logarithmic && !point.y ? { ...point, y: null } : point));
+  const color = paint(line.color);
+  // A value between two gaps has no line to lie on.
+  const isAlone = (index: number) => points[index - 1]?.y == null && points[index + 1]?.y == null;
+  const hasLoneValue = points.some(({ y }, index) => y !== null && isAlone(index));
+  const loneRadius = hasLoneValue ? points.map((_, index) => (isAlone(index) ? (line.thin ? 1 : 2) : 0)) : 0;
+  return {
+    label: line.label,
+    data: points,
+    borderColor: color,
+    borderWidth: line.filled ? 0 : line.thin ? 1 : 2,
+    borderDash: dashPatterns[line.dash],
+    borderJoinStyle: 'round',
+    backgroundColor: paint(line.color, line.filled ? 0.4 : 0),
+    fill: line.filled ? 'origin' : false,
+    order: line.thin ? 0 : 1,
+    clip: plot.x === 'time' ? { left: 0, right: 0, top: 3, bottom: 3 } : 8,
+    pointRadius: plot.hasMarkers ? 3.5 : loneRadius,
+    pointBorderWidth: plot.hasMarkers ? 1.5 : 0,
+    pointHoverRadius: 5,
+    pointBackgroundColor: plot.hasMarkers ? points.map(({ caveat }) => (caveat ? paint('page') : color)) : color,
+  };
+}
+
+function shareZoom({ chart }: { chart: Chart }): void {
+  zoomTo(chart.scales.x!.min, chart.scales.x!.max);
+}
+
+function zoomOptions(): NonNullable<ChartOptions<'line'>['plugins']>['zoom'] {
+  return {
+    limits: { x: { min: 0, max: wholeSeconds } },
+    pan: { enabled: true, mode: 'x', modifierKey: 'shift', onPanComplete: shareZoom },
+    zoom: {
+      mode: 'x',
+      drag: { enabled: true, threshold: 8, backgroundColor: paint('ink', 0.1) },
+      wheel: { enabled: true, modifierKey: 'ctrl' },
+      pinch: { enabled: true },
+      onZoomComplete: shareZoom,
+    },
+  };
+}
+
+function tooltipLine({ dataset: { label }, raw }: TooltipItem<'line'>, unit: string): string {
+  const { y, caveat } = raw as Point;
+  return ` ${label}: ${formatQuantity(y ?? 0, unit)}${caveat ? ` (${caveat})` : ''}`;
+}
+
+export function chartContent(plot: Plot, view: View) {
+  const isTimeline = plot.x === 'time';
+  const options: ChartOptions<'line'> = {
+    animation: false,
+    parsing: false,
+    maintainAspectRatio: false,
+    // Timelines have the shared cursor in place of hover effects, and the zoom plugin listens for itself.
+    events: isTimeline ? [] : ['mousemove', 'mouseout', 'click', 'touchstart', 'touchmove'],
+    interaction: { mode: 'nearest', intersect: false },
+    layout: { autoPadding: false, padding: { top: 8 + marksHeight(plot), right: 6 } },
+    scales: { x: plot.x === 'time' ? timeAxis(view) : valueAxis(plot.x), y: yAxis(plot, view) },
+    plugins: {
+      legend: { display: false },
+      tooltip: {
+        callbacks: { title: ([item]) => (item?.raw as Point).title, label: (item) => tooltipLine(item, plot.unit) },
+      },
+      zoom: isTimeline ? zoomOptions() : {},
+    },
+  };
+  return { data: { datasets: plot.lines.map((line) => dataset(line, plot, view)) }, options };
+}
+
+/** Draws the plot again at a size for slides, with its title and key inside the picture. */
+export function savePng(plot: Plot, view: View): void {
+  const canvas = Object.assign(document.createElement('canvas'), { width: 1000, height: 440 });
+  const { data: datasets, options } = chartContent(plot, view);
+  const name = `${data.title}: ${plotName(plot)}`;
+  const chart = new Chart(canvas, {
+    type: 'line',
+    data: datasets,
+    plugins: [annotations(() => plot)],
+    options: {
+      ...options,
+      responsive: false,
+      devicePixelRatio: 2,
+      layout: { padding: { top: 12, right: 20, bottom: 12, left: 12 } },
+      plugins: {
+        title: {
+          display: true,
+          text: plot.unit ? `${name} (${plot.unit})` : name,
+          align: 'start',
+          color: paint('ink'),
+          font: { size: 15 },
+          padding: { bottom: 14 + marksHeight(plot) },
+        },
+        legend: {
+          position: 'bottom',
+          labels: {
+            color: paint('ink'),
+            boxHeight: plot.lines.some(({ filled }) => filled) ? 6 : 0,
+            filter: ({ text, datasetIndex = 0 }) => text !== '' && plot.lines[datasetIndex]!.points.length > 0,
+          },
+        },
+      },
+    },
+  });
+  const download = `${name.replace(/[^\p{L}\p{N}]+/gu, '-')}.png`;
+  Object.assign(document.createElement('a'), { href: chart.toBase64Image(), download }).click();
+  chart.destroy();
+}

@@ -1,0 +1,80 @@
+import { Chart } from 'chart.js';
+import type { ComponentChildren } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { annotations } from './annotations.js';
+import { formatTime } from './axes.js';
+import { chartContent, savePng, type LineChart } from './chart.js';
+import { finestBucketSeconds, wholeSeconds } from './data.js';
+import { Key } from './key.js';
+import { steerTimeline } from './keyboard.js';
+import { plotName, type Plot } from './plot.js';
+import { cursor, pointAt, view, zoomTo } from './state.js';
+
+function CursorLine({ chart }: { chart: LineChart }) {
+  const seconds = cursor.use();
+  const { fromSeconds, toSeconds } = view.get();
+  if (seconds === null || seconds < fromSeconds || seconds > toSeconds) return null;
+  const { left, top, width, height } = chart.chartArea;
+  const x = left + (width * (seconds - fromSeconds)) / (toSeconds - fromSeconds);
+  return (
+    <div class="cursor" style={{ left: `${x}px`, top: `${top}px`, height: `${height}px` }}>
+      <span>{formatTime(seconds - finestBucketSeconds / 2)}</span>
+    </div>
+  );
+}
+
+function useChart(plot: Plot) {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const plotNow = useRef(plot);
+  const [chart, setChart] = useState<LineChart>();
+  useLayoutEffect(() => {
+    plotNow.current = plot;
+    const content = chartContent(plot, view.get());
+    if (chart) Object.assign(chart, content).update();
+    else setChart(new Chart(canvas.current!, { type: 'line', ...content, plugins: [annotations(() => plotNow.current)] }));
+  }, [plot]);
+  useLayoutEffect(() => () => chart?.destroy(), [chart]);
+  return { canvas, chart };
+}
+
+interface Props {
+  plot: Plot;
+  toggles?: boolean;
+  /** Controls beside the title. */
+  children?: ComponentChildren;
+}
+
+export function Figure({ plot, toggles, children }: Props) {
+  const { canvas, chart } = useChart(plot);
+  const [focused, setFocused] = useState(false);
+  const isTimeline = plot.x === 'time';
+  const follow = ({ offsetX }: PointerEvent) => pointAt(chart?.scales.x?.getValueForPixel(offsetX) ?? 0);
+  const steering = isTimeline && {
+    tabIndex: 0,
+    onKeyDown: steerTimeline,
+    onPointerMove: follow,
+    onPointerDown: follow,
+    onPointerLeave: ({ pointerType }: PointerEvent) => pointerType === 'mouse' && cursor.set(null),
+    onDblClick: () => zoomTo(0, wholeSeconds),
+    onFocus: () => setFocused(true),
+    onBlur: () => setFocused(false),
+  };
+  return (
+    <figure>
+      <figcaption>
+        <span>
+          {plot.title} <small>{['ms', '%'].includes(plot.unit) ? '' : plot.unit}</small>
+        </span>
+        {children}
+        <button type="button" class="save" aria-label={`Save as PNG: ${plotName(plot)}`} onClick={() => savePng(plot, view.get())}>
+          PNG
+        </button>
+      </figcaption>
+      <Key lines={plot.lines} unit={isTimeline ? plot.unit : undefined} toggles={toggles} spoken={focused} />
+      <div class="plot">
+        <canvas ref={canvas} role="img" aria-label={plotName(plot)} {...steering} />
+        {isTimeline && chart && <CursorLine chart={chart} />}
+      </div>
+    </figure>
+  );
+}

@@ -1,0 +1,49 @@
+import { Swatch } from '../render/parts/swatch.js';
+import { formatQuantity, NO_VALUE } from '../render/shared/format.js';
+import type { Line } from './plot.js';
+import { cursor, toggleVariants, view } from './state.js';
+
+function Reading({ line: { points, bucketSeconds = 1 }, unit }: { line: Line; unit: string }) {
+  const seconds = cursor.use();
+  const value = seconds === null ? null : points[Math.floor(seconds / bucketSeconds)]?.y;
+  const text = value == null ? NO_VALUE : formatQuantity(value, ['ms', '%'].includes(unit) ? unit : '');
+  return <b class="reading">{seconds === null ? '' : text}</b>;
+}
+
+interface Props {
+  lines: Line[];
+  /** With a unit, each line shows its value under the cursor. */
+  unit?: string;
+  /** Pressing an entry hides or shows its variant on every chart. */
+  toggles?: boolean;
+  /** Screen readers speak the values as the cursor moves. */
+  spoken?: boolean;
+}
+
+export function Key({ lines, unit, toggles, spoken }: Props) {
+  const { hiddenVariants } = view.get();
+  const distinct = lines.filter((line, index) => lines.findIndex(({ label }) => label === line.label) === index);
+  return (
+    <ul class="key" aria-live={spoken ? 'polite' : undefined} aria-atomic={spoken}>
+      {distinct.map((line) => {
+        const { variants, label } = line;
+        const hidden = variants?.every((index) => hiddenVariants.includes(index));
+        const content = (
+          <>
+            {label && <Swatch {...line} />}
+            <span>{label}</span>
+            {unit !== undefined && <Reading line={line} unit={unit} />}
+          </>
+        );
+        if (!toggles || !variants) return !hidden && <li>{content}</li>;
+        return (
+          <li>
+            <button type="button" aria-pressed={!hidden} onClick={() => toggleVariants(variants)}>
+              {content}
+            </button>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

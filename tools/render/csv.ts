@@ -1,0 +1,121 @@
+import { stringify } from 'csv-stringify/sync';
+import type { Report } from '../model/report.js';
+import type { Figures, Label, Run } from '../model/run.js';
+import { allRuns } from './shared/runs.js';
+import { figureNames } from './tables/runs.js';
+
+type Row = Record<string, unknown>;
+
+interface Sheet {
+  /** Named as in report.json, and the same for every report. */
+  columns: string[];
+  rows: (report: Report) => Row[];
+}
+
+const words = (text: string) => text.split(/\s+/);
+const latencyColumns = (of: string) => figureNames.map((name) => `${of}.${name}Ms`);
+const countColumns = [
+  ...words('requests succeeded failed successRate errorRate'),
+  ...['succeeded', 'failed', 'all'].flatMap(latencyColumns),
+];
+
+function flatLatencies(kinds: Label['latencyMs'] & { engine?: Figures | null }): Row {
+  return Object.fromEntries(
+    Object.entries(kinds).flatMap(([of, figures]) => figureNames.map((name) => [`${of}.${name}Ms`, figures?.[name]])),
+  );
+}
+
+function runSheet(columns: string[], rowsOf: (run: Run) => Row[]): Sheet {
+  return {
+    columns: ['variant', 'repeat', ...columns],
+    rows: (report) =>
+      allRuns(report).flatMap(({ variant, run }) =>
+        rowsOf(run).map((row) => ({ ...row, variant: variant.name, repeat: run.repeat })),
+      ),
+  };
+}
+
+const seriesColumns = words(`plannedPerSecond sentPerSecond succeededPerSecond failedPerSecond droppedPerSecond inFlight
+  p50Ms p95Ms p99Ms maxMs connectMs users threads minThreads queue workItemsPerSecond cpuPercent memoryMb`);
+
+function timelineRows({ timeline, server }: Run): Row[] {
+  const series = Object.entries({ ...timeline, ...server?.timeline });
+  return timeline.sentPerSecond.map((_, bucket) => ({
+    ...Object.fromEntries(series.map(([name, values]) => [name, Array.isArray(values) ? values[bucket] : values])),
+    atSeconds: bucket * timeline.bucketSeconds,
+  }));
+}
+
+const sheets: Record<string, Sheet> = {
+  'variants.csv': {
+    columns: words(`variant skipped budget runs requests failed dropped successRate successPerSecond meanMs p50Ms p95Ms
+      p99Ms peakThreads peakQueue cpuMsPerRequest lowPerSecond highPerSecond atLeast`),
+    rows: ({ variants }) =>
+      variants.map(({ name, skipped, budget, overview, capacity }) => ({
+        ...overview,
+        ...capacity,
+        variant: name,
+        skipped,
+        budget,
+      })),
+  },
+  'comparisons.csv': {
+    columns: words('variant baseline metric ratio intervalLow intervalHigh verdict note'),
+    rows: ({ comparisons }) =>
+      comparisons.map((row) => ({ ...row, intervalLow: row.interval?.[0], intervalHigh: row.interval?.[1] })),
+  },
+  'budgets.csv': {
+    columns: words('variant budget outcome message'),
+    rows: ({ variants }) =>
+      variants.flatMap(({ name, budgetResults }) => budgetResults.map((result) => ({ ...result, variant: name }))),
+  },
+  'capacity.csv': {
+    columns: words(`variant repeat ratePerSecond outcome successPerSecond p50Ms p95Ms p99Ms errorRate dropped
+      cpuMsPerRequest`),
+    rows: ({ variants }) =>
+      variants.flatMap(({ name, capacity }) => capacity?.steps.map((step) => ({ ...step, variant: name })) ?? []),
+  },
+  'runs.csv': runSheet(
+    [
+      ...words('engine status problem startedAt'),
+      ...countColumns,
+      ...latencyColumns('engine'),
+      ...words(`planned dropped interrupted durationSeconds successPerSecond activeSuccessPerSecond peakInFlight
+        minThreads peakThreads peakQueue workItems peakCpuPercent cpuMsPerRequest peakMemoryMb`),
+    ],
+    ({ summary, server, ...run }) => [
+      { ...run, ...summary, ...server, ...flatLatencies({ ...summary.latencyMs, engine: summary.engineDurationMs }) },
+    ],
+  ),
+  'labels.csv': runSheet(['label', 'kind', ...countColumns], (run) =>
+    run.labels.map((label) => ({ ...label, label: label.name, ...flatLatencies(label.latencyMs) })),
+  ),
+  'errors.csv': runSheet(words('cause count firstAtSeconds lastAtSeconds'), (run) => run.errors),
+  'checks.csv': runSheet(words('name passed failed'), (run) => run.checks),
+  'bursts.csv': runSheet(words('atSeconds requests spreadSeconds peakInFlight'), (run) => run.bursts),
+  'distribution.csv': runSheet(words('percentile latencyMs'), (run) => run.distribution),
+  'timeline.csv': runSheet(['atSeconds', 'bucketSeconds', ...seriesColumns], timelineRows),
+  'custom-metrics.csv': runSheet(words('name meaning atSeconds value'), ({ timeline }) =>
+    timeline.custom.flatMap(({ name, meaning, values }) =>
+      values.map((value, bucket) => ({ name, meaning, atSeconds: bucket * timeline.bucketSeconds, value })),
+    ),
+  ),
+  'jmeter-summary.csv': runSheet(
+    words(`label samples average min max stdDev errorPercent throughputPerSecond receivedKbPerSecond sentKbPerSecond
+      averageBytes`),
+    (run) => run.jmeterSummary ?? [],
+  ),
+};
+
+export const csvFileNames = Object.keys(sheets);
+
+/** Every file of `csvFileNames`, unrounded. One with no rows has its header alone. */
+export function renderCsv(report: Report): Record<string, string> {
+  const files = Object.entries(sheets).map(([name, { columns, rows }]) => {
+    const records = rows(report).map((row) => columns.map((column) => row[column]));
+    // Where spreadsheets split at semicolons or tabs, an unquoted "a;=1+1" would become a formula.
+    const options = { escape_formulas: true, quoted_match: /[;\t\r]/, cast: { boolean: String } };
+    return [name, stringify([columns, ...records], options)];
+  });
+  return Object.fromEntries(files);
+}

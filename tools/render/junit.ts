@@ -1,0 +1,67 @@
+import { create } from 'xmlbuilder2';
+import type { Report, Variant } from '../model/report.js';
+import type { Run } from '../model/run.js';
+import { plainLine } from './shared/text.js';
+
+interface TestCase {
+  name: string;
+  result: 'passed' | 'failure' | 'error' | 'skipped';
+  message: string;
+}
+
+const results = { met: 'passed', missed: 'failure', unknown: 'error' } as const;
+
+/** xmlbuilder2 leaves alone whatever looks like an entity, and "&nbsp;" in a label would ruin the file. */
+function xmlText(text: string): string {
+  return plainLine(text).replaceAll('&', '&amp;');
+}
+
+function runCase({ repeat, status, problem, summary }: Run): TestCase {
+  const name = `run ${repeat} completes`;
+  if (status !== 'complete') return { name, result: 'error', message: `Run ${repeat}: ${status}. ${problem ?? ''}` };
+  if (summary.requests === 0) return { name, result: 'error', message: `Run ${repeat} has no request.` };
+  return { name, result: 'passed', message: `${summary.requests} requests, ${summary.failed} failed.` };
+}
+
+function casesOf(report: Report, variant: Variant, gated: boolean): TestCase[] {
+  const { skipped } = variant;
+  if (skipped !== null) {
+    const names = report.budgets.length > 0 ? report.budgets.map(({ text }) => text) : ['runs'];
+    return names.map((name) => ({ name, result: 'skipped', message: skipped }));
+  }
+  const budgetCases = variant.budgetResults.map(
+    ({ budget, outcome, message }): TestCase =>
+      gated
+        ? { name: budget, result: results[outcome], message }
+        : { name: budget, result: 'skipped', message: `Not gated (${outcome}). ${message}` },
+  );
+  // With no budget, the runs are the cases: CI servers take a file without any for a fault.
+  const runCases = variant.runs.map(runCase).filter(({ result }) => result === 'error' || budgetCases.length === 0);
+  return [...budgetCases, ...runCases];
+}
+
+function totals(cases: TestCase[]) {
+  const count = (wanted: TestCase['result']) => cases.filter(({ result }) => result === wanted).length;
+  return { tests: cases.length, failures: count('failure'), errors: count('error'), skipped: count('skipped') };
+}
+
+/** A suite for each variant and a case for each budget. An empty `gateVariants` gates them all. */
+export function renderJunit(report: Report, { gateVariants }: { gateVariants: string[] }): string {
+  const suites = report.variants.map((variant) => ({
+    name: xmlText(`${report.title}: ${variant.name}`),
+    cases: casesOf(report, variant, gateVariants.length === 0 || gateVariants.includes(variant.name)),
+  }));
+  const root = create({ version: '1.0', encoding: 'UTF-8', invalidCharReplacement: '\ufffd' }).ele('testsuites', {
+    name: xmlText(report.title),
+    ...totals(suites.flatMap(({ cases }) => cases)),
+  });
+  for (const { name: suiteName, cases } of suites) {
+    const suite = root.ele('testsuite', { name: suiteName, ...totals(cases) });
+    for (const { name, result, message } of cases) {
+      const testCase = suite.ele('testcase', { classname: suiteName, name: xmlText(name) });
+      if (result === 'passed') testCase.ele('system-out').txt(xmlText(message));
+      else testCase.ele(result, { message: xmlText(message) }).txt(xmlText(message));
+    }
+  }
+  return `${root.end({ prettyPrint: true })}\n`;
+}

@@ -1,0 +1,66 @@
+import type { Report } from '../model/report.js';
+import { appliedLoads, mainDiagnoses, shortfalls } from './shared/runs.js';
+import { plainLine } from './shared/text.js';
+import { warningLines } from './shared/warnings.js';
+import { validityNames } from './shared/words.js';
+import { budgetsTable, comparisonsTable } from './tables/judgements.js';
+import { headingText, type Cell, type Table } from './tables/table.js';
+import { variantsTable, variantsTableNote } from './tables/variants.js';
+
+/** No markup, link, mention or reference to an issue can come of the text. A backslash does not stop the last two. */
+function escaped(text: string): string {
+  return plainLine(text)
+    .replace(/[\\`*_[\]<>|~&$#]|:(?=\S)|(?<=www)\./gi, '\\$&')
+    .replace(/[@#](?=\w)/g, '$&&#8288;');
+}
+
+function cellText({ text, note, tone }: Cell): string {
+  const shown = tone === 'bad' ? `**${escaped(text)}**` : escaped(text);
+  return note ? `${shown} (${escaped(note)})` : shown;
+}
+
+function markdownTable({ headings, rows }: Table): string {
+  return [
+    headings.map((heading) => escaped(headingText(heading))),
+    headings.map(({ isText }) => (isText ? ':--' : '--:')),
+    ...rows.map((row) => row.map(cellText)),
+  ]
+    .map((cells) => `| ${cells.join(' | ')} |`)
+    .join('\n');
+}
+
+function titled(title: string, text: string): string {
+  return `**${escaped(title)}:** ${escaped(text)}`;
+}
+
+function list(items: string[]): string {
+  return items.map((item) => `- ${item}`).join('\n');
+}
+
+function folded(summary: string, body: string): string {
+  return `<details><summary>${summary}</summary>\n\n${body}\n\n</details>`;
+}
+
+/** Sized for a comment on a pull request. */
+export function renderMarkdown(report: Report): string {
+  const budgets = budgetsTable(report);
+  const warnings = warningLines(report);
+  const blocks = [
+    `## ${escaped(report.title)}`,
+    report.question && titled('Question', report.question),
+    titled('Verdict', report.verdict.text),
+    markdownTable(variantsTable(report)),
+    escaped(variantsTableNote(report)),
+    list([
+      ...shortfalls(report).map(({ status, where, reason }) => titled(status, `${where}: ${reason}`)),
+      ...mainDiagnoses(report).map(({ variant, diagnosis }) => titled('Why', `${variant.name}: ${diagnosis.headline}`)),
+      ...appliedLoads(report).map(({ where, text }) => titled('Load', where ? `${where}: ${text}` : text)),
+      titled(validityNames[report.validity.level], report.validity.text),
+    ]),
+    report.comparisons.length > 0 && folded('Comparisons', markdownTable(comparisonsTable(report))),
+    budgets.rows.length > 0 && folded('Budgets', markdownTable(budgets)),
+    warnings.length > 0 && folded('Warnings', list(warnings.map((line) => titled('Warning', line)))),
+    report.command && titled('Repeat with', report.command),
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}

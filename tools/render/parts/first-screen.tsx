@@ -1,0 +1,64 @@
+import type { Report } from '../../model/report.js';
+import { formatInstant } from '../shared/format.js';
+import { allRuns, appliedLoads, engineNames, shortfalls } from '../shared/runs.js';
+import { validityNames } from '../shared/words.js';
+import { variantsTable, variantsTableNote } from '../tables/variants.js';
+import { DataTable } from './data-table.js';
+
+export function Masthead({ report, links }: { report: Report; links: { id: string; title: string }[] }) {
+  const engines = new Set(allRuns(report).map(({ run }) => engineNames[run.engine]));
+  const facts = [report.question && report.title, ...engines, report.startedAt && formatInstant(report.startedAt)];
+  return (
+    <header class="masthead">
+      <p>
+        <b>loadlab</b> {facts.filter(Boolean).join(' · ')}
+      </p>
+      <nav aria-label="Sections">
+        {links.map(({ id, title }) => (
+          <>
+            <a href={`#${id}`}>{title}</a>{' '}
+          </>
+        ))}
+        <span data-slot="theme" />
+      </nav>
+    </header>
+  );
+}
+
+export function Validity({ validity: { level, text } }: Pick<Report, 'validity'>) {
+  return (
+    <p class={`status ${level}`}>
+      <b>{validityNames[level]}</b> <span>{text}</span>
+    </p>
+  );
+}
+
+export function FirstScreen({ report, hasCharts }: { report: Report; hasCharts: boolean }) {
+  const [load, ...otherLoads] = appliedLoads(report);
+  return (
+    <section id="answer" class={report.variants.length > 7 ? 'crowded' : undefined}>
+      <h1>{report.question ?? report.title}</h1>
+      <p class="verdict">{report.verdict.text}</p>
+      <Validity validity={report.validity} />
+      {shortfalls(report).map(({ status, where, reason }) => (
+        <p class={`status ${status.toLowerCase()}`}>
+          <b>{status}</b>{' '}
+          <span>
+            {where}: {reason}
+          </span>
+        </p>
+      ))}
+      <DataTable report={report} name="Variants" table={variantsTable(report)} />
+      <p class="note">
+        {variantsTableNote(report)} {load && otherLoads.length === 0 && `Load: ${load.text}.`}
+      </p>
+      {hasCharts && (
+        <div data-slot="headline">
+          <p class="note">
+            The charts need scripts, which are blocked here. Download this file and open it to see them.
+          </p>
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,107 @@
+import type { ComponentChildren } from 'preact';
+import type { Report } from '../../model/report.js';
+import type { PageData } from '../shared/page-data.js';
+import { allRuns, hasRepeats } from '../shared/runs.js';
+import { groupWarnings } from '../shared/warnings.js';
+import { budgetsTable, capacityStepsTable, comparisonsTable, spreadTable } from '../tables/judgements.js';
+import { burstsTable, checksTable, errorsTable, jmeterSummaryTable, labelsTable } from '../tables/lists.js';
+import { deliveryTable, latencyTable, serverTable, spikeTable } from '../tables/runs.js';
+import type { Table } from '../tables/table.js';
+import { DataTable } from './data-table.js';
+import { Diagnoses, Warnings } from './findings.js';
+import { chartOmissions } from './page-data.js';
+import { Provenance, settingsTable } from './provenance.js';
+
+export interface Section {
+  id: string;
+  title: string;
+  parts: ComponentChildren[];
+  /** Has nothing to show without scripts. */
+  onlyCharts?: boolean;
+}
+
+const notes = {
+  spike: 'Times count from the start of the run. The backlog is the requests sent and not yet answered.',
+  bursts: 'What the load generator really delivered of "at once".',
+  comparisons: 'Each ratio is the variant over the baseline. An interval comes from repeats, never from one run.',
+  latency: "All that the client waited. k6's own figure leaves out the wait for a connection.",
+  labels: 'Latencies are of successful requests. Only plain requests count towards the figures above.',
+  jmeter: "By JMeter's own formulas: times are in ms and include failed samples.",
+};
+
+/** Everything below the first screen, in reading order, without what this report has nothing for. */
+export function sectionsOf(report: Report, data: PageData): Section[] {
+  const table = (name: string, content: Table, note?: string) =>
+    content.rows.length > 0 && (
+      <div class="block">
+        <h3>{name}</h3>
+        {note && <p class="note">{note}</p>}
+        <DataTable report={report} name={name} table={content} />
+      </div>
+    );
+  const runs = allRuns(report).map(({ run }) => run);
+  const drawn = data.variants.some((variant) => variant.runs.length > 0);
+  const warnings = groupWarnings(report);
+  const sections: Section[] = [
+    {
+      id: 'why',
+      title: 'Diagnosis',
+      parts: [
+        runs.some(({ diagnoses }) => diagnoses.length > 0) && <Diagnoses report={report} />,
+        table('Through the spike', spikeTable(report), notes.spike),
+      ],
+    },
+    { id: 'warnings', title: 'Warnings', parts: [warnings.length > 0 && <Warnings groups={warnings} />] },
+    {
+      id: 'curves',
+      title: report.sweep ? 'Sweep' : 'Capacity',
+      onlyCharts: report.variants.every(({ capacity }) => !capacity),
+      parts: [
+        data.curveCharts.length > 1 && <div data-slot="curves" />,
+        table('Steps of the search', capacityStepsTable(report)),
+      ],
+    },
+    {
+      id: 'timelines',
+      title: 'Timelines',
+      onlyCharts: true,
+      parts: [drawn && <div data-slot="timelines" />, ...chartOmissions(report).map((text) => <p class="note">{text}</p>)],
+    },
+    {
+      id: 'comparison',
+      title: 'Comparison',
+      parts: [
+        table('Ratios', comparisonsTable(report), notes.comparisons),
+        hasRepeats(report) && table('Spread across repeats', spreadTable(report)),
+        table('Budgets', budgetsTable(report)),
+      ],
+    },
+    {
+      id: 'latency',
+      title: 'Latency',
+      parts: [drawn && <div data-slot="distribution" />, table('By outcome', latencyTable(report), notes.latency)],
+    },
+    {
+      id: 'requests',
+      title: 'Requests',
+      parts: [
+        table('Delivery', deliveryTable(report)),
+        table('Bursts', burstsTable(report), notes.bursts),
+        table('Errors by cause', errorsTable(report)),
+        table('Labels', labelsTable(report), notes.labels),
+        table('Checks', checksTable(report)),
+        table('Summary Report', jmeterSummaryTable(report), notes.jmeter),
+      ],
+    },
+    {
+      id: 'setup',
+      title: 'Set-up',
+      parts: [
+        table('Server', serverTable(report)),
+        table('Settings', settingsTable(report)),
+        <Provenance report={report} />,
+      ],
+    },
+  ];
+  return sections.filter(({ parts }) => parts.some(Boolean));
+}

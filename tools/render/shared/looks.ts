@@ -1,0 +1,17 @@
+import type { Report, Variant } from '../../model/report.js';
+import type { Look } from './page-data.js';
+
+/** The palette in tools/page/theme.css has this many colours. */
+const COLORS = 6;
+export const dashPatterns = [[], [7, 3], [2, 3], [9, 3, 2, 3], [14, 4], [4, 6]];
+
+/** In a sweep the colour tells the variant and the dashes tell the swept value. */
+export function lookOf({ variants }: Report, variant: Variant): Look {
+  const groups = [...new Set(variants.map(({ group }) => group))];
+  const byGroup = groups.length > 1 && groups.length <= COLORS;
+  const index = variants.indexOf(variant);
+  const dash = byGroup
+    ? variants.filter(({ group }) => group === variant.group).indexOf(variant)
+    : Math.floor(index / COLORS);
+  return { color: byGroup ? groups.indexOf(variant.group) : index % COLORS, dash: dash % dashPatterns.length };
+}

@@ -1,0 +1,72 @@
+import type { Report } from '../../model/report.js';
+import { formatQuantity, formatRatio } from '../shared/format.js';
+import { buildTable, faultColumn, figureColumn, shareColumn, textColumn, variantColumn, type Table } from './table.js';
+import { comparisonVerdictCell, intervalText, outcomeCell } from './variants.js';
+
+export function comparisonsTable(report: Report): Table {
+  const named = (name: string) => ({ text: name, variant: report.variants.find((variant) => variant.name === name) });
+  return buildTable(report.comparisons, [
+    { title: 'Variant', isText: true, cell: ({ variant }) => named(variant) },
+    { title: 'Against', isText: true, cell: ({ baseline }) => named(baseline) },
+    textColumn('Metric', ({ metric }) => metric),
+    figureColumn('Ratio', '', ({ ratio }) => ratio, formatRatio),
+    { ...textColumn('95% interval', intervalText), isText: false },
+    { title: 'Verdict', cell: comparisonVerdictCell },
+    textColumn('Note', ({ note }) => note),
+  ]);
+}
+
+export function budgetsTable(report: Report): Table {
+  const rows = report.variants.flatMap((variant) => variant.budgetResults.map((result) => ({ variant, ...result })));
+  return buildTable(rows, [
+    variantColumn,
+    textColumn('Budget', ({ budget }) => budget),
+    { title: 'Outcome', isText: true, cell: ({ outcome }) => outcomeCell(outcome) },
+    textColumn('Measured', ({ message }) => message),
+  ]);
+}
+
+/** Each repeat's primary metric, in figures and as dots on one scale. */
+export function spreadTable(report: Report): Table {
+  const { name, unit } = report.primaryMetric;
+  const rows = report.variants.map((variant) => ({ variant, values: variant.overview?.primaryByRun ?? [] }));
+  const largest = Math.max(...rows.flatMap(({ values }) => values.map((value) => value ?? 0)));
+  const repeats = Array.from({ length: Math.max(...rows.map(({ values }) => values.length)) }, (_, index) => index);
+  return buildTable(rows, [
+    variantColumn,
+    ...repeats.map((index) => figureColumn<(typeof rows)[number]>(`Run ${index + 1}`, unit, (row) => row.values[index])),
+    {
+      title: `${name} from 0 to ${formatQuantity(largest, unit)}`,
+      isText: true,
+      cell({ variant, values }) {
+        const dots = values.filter((value) => value !== null).map((value) => value / largest);
+        return largest > 0 && dots.length > 0 ? { text: '', variant, dots } : null;
+      },
+    },
+  ]);
+}
+
+const stepOutcomes = {
+  met: outcomeCell('met'),
+  missed: outcomeCell('missed'),
+  'generator-limited': { text: 'generator gave out' },
+  failed: { text: 'run failed', tone: 'bad' },
+} as const;
+
+export function capacityStepsTable(report: Report): Table {
+  const rows = report.variants.flatMap((variant) => variant.capacity?.steps.map((step) => ({ variant, step })) ?? []);
+  const repeated = rows.some(({ step }) => step.repeat > 1);
+  return buildTable(rows, [
+    variantColumn,
+    figureColumn('Run', '', ({ step }) => (repeated ? step.repeat : null)),
+    figureColumn('Offered', 'req/s', ({ step }) => step.ratePerSecond),
+    figureColumn('Succeeded', 'req/s', ({ step }) => step.successPerSecond),
+    shareColumn('Errors', ({ step }) => step.errorRate),
+    faultColumn('Dropped', ({ step }) => step.dropped),
+    figureColumn('p50', 'ms', ({ step }) => step.p50Ms),
+    figureColumn('p95', 'ms', ({ step }) => step.p95Ms),
+    figureColumn('p99', 'ms', ({ step }) => step.p99Ms),
+    figureColumn('CPU', 'ms/req', ({ step }) => step.cpuMsPerRequest),
+    { title: 'Budget', cell: ({ step }) => stepOutcomes[step.outcome] },
+  ]);
+}

@@ -1,0 +1,89 @@
+import type { Capacity, Comparison, Overview, Report, Variant } from '../../model/report.js';
+import { countOf, formatNumber, formatRatio } from '../shared/format.js';
+import { hasRepeats } from '../shared/runs.js';
+import { buildTable, faultColumn, figureColumn, shareColumn, type Cell, type Column, type Table } from './table.js';
+
+const comparisonTones = { better: 'good', worse: 'bad', unclear: undefined, 'single-run': undefined } as const;
+const outcomeTones = { met: 'good', missed: 'bad', unknown: undefined } as const;
+
+export function outcomeCell(outcome: keyof typeof outcomeTones): Cell {
+  return { text: outcome, tone: outcomeTones[outcome] };
+}
+
+export function comparisonVerdictCell({ verdict }: Comparison): Cell {
+  return { text: verdict === 'single-run' ? 'one run' : verdict, tone: comparisonTones[verdict] };
+}
+
+export function intervalText({ interval }: Comparison): string | null {
+  return interval && interval.map(formatRatio).join(' to ');
+}
+
+export function capacityText({ lowPerSecond, highPerSecond, atLeast }: Capacity): string {
+  if (lowPerSecond === null) return highPerSecond === null ? 'unknown' : `under ${formatNumber(highPerSecond)}`;
+  if (atLeast || highPerSecond === null) return `at least ${formatNumber(lowPerSecond)}`;
+  return `${formatNumber(lowPerSecond)} to ${formatNumber(highPerSecond)}`;
+}
+
+function statusNote({ skipped, runs }: Variant): string | undefined {
+  if (skipped !== null) return 'skipped';
+  const notes = (['failed', 'partial'] as const).flatMap((status) => {
+    const count = runs.filter((run) => run.status === status).length;
+    if (count === 0) return [];
+    return count === runs.length ? status : `${count} of ${runs.length} runs ${status}`;
+  });
+  return notes.join(', ') || undefined;
+}
+
+function ratioCell(report: Report, { name }: Variant): Cell | null {
+  const comparison = report.comparisons.find(({ variant }) => variant === name);
+  if (!comparison) {
+    return report.comparisons.some(({ baseline }) => baseline === name) ? { text: 'baseline', tone: 'quiet' } : null;
+  }
+  const { text: verdict, tone } = comparisonVerdictCell(comparison);
+  if (comparison.ratio === null) return { text: verdict, tone };
+  return { text: formatRatio(comparison.ratio), value: comparison.ratio, note: verdict, tone };
+}
+
+/** The table that answers the question. */
+export function variantsTable(report: Report): Table {
+  const { name: metric, unit } = report.primaryMetric;
+  const searched = report.variants.some((variant) => variant.capacity);
+  const primaryHasColumn = searched || ['p50', 'p95', 'p99'].includes(metric);
+  const overview = (key: keyof Omit<Overview, 'primaryByRun'>) => (variant: Variant) => variant.overview?.[key];
+  const columns: Column<Variant>[] = [
+    { title: 'Variant', isText: true, cell: (variant) => ({ text: variant.name, variant, note: statusNote(variant) }) },
+    {
+      title: 'Capacity',
+      unit: 'req/s',
+      cell: ({ capacity }) => (capacity ? { text: capacityText(capacity), value: capacity.lowPerSecond ?? 0 } : null),
+    },
+    figureColumn('CPU', 'ms/req', ({ capacity }) => capacity?.cpuMsPerRequest),
+    figureColumn('Requests', '', overview('requests')),
+    shareColumn('Success', overview('successRate')),
+    faultColumn('Errors', overview('failed')),
+    faultColumn('Dropped', overview('dropped')),
+    figureColumn('Succeeded', 'req/s', searched ? () => null : overview('successPerSecond')),
+    figureColumn('p50', 'ms', overview('p50Ms')),
+    figureColumn('p95', 'ms', overview('p95Ms')),
+    figureColumn('p99', 'ms', overview('p99Ms')),
+    figureColumn(metric, unit, primaryHasColumn ? () => null : overview('primary')),
+    { title: `${metric} ratio`, cell: (variant) => ratioCell(report, variant) },
+    figureColumn('Peak threads', '', overview('peakThreads')),
+    figureColumn('Peak queue', '', overview('peakQueue')),
+    { title: 'Budget', cell: ({ budget }) => budget && outcomeCell(budget) },
+  ];
+  return buildTable(report.variants, columns);
+}
+
+/** What a reader must know to read the variants table. */
+export function variantsTableNote(report: Report): string {
+  const mostRuns = Math.max(...report.variants.map(({ overview }) => overview?.runs ?? 0));
+  return [
+    'Latencies are of successful requests.',
+    hasRepeats(report) && `Counts add up over ${countOf(mostRuns, 'run')}; latencies are the median of the runs.`,
+    report.variants.some(({ capacity }) => capacity) && 'Other figures are from the highest rate that met the budget.',
+    report.budgets.length > 0 && `Budget: ${report.budgets.map(({ text }) => text).join(', ')}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}

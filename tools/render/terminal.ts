@@ -1,0 +1,78 @@
+import TextTable from 'cli-table3';
+import wrapAnsi from 'wrap-ansi';
+import type { Report } from '../model/report.js';
+import { appliedLoads, mainDiagnoses, shortfalls } from './shared/runs.js';
+import { plainLine } from './shared/text.js';
+import { validityNames } from './shared/words.js';
+import type { Table } from './tables/table.js';
+import { intervalText, variantsTable, variantsTableNote } from './tables/variants.js';
+
+const GAP = 2;
+const WIDEST_PROSE = 100;
+const NARROWEST_NAMES = 18;
+/** What gives way, in this order, when the terminal is too narrow. */
+const dispensable = ['Succeeded', 'Requests', 'p50', 'p99', 'Peak queue', 'Peak threads', 'CPU', 'Errors'];
+
+const borderless = Object.fromEntries(
+  'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid'
+    .split(' ')
+    .map((part) => [part, '']),
+);
+
+function wrapped(text: string, width: number): string {
+  return wrapAnsi(plainLine(text), width, { hard: true });
+}
+
+function textColumns({ headings, rows }: Table) {
+  return headings.map(({ title, unit }, index) => {
+    const head = unit ? `${title}\n${unit}` : title.replace(' ', '\n');
+    const cells = rows
+      .flatMap((row) => row[index] ?? [])
+      .map(({ text, note }) => plainLine(note ? `${text} (${note})` : text));
+    const width = Math.max(...[...head.split('\n'), ...cells].map((text) => text.length));
+    return { title, head, cells, width };
+  });
+}
+
+function textTable(table: Table, terminalWidth: number): string {
+  const [names, ...allFigures] = textColumns(table);
+  if (!names) return '';
+  let figures = allFigures;
+  const roomForNames = () => figures.reduce((room, { width }) => room - width - GAP, terminalWidth);
+  for (const title of dispensable) {
+    if (roomForNames() < Math.min(names.width, NARROWEST_NAMES)) figures = figures.filter((kept) => kept.title !== title);
+  }
+  const namesWidth = Math.max(roomForNames(), names.head.length);
+  const drawn = new TextTable({
+    chars: { ...borderless, middle: ' '.repeat(GAP) },
+    style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
+    colAligns: ['left', ...figures.map(() => 'right' as const)],
+    head: [names.head, ...figures.map(({ head }) => head)],
+  });
+  drawn.push(...names.cells.map((name, row) => [wrapped(name, namesWidth), ...figures.map(({ cells }) => cells[row])]));
+  return drawn.toString().replace(/ +$/gm, '');
+}
+
+/** The answer in plain text, no wider than `columns`. Warnings are not in it: they belong on stderr. */
+export function renderTerminal(report: Report, { columns }: { columns: number }): string {
+  const width = Math.min(columns, WIDEST_PROSE);
+  const paragraph = (text: string) => wrapped(text, width);
+  const item = (text: string) => wrapped(text, width - 2).replaceAll('\n', '\n  ');
+  const intervals = report.comparisons.filter(({ interval }) => interval);
+  const blocks = [
+    paragraph(report.question ? `${report.title}: ${report.question}` : report.title),
+    paragraph(report.verdict.text),
+    textTable(variantsTable(report), columns),
+    paragraph(variantsTableNote(report)),
+    [
+      ...shortfalls(report).map(({ status, where, reason }) => `${status}: ${where}: ${reason}`),
+      ...intervals.map((each) => `95% interval: ${each.variant} over ${each.baseline}: ${intervalText(each)}`),
+      ...mainDiagnoses(report).map(({ variant, diagnosis }) => `Why: ${variant.name}: ${diagnosis.headline}`),
+      ...appliedLoads(report).map(({ where, text }) => `Load: ${where ? `${where}: ` : ''}${text}`),
+      `${validityNames[report.validity.level]}: ${report.validity.text}`,
+    ]
+      .map(item)
+      .join('\n'),
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}
