@@ -72,7 +72,8 @@ export function annotations(plotNow: () => Plot): Plugin<'line'> {
       ctx.fillRect(0, 0, chart.width, chart.height);
       for (const band of plotNow().bands ?? []) {
         ctx.fillStyle = paint(band.color, 0.09);
-        for (const { left, width } of stretches(chart, band)) ctx.fillRect(left, chartArea.top, width, chartArea.height);
+        for (const { left, width } of stretches(chart, band))
+          ctx.fillRect(left, chartArea.top, width, chartArea.height);
       }
       ctx.restore();
     },

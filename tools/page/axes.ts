@@ -24,7 +24,11 @@ function timeTicks({ min, max, chart }: Scale): { value: number }[] {
 }
 
 function xStyle(): Axis {
-  return { type: 'linear', border: { color: paint('axis') }, grid: { drawOnChartArea: false, tickLength: 4, color: paint('axis') } };
+  return {
+    type: 'linear',
+    border: { color: paint('axis') },
+    grid: { drawOnChartArea: false, tickLength: 4, color: paint('axis') },
+  };
 }
 
 export function timeAxis({ fromSeconds, toSeconds }: View): Axis {
@@ -33,7 +37,13 @@ export function timeAxis({ fromSeconds, toSeconds }: View): Axis {
     min: fromSeconds,
     max: toSeconds,
     afterBuildTicks: (scale) => void (scale.ticks = timeTicks(scale)),
-    ticks: { color: paint('muted'), maxRotation: 0, autoSkip: false, align: 'inner', callback: (value) => formatTime(Number(value)) },
+    ticks: {
+      color: paint('muted'),
+      maxRotation: 0,
+      autoSkip: false,
+      align: 'inner',
+      callback: (value) => formatTime(Number(value)),
+    },
   } as Axis;
 }
 

@@ -31,7 +31,8 @@ function useChart(plot: Plot) {
     plotNow.current = plot;
     const content = chartContent(plot, view.get());
     if (chart) Object.assign(chart, content).update();
-    else setChart(new Chart(canvas.current!, { type: 'line', ...content, plugins: [annotations(() => plotNow.current)] }));
+    else
+      setChart(new Chart(canvas.current!, { type: 'line', ...content, plugins: [annotations(() => plotNow.current)] }));
   }, [plot]);
   useLayoutEffect(() => () => chart?.destroy(), [chart]);
   return { canvas, chart };
@@ -66,7 +67,12 @@ export function Figure({ plot, toggles, children }: Props) {
           {plot.title} <small>{['ms', '%'].includes(plot.unit) ? '' : plot.unit}</small>
         </span>
         {children}
-        <button type="button" class="save" aria-label={`Save as PNG: ${plotName(plot)}`} onClick={() => savePng(plot, view.get())}>
+        <button
+          type="button"
+          class="save"
+          aria-label={`Save as PNG: ${plotName(plot)}`}
+          onClick={() => savePng(plot, view.get())}
+        >
           PNG
         </button>
       </figcaption>

@@ -67,7 +67,9 @@ const panels: Panel[] = [
   single('connectMs', 'Mean connect wait', 'ms'),
   single('workItemsPerSecond', 'Work items done', 'items/s'),
   single('memoryMb', 'Server memory', 'MB'),
-  ...seriesNames.filter((name) => name.startsWith('custom:')).map((name) => single(name, name.replace('custom:', ''), '')),
+  ...seriesNames
+    .filter((name) => name.startsWith('custom:'))
+    .map((name) => single(name, name.replace('custom:', ''), '')),
 ];
 
 export interface ShownRun {

@@ -29,11 +29,10 @@ function casesOf(report: Report, variant: Variant, gated: boolean): TestCase[] {
     const names = report.budgets.length > 0 ? report.budgets.map(({ text }) => text) : ['runs'];
     return names.map((name) => ({ name, result: 'skipped', message: skipped }));
   }
-  const budgetCases = variant.budgetResults.map(
-    ({ budget, outcome, message }): TestCase =>
-      gated
-        ? { name: budget, result: results[outcome], message }
-        : { name: budget, result: 'skipped', message: `Not gated (${outcome}). ${message}` },
+  const budgetCases = variant.budgetResults.map(({ budget, outcome, message }): TestCase =>
+    gated
+      ? { name: budget, result: results[outcome], message }
+      : { name: budget, result: 'skipped', message: `Not gated (${outcome}). ${message}` },
   );
   // With no budget, the runs are the cases: CI servers take a file without any for a fault.
   const runCases = variant.runs.map(runCase).filter(({ result }) => result === 'error' || budgetCases.length === 0);

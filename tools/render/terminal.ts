@@ -40,7 +40,8 @@ function textTable(table: Table, terminalWidth: number): string {
   let figures = allFigures;
   const roomForNames = () => figures.reduce((room, { width }) => room - width - GAP, terminalWidth);
   for (const title of dispensable) {
-    if (roomForNames() < Math.min(names.width, NARROWEST_NAMES)) figures = figures.filter((kept) => kept.title !== title);
+    if (roomForNames() < Math.min(names.width, NARROWEST_NAMES))
+      figures = figures.filter((kept) => kept.title !== title);
   }
   const namesWidth = Math.max(roomForNames(), names.head.length);
   const drawn = new TextTable({

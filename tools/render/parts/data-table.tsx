@@ -6,7 +6,7 @@ import { Swatch } from './swatch.js';
 
 const MOST_UNSCROLLED_ROWS = 20;
 /** These keep a table legible where styles are blocked, as under Jenkins. */
-const unstyledLayout = { cellpadding: 4, rules: 'rows' };
+const unstyledLayout: object = { cellpadding: 4, rules: 'rows' };
 
 function Dots({ dots, color }: { dots: number[]; color: number }) {
   return (

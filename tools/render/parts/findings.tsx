@@ -12,7 +12,11 @@ function Threads({ needed, available }: { needed: number; available: number }) {
     <div>
       <dt>{title}</dt>
       <dd>
-        <svg height="8" width={Math.max(2, Math.round((160 * threads) / Math.max(needed, available)))} aria-hidden="true" />
+        <svg
+          height="8"
+          width={Math.max(2, Math.round((160 * threads) / Math.max(needed, available)))}
+          aria-hidden="true"
+        />
         {formatNumber(Math.round(threads))}
       </dd>
     </div>
@@ -32,7 +36,12 @@ function Finding({ diagnosis, variants }: { diagnosis: Diagnosis; variants: Vari
   return (
     <div class="finding">
       <p>
-        <b>{headline}</b> {runs.length > variants.length && <small>In {agreeing.length} of {runs.length} runs.</small>}
+        <b>{headline}</b>{' '}
+        {runs.length > variants.length && (
+          <small>
+            In {agreeing.length} of {runs.length} runs.
+          </small>
+        )}
       </p>
       {evidence.length > 0 && (
         <ul aria-label={`Evidence: ${causeNames[cause]}`}>

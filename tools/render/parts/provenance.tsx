@@ -66,6 +66,8 @@ export function settingsTable({ variants }: Report): Table {
   const rows = names.length > 0 ? variants.map((variant) => ({ variant })) : [];
   return buildTable(rows, [
     variantColumn,
-    ...names.map((name) => textColumn<(typeof rows)[number]>(name, ({ variant }) => variant.settings[name]?.toString())),
+    ...names.map((name) =>
+      textColumn<(typeof rows)[number]>(name, ({ variant }) => variant.settings[name]?.toString()),
+    ),
   ]);
 }

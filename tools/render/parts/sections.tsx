@@ -65,7 +65,10 @@ export function sectionsOf(report: Report, data: PageData): Section[] {
       id: 'timelines',
       title: 'Timelines',
       onlyCharts: true,
-      parts: [drawn && <div data-slot="timelines" />, ...chartOmissions(report).map((text) => <p class="note">{text}</p>)],
+      parts: [
+        drawn && <div data-slot="timelines" />,
+        ...chartOmissions(report).map((text) => <p class="note">{text}</p>),
+      ],
     },
     {
       id: 'comparison',

@@ -34,7 +34,9 @@ export function spreadTable(report: Report): Table {
   const repeats = Array.from({ length: Math.max(...rows.map(({ values }) => values.length)) }, (_, index) => index);
   return buildTable(rows, [
     variantColumn,
-    ...repeats.map((index) => figureColumn<(typeof rows)[number]>(`Run ${index + 1}`, unit, (row) => row.values[index])),
+    ...repeats.map((index) =>
+      figureColumn<(typeof rows)[number]>(`Run ${index + 1}`, unit, (row) => row.values[index]),
+    ),
     {
       title: `${name} from 0 to ${formatQuantity(largest, unit)}`,
       isText: true,

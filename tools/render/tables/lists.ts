@@ -1,6 +1,6 @@
 // Tables with any number of rows a run. The page has room for only so many; CSV and JSON hold them all.
 import type { Report } from '../../model/report.js';
-import type { Run } from '../../model/run.js';
+import type { JmeterRow, Label, Run } from '../../model/run.js';
 import { formatPercent } from '../shared/format.js';
 import { allRuns, type PlacedRun } from '../shared/runs.js';
 import { shortened } from '../shared/text.js';
@@ -46,7 +46,7 @@ function listTable<Item>(
 }
 
 export function labelsTable(report: Report): ListTable {
-  return listTable(
+  return listTable<Label>(
     report,
     (run) => run.labels,
     (label) => label.requests,
@@ -62,13 +62,13 @@ export function labelsTable(report: Report): ListTable {
       figureColumn('Requests', '', (label) => label.requests),
       shareColumn('Success', (label) => label.successRate),
       faultColumn('Errors', (label) => label.failed),
-      ...latencyColumns<Run['labels'][number]>((label) => label.latencyMs.succeeded),
+      ...latencyColumns<Label>((label) => label.latencyMs.succeeded),
     ],
   );
 }
 
 export function errorsTable(report: Report): ListTable {
-  return listTable(
+  return listTable<Run['errors'][number]>(
     report,
     (run) => run.errors,
     (error) => error.count,
@@ -82,7 +82,7 @@ export function errorsTable(report: Report): ListTable {
 }
 
 export function checksTable(report: Report): ListTable {
-  return listTable(
+  return listTable<Run['checks'][number]>(
     report,
     (run) => run.checks,
     (check) => check.failed,
@@ -94,8 +94,10 @@ export function checksTable(report: Report): ListTable {
   );
 }
 
+type Burst = Run['bursts'][number] & { planned?: number | null };
+
 export function burstsTable(report: Report): ListTable {
-  return listTable(
+  return listTable<Burst>(
     report,
     (run) => run.bursts.map((burst) => ({ ...burst, planned: run.load?.burstSize })),
     (burst) => burst.requests,
@@ -112,7 +114,7 @@ export function burstsTable(report: Report): ListTable {
 /** Titled and rounded as JMeter's own listener has it. */
 export function jmeterSummaryTable(report: Report): ListTable {
   const twoDecimals = (value: number) => value.toFixed(2);
-  return listTable(
+  return listTable<JmeterRow>(
     report,
     (run) => run.jmeterSummary ?? [],
     (row) => row.samples,
@@ -123,11 +125,21 @@ export function jmeterSummaryTable(report: Report): ListTable {
       figureColumn('Min', '', (row) => row.min),
       figureColumn('Max', '', (row) => row.max),
       figureColumn('Std. Dev.', '', (row) => row.stdDev, twoDecimals),
-      figureColumn('Error %', '', (row) => row.errorPercent, (percent) => formatPercent(percent, 2)),
+      figureColumn(
+        'Error %',
+        '',
+        (row) => row.errorPercent,
+        (percent) => formatPercent(percent, 2),
+      ),
       figureColumn('Throughput', '', (row) => row.throughputPerSecond, jmeterRate),
       figureColumn('Received KB/sec', '', (row) => row.receivedKbPerSecond, twoDecimals),
       figureColumn('Sent KB/sec', '', (row) => row.sentKbPerSecond, twoDecimals),
-      figureColumn('Avg. Bytes', '', (row) => row.averageBytes, (bytes) => bytes.toFixed(1)),
+      figureColumn(
+        'Avg. Bytes',
+        '',
+        (row) => row.averageBytes,
+        (bytes) => bytes.toFixed(1),
+      ),
     ],
   );
 }

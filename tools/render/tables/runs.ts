@@ -61,8 +61,13 @@ export function latencyTable(report: Report): Table {
       { of: 'failed', count: failed, figures: latencyMs.failed },
       { of: 'all', count: requests, figures: latencyMs.all },
     ].filter(({ figures }) => figures);
-    const kinds = everyKind.length === 2 ? [{ ...everyKind[1], of: `all (${failed ? 'every one' : 'none'} failed)` }] : everyKind;
-    const engine = { of: `all, as ${engineNames[placed.run.engine]} times them`, count: requests, figures: engineDurationMs };
+    const kinds =
+      everyKind.length === 2 ? [{ ...everyKind[1], of: `all (${failed ? 'every one' : 'none'} failed)` }] : everyKind;
+    const engine = {
+      of: `all, as ${engineNames[placed.run.engine]} times them`,
+      count: requests,
+      figures: engineDurationMs,
+    };
     return [...kinds, engine].filter(({ figures }) => figures).map((kind) => ({ ...placed, ...kind }));
   });
   return buildTable(rows, [

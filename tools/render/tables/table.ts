@@ -45,7 +45,12 @@ export function buildTable<Row>(rows: Row[], columns: Column<Row>[]): Table {
   };
 }
 
-export function figureColumn<Row>(title: string, unit: string, figure: Figure<Row>, format = formatNumber): Column<Row> {
+export function figureColumn<Row>(
+  title: string,
+  unit: string,
+  figure: Figure<Row>,
+  format = formatNumber,
+): Column<Row> {
   return {
     title,
     unit,
