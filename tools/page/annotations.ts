@@ -6,14 +6,11 @@ import { paint } from './theme.js';
 const MOST_LABELLED_MARKS = 3;
 const LABELLED_LANE_PX = 17;
 const BARE_LANE_PX = 4;
-
-function laneHeight(marks: Mark[]): number {
-  return marks.length <= MOST_LABELLED_MARKS ? LABELLED_LANE_PX : BARE_LANE_PX;
-}
+const NARROW_CHART_PX = 400;
 
 /** The room that a plot's marks need above it. */
-export function marksHeight({ marks = [] }: Plot): number {
-  return marks.length * laneHeight(marks) + (marks.length > MOST_LABELLED_MARKS ? LABELLED_LANE_PX : 0);
+export function marksHeight({ marks = [], lanes = marks.length }: Plot): number {
+  return lanes <= MOST_LABELLED_MARKS ? lanes * LABELLED_LANE_PX : lanes * BARE_LANE_PX + LABELLED_LANE_PX;
 }
 
 function stretches({ scales, chartArea }: Chart, { spans }: Mark): { left: number; width: number }[] {
@@ -27,16 +24,13 @@ function stretches({ scales, chartArea }: Chart, { spans }: Mark): { left: numbe
 
 function write({ ctx, chartArea }: Chart, text: string, left: number, baseline: number): void {
   const x = Math.max(chartArea.left, Math.min(left, chartArea.right - ctx.measureText(text).width));
-  ctx.strokeStyle = paint('page');
-  ctx.lineWidth = 3;
-  ctx.lineJoin = 'round';
-  ctx.strokeText(text, x, baseline);
+
   ctx.fillStyle = paint('muted');
   ctx.fillText(text, x, baseline);
 }
 
 function drawMarks(chart: Chart, marks: Mark[]): void {
-  const lane = laneHeight(marks);
+  const lane = marks.length <= MOST_LABELLED_MARKS ? LABELLED_LANE_PX : BARE_LANE_PX;
   const barTop = (index: number) => chart.chartArea.top - 8 - (marks.length - 1 - index) * lane;
   marks.forEach((mark, index) => {
     const bars = stretches(chart, mark);
@@ -58,7 +52,12 @@ function drawLimit(chart: Chart, { value, label }: Limit): void {
   ctx.setLineDash([4, 3]);
   ctx.stroke(new Path2D(`M${chartArea.left} ${y}H${chartArea.right}`));
   ctx.setLineDash([]);
-  write(chart, label, chartArea.right, y - chartArea.top < 14 ? y + 13 : y - 5);
+  write(
+    chart,
+    chartArea.width < NARROW_CHART_PX ? 'Budget' : label,
+    chartArea.right,
+    y - chartArea.top < 14 ? y + 13 : y - 5,
+  );
 }
 
 /** Draws the page's colour behind a chart, then its diagnoses and its budget line. */
@@ -77,7 +76,7 @@ export function annotations(plotNow: () => Plot): Plugin<'line'> {
       }
       ctx.restore();
     },
-    afterDatasetsDraw(chart) {
+    beforeDatasetsDraw(chart) {
       const { marks = [], limit } = plotNow();
       chart.ctx.save();
       chart.ctx.font = `11px ${Chart.defaults.font.family}`;

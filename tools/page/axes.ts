@@ -112,7 +112,8 @@ export function yAxis(plot: Plot, view: View): Axis {
     ticks: {
       color: paint('muted'),
       padding: 6,
-      maxTicksLimit: 6,
+      maxTicksLimit: plot.subject === undefined ? 6 : 5,
+      autoSkip: isLogarithmic(plot, view),
       precision: values.every(Number.isInteger) ? 0 : undefined,
       callback: (value) => tickLabel(Number(value), plot.unit),
     },

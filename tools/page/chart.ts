@@ -47,7 +47,8 @@ function dataset(line: Line, plot: Plot, view: View): ChartDataset<'line', Point
     borderJoinStyle: 'round',
     backgroundColor: paint(line.color, line.filled ? 0.4 : 0),
     fill: line.filled ? 'origin' : false,
-    order: line.thin ? 0 : 1,
+    // The lowest order is drawn last.
+    order: line.thin ? -100 : -line.dash,
     clip: plot.x === 'time' ? { left: 0, right: 0, top: 3, bottom: 3 } : 8,
     pointRadius: plot.hasMarkers ? 3.5 : loneRadius,
     pointBorderWidth: plot.hasMarkers ? 1.5 : 0,

@@ -7,7 +7,7 @@ import { chartContent, savePng, type LineChart } from './chart.js';
 import { finestBucketSeconds, wholeSeconds } from './data.js';
 import { Key } from './key.js';
 import { steerTimeline } from './keyboard.js';
-import { plotName, type Plot } from './plot.js';
+import { plotName, unitsOnAxis, type Plot } from './plot.js';
 import { cursor, pointAt, view, zoomTo } from './state.js';
 
 function CursorLine({ chart }: { chart: LineChart }) {
@@ -60,12 +60,15 @@ export function Figure({ plot, toggles, children }: Props) {
     onFocus: () => setFocused(true),
     onBlur: () => setFocused(false),
   };
+  const hasNames = plot.lines.some(({ label }) => label !== '');
+  const key = <Key lines={plot.lines} unit={isTimeline ? plot.unit : undefined} toggles={toggles} spoken={focused} />;
   return (
     <figure>
       <figcaption>
         <span>
-          {plot.title} <small>{['ms', '%'].includes(plot.unit) ? '' : plot.unit}</small>
+          {plot.title} <small>{unitsOnAxis.includes(plot.unit) ? '' : plot.unit}</small>
         </span>
+        {!hasNames && key}
         {children}
         <button
           type="button"
@@ -76,7 +79,7 @@ export function Figure({ plot, toggles, children }: Props) {
           PNG
         </button>
       </figcaption>
-      <Key lines={plot.lines} unit={isTimeline ? plot.unit : undefined} toggles={toggles} spoken={focused} />
+      {hasNames && key}
       <div class="plot">
         <canvas ref={canvas} role="img" aria-label={plotName(plot)} {...steering} />
         {isTimeline && chart && <CursorLine chart={chart} />}

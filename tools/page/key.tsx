@@ -1,12 +1,17 @@
 import { Swatch } from '../render/parts/swatch.js';
 import { formatQuantity, NO_VALUE } from '../render/shared/format.js';
-import type { Line } from './plot.js';
+import { unitsOnAxis, type Line } from './plot.js';
 import { cursor, toggleVariants, view } from './state.js';
+
+function brief(value: number, unit: string): string {
+  if (unit === 'ms' && value >= 1000) return formatQuantity(value / 1000, 's');
+  return formatQuantity(value, unitsOnAxis.includes(unit) ? unit : '');
+}
 
 function Reading({ line: { points, bucketSeconds = 1 }, unit }: { line: Line; unit: string }) {
   const seconds = cursor.use();
   const value = seconds === null ? null : points[Math.floor(seconds / bucketSeconds)]?.y;
-  const text = value == null ? NO_VALUE : formatQuantity(value, ['ms', '%'].includes(unit) ? unit : '');
+  const text = value == null ? NO_VALUE : brief(value, unit);
   return <b class="reading">{seconds === null ? '' : text}</b>;
 }
 

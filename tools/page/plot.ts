@@ -50,10 +50,15 @@ export interface Plot {
   limit?: Limit;
   /** Drawn as labelled bars above the chart. */
   marks?: Mark[];
+  /** Room for this many marks, so that charts side by side are equally high. */
+  lanes?: number;
   /** Drawn as a tint behind the lines. */
   bands?: Mark[];
   hasMarkers?: boolean;
 }
+
+/** These stand beside every number; other units stand once, in the title. */
+export const unitsOnAxis = ['ms', '%'];
 
 export function plotName({ title, subject }: Plot): string {
   return subject ? `${subject}: ${title}` : title;

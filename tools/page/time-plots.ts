@@ -139,6 +139,7 @@ export function sideBySidePlots(runs: ShownRun[]): Plot[][] {
     const limit = drawn.includes(p95) ? (data.limits.p95Ms ?? data.limits.p99Ms ?? data.limits.p50Ms) : undefined;
     return drawn.length > 0 ? { title, unit, limit, lines } : [];
   });
+  const lanes = Math.max(...runs.map(({ run }) => run.diagnoses.length));
   return runs.map((shown, column) =>
     rows.map(({ lines, ...row }, rowIndex) => ({
       ...row,
@@ -148,6 +149,7 @@ export function sideBySidePlots(runs: ShownRun[]): Plot[][] {
       scaleWith: lines.flat(),
       bands: marksOf(shown).slice(0, 1),
       marks: rowIndex === 0 ? marksOf(shown) : [],
+      lanes: rowIndex === 0 ? lanes : 0,
     })),
   );
 }

@@ -44,12 +44,23 @@ function totals(cases: TestCase[]) {
   return { tests: cases.length, failures: count('failure'), errors: count('error'), skipped: count('skipped') };
 }
 
-/** A suite for each variant and a case for each budget. An empty `gateVariants` gates them all. */
+/** A suite for each variant and a case for each budget. `gateVariants` names variants or sweep groups; none means all. */
 export function renderJunit(report: Report, { gateVariants }: { gateVariants: string[] }): string {
   const suites = report.variants.map((variant) => ({
     name: xmlText(`${report.title}: ${variant.name}`),
-    cases: casesOf(report, variant, gateVariants.length === 0 || gateVariants.includes(variant.name)),
+    cases: casesOf(
+      report,
+      variant,
+      gateVariants.length === 0 || gateVariants.some((name) => [variant.name, variant.group].includes(name)),
+    ),
   }));
+  const cutShort = report.warnings.find(({ code }) => code === 'batch-incomplete');
+  if (cutShort) {
+    suites.push({
+      name: xmlText(report.title),
+      cases: [{ name: 'batch completes', result: 'error', message: cutShort.message }],
+    });
+  }
   const root = create({ version: '1.0', encoding: 'UTF-8', invalidCharReplacement: '\ufffd' }).ele('testsuites', {
     name: xmlText(report.title),
     ...totals(suites.flatMap(({ cases }) => cases)),

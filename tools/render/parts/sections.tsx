@@ -48,7 +48,7 @@ export function sectionsOf(report: Report, data: PageData): Section[] {
       title: 'Diagnosis',
       parts: [
         runs.some(({ diagnoses }) => diagnoses.length > 0) && <Diagnoses report={report} />,
-        table('Through the spike', spikeTable(report), notes.spike),
+        table('Break and recovery', spikeTable(report), notes.spike),
       ],
     },
     { id: 'warnings', title: 'Warnings', parts: [warnings.length > 0 && <Warnings groups={warnings} />] },

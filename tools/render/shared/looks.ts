@@ -3,6 +3,8 @@ import type { Look } from './page-data.js';
 
 /** The palette in tools/page/theme.css has this many colours. */
 const COLORS = 6;
+/** Later lines have dashes, through which one with the same values still shows. */
+const SOLID_LINES = 3;
 export const dashPatterns = [[], [7, 3], [2, 3], [9, 3, 2, 3], [14, 4], [4, 6]];
 
 /** In a sweep the colour tells the variant and the dashes tell the swept value. */
@@ -12,6 +14,6 @@ export function lookOf({ variants }: Report, variant: Variant): Look {
   const index = variants.indexOf(variant);
   const dash = byGroup
     ? variants.filter(({ group }) => group === variant.group).indexOf(variant)
-    : Math.floor(index / COLORS);
+    : Math.floor(index / SOLID_LINES);
   return { color: byGroup ? groups.indexOf(variant.group) : index % COLORS, dash: dash % dashPatterns.length };
 }

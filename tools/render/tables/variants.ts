@@ -1,6 +1,6 @@
 import type { Capacity, Comparison, Overview, Report, Variant } from '../../model/report.js';
 import { countOf, formatNumber, formatRatio } from '../shared/format.js';
-import { hasRepeats } from '../shared/runs.js';
+
 import { buildTable, faultColumn, figureColumn, shareColumn, type Cell, type Column, type Table } from './table.js';
 
 const comparisonTones = { better: 'good', worse: 'bad', unclear: undefined, 'single-run': undefined } as const;
@@ -34,6 +34,12 @@ function statusNote({ skipped, runs }: Variant): string | undefined {
   return notes.join(', ') || undefined;
 }
 
+/** "46× lower" is grasped at once, and "0.0217×" is not. */
+function ratioInWords(ratio: number): string {
+  if (ratio === 0 || ratio === 1) return formatRatio(ratio);
+  return ratio < 1 ? `${formatRatio(1 / ratio)} lower` : `${formatRatio(ratio)} higher`;
+}
+
 function ratioCell(report: Report, { name }: Variant): Cell | null {
   const comparison = report.comparisons.find(({ variant }) => variant === name);
   if (!comparison) {
@@ -41,7 +47,7 @@ function ratioCell(report: Report, { name }: Variant): Cell | null {
   }
   const { text: verdict, tone } = comparisonVerdictCell(comparison);
   if (comparison.ratio === null) return { text: verdict, tone };
-  return { text: formatRatio(comparison.ratio), value: comparison.ratio, note: verdict, tone };
+  return { text: ratioInWords(comparison.ratio), value: comparison.ratio, note: verdict, tone };
 }
 
 /** The table that answers the question. */
@@ -67,7 +73,7 @@ export function variantsTable(report: Report): Table {
     figureColumn('p95', 'ms', overview('p95Ms')),
     figureColumn('p99', 'ms', overview('p99Ms')),
     figureColumn(metric, unit, primaryHasColumn ? () => null : overview('primary')),
-    { title: `${metric} ratio`, cell: (variant) => ratioCell(report, variant) },
+    { title: `${metric} vs baseline`, cell: (variant) => ratioCell(report, variant) },
     figureColumn('Peak threads', '', overview('peakThreads')),
     figureColumn('Peak queue', '', overview('peakQueue')),
     { title: 'Budget', cell: ({ budget }) => budget && outcomeCell(budget) },
@@ -80,7 +86,7 @@ export function variantsTableNote(report: Report): string {
   const mostRuns = Math.max(...report.variants.map(({ overview }) => overview?.runs ?? 0));
   return [
     'Latencies are of successful requests.',
-    hasRepeats(report) && `Counts add up over ${countOf(mostRuns, 'run')}; latencies are the median of the runs.`,
+    mostRuns > 1 && `Over ${countOf(mostRuns, 'run')}, counts are totals, peaks the highest and the rest medians.`,
     report.variants.some(({ capacity }) => capacity) && 'Other figures are from the highest rate that met the budget.',
     report.budgets.length > 0 && `Budget: ${report.budgets.map(({ text }) => text).join(', ')}.`,
   ]
