@@ -84,7 +84,7 @@ describe('the probe', { concurrency: true }, () => {
   test('leaves the SDK silent and unpinned under dotnet run', onlyLinux, async (t) => {
     const cwd = newFolder();
     cpSync(sampleFolder, cwd, { recursive: true });
-    const env = { LOADLAB_PROBE_CORES: '1', DOTNET_CLI_HOME: newFolder() };
+    const env = { LOADLAB_PROBE_CORES: '1', DOTNET_CLI_HOME: newFolder(), TMPDIR: newFolder() };
     const { child, file, pid } = await startProbed(t, env, {
       args: ['run', '--disable-build-servers', '--', '0'],
       cwd,
