@@ -10,7 +10,7 @@ $PSNativeCommandArgumentPassing = 'Legacy'
 function Quote($Argument) {
     # PowerShell reads 20s:600,10s:0 as a list.
     $text = $Argument -join ','
-    '"' + ($text -replace '(\\+)("|$)', '$1$1$2' -replace '"', '""') + '"'
+    '"' + ($text -replace '(?<!\\)"', '""' -replace '(\\+)"', '$1$1\"' -replace '(\\+)$', '$1$1') + '"'
 }
 
 if (-not (Get-Command node -ErrorAction SilentlyContinue)) {
@@ -21,7 +21,13 @@ if (-not (Get-Command node -ErrorAction SilentlyContinue)) {
 node (Quote (Join-Path $PSScriptRoot 'scripts/ready.js'))
 if ($LASTEXITCODE -ne 0) { exit $LASTEXITCODE }
 
-$quoted = @(foreach ($argument in $args) { Quote $argument })
+$given = $args
+# Started with -File, PowerShell splits --stages=2s:20 at the colon. Its own command line still has the whole.
+$commandLine = [Environment]::GetCommandLineArgs()
+$ownIndex = [Array]::IndexOf(@($commandLine | ForEach-Object { $_ -like '*run-all.ps1' }), $true)
+if (-not $MyInvocation.Line -and $ownIndex -ge 0) { $given = @($commandLine | Select-Object -Skip ($ownIndex + 1)) }
+
+$quoted = @(foreach ($argument in $given) { Quote $argument })
 $callersEncoding = [Console]::OutputEncoding
 try {
     # PowerShell decodes captured output with this, and Node writes UTF-8.

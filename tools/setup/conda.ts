@@ -11,6 +11,7 @@ import { runStep } from './step.js';
 export function fromCondaForge(
   packageName: string,
   pinnedVersion: string,
+  options: string[] = [],
 ): Pick<Recipe, 'pinnedVersion' | 'origin' | 'install'> {
   async function install(folder: string): Promise<void> {
     const { command } = await provide(micromamba);
@@ -19,11 +20,12 @@ export function fromCondaForge(
       name: 'micromamba',
       command,
       args: [
-        ...['create', '--yes', '--quiet', '--prefix', folder, '--root-prefix', state],
+        ...['create', '--yes', '--prefix', folder, '--root-prefix', state, ...options],
         ...['--override-channels', '--channel', 'conda-forge', `${packageName}=${pinnedVersion}`],
       ],
       env: confinedTo(state),
-      errorLine: /error|critical|warning|does not exist|nothing provides|requires/i,
+      errorLine:
+        /^(error|critical) |(Download|Transfer) (error|finalized)|not loaded|does not exist|nothing provides|requires/,
     });
   }
   return { pinnedVersion, origin: 'conda-forge', install };

@@ -71,7 +71,9 @@ async function compile(dotnet: Tool, project: string, output: string): Promise<v
     cwd: project,
     env: {
       ...dotnet.env,
+      // The SDK's and NuGet's first-run files go with the work folder.
       DOTNET_CLI_HOME: dirname(project),
+      XDG_DATA_HOME: dirname(project),
       DOTNET_CLI_UI_LANGUAGE: 'en',
       DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: '1',
     },

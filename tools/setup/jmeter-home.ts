@@ -45,7 +45,7 @@ async function fetchJars(work: string, version: string): Promise<string> {
     ],
     cwd: work,
     env,
-    errorLine: /^\[ERROR\] (?!To see|Re-run|For more|\[Help|-> \[Help|\s*$)/,
+    errorLine: /\[ERROR\] (?!To see|Re-run|For more|\[Help|-> \[Help|\s*$)/,
   });
   return join(work, 'jars');
 }

@@ -16,7 +16,8 @@ export const maven: Recipe = {
     const version = suitableVersion(await ask(command, ['--version'], env), rule);
     return { version, command, args: [], env, home: dirname(dirname(command)) };
   },
-  ...fromCondaForge('maven', '3.9.16'),
+  // Its one dependency would be a second Java.
+  ...fromCondaForge('maven', '3.9.16', ['--no-deps']),
   manual: {
     linux: condaCommand('maven'),
     linuxPackages: { 'apt-get': 'maven', dnf: 'maven', pacman: 'maven', apk: 'maven' },
