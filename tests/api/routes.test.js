@@ -41,9 +41,9 @@ test('each route waits for its default time and gives its answer', async () => {
 
 test('blocking routes take turns on the threads', async () => {
   for (const { path, options } of routes.filter(({ blocks }) => blocks)) {
-    const answers = await times(THREADS * 4, () => call(`${api.url}${path}?waitMs=60`, options));
+    const answers = await times(THREADS + 1, () => call(`${api.url}${path}?waitMs=250`, options));
     const slowestMs = Math.max(...answers.map(({ ms }) => ms));
-    assert.ok(slowestMs > 3 * 60, `${path} took ${slowestMs} ms`);
+    assert.ok(slowestMs > 2 * 250 - TIMER_SLACK_MS, `${path} took ${slowestMs} ms`);
   }
 });
 
@@ -57,11 +57,11 @@ test('awaiting routes hold no thread, and waitMs sets their wait', async () => {
   for (const { status, ms } of answers) assert.ok(status === 200 && ms > 500 - TIMER_SLACK_MS && ms < 8000, `${ms} ms`);
 });
 
-test('work costs processor time on every route', async () => {
+test('every route can do work in place of its wait', async () => {
   const before = await nextReading(api.probeFile);
   for (const { path, options } of [...routes, { path: '/' }]) {
     const { status, ms } = await call(`${api.url}${path}?waitMs=0&work=50000`, options);
-    assert.ok(status === 200 && ms > 10, `${path} took ${ms} ms`);
+    assert.ok(status === 200 && ms > 10 && ms < values.waitMs - TIMER_SLACK_MS, `${path} took ${ms} ms`);
   }
   assert.ok((await nextReading(api.probeFile)).cpuSeconds - before.cpuSeconds > 0.1);
 });
