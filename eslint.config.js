@@ -8,7 +8,7 @@ export default typescript.config(
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: ['error', 'smart'] } },
   { files: ['tools/page/**', 'tests/browser/**'], languageOptions: { globals: globals.browser } },
-  { files: ['k6/**', 'templates/**'], languageOptions: { globals: { __ENV: 'readonly' } } },
+  { files: ['k6/**'], languageOptions: { globals: { __ENV: 'readonly' } } },
   {
     files: ['tools/{read,analyze,render,page,model}/**'],
     rules: {

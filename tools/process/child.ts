@@ -133,10 +133,12 @@ export function startChild(launch: Launch): Child {
 }
 
 /** Runs a program to its end. Throws `RunError` with its last output if it fails, and stops it on an interruption. */
-export async function runChild(launch: Launch): Promise<void> {
+export async function runChild(launch: Launch & { limitSeconds?: number }): Promise<void> {
   const child = startChild(launch);
   try {
-    const ending = await unlessInterrupted(child.ended);
+    const overdue = { succeeded: false, description: `had not finished after ${launch.limitSeconds} s` };
+    const limits = launch.limitSeconds ? [setTimeout(launch.limitSeconds * 1000, overdue, { ref: false })] : [];
+    const ending = await unlessInterrupted(Promise.race([child.ended, ...limits]));
     if (!ending.succeeded) throw new RunError(`${launch.name} ${ending.description}.${child.lastOutput()}`);
   } finally {
     await child.stop();

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import { RunError } from '../errors.js';
 import type { Child } from './child.js';
@@ -9,26 +11,26 @@ export interface Readiness {
   timeoutSeconds: number;
 }
 
-/** Waits for a server that was just started. If it never gets ready, stops it and says why. */
-export async function waitUntilReady(child: Child, { check, timeoutSeconds }: Readiness): Promise<void> {
+/** Waits for a server, and says why if it never gets ready. `child` is null for one that loadlab did not start. */
+export async function waitUntilReady(child: Child | null, { check, timeoutSeconds }: Readiness): Promise<void> {
   const deadline = Date.now() + timeoutSeconds * 1000;
   try {
     for (;;) {
       const failure = await unlessInterrupted(check().catch((error: Error) => error));
-      if (child.hasEnded()) {
+      if (child?.hasEnded()) {
         const { description } = await child.ended;
         throw new RunError(`${child.name} ${description} before it was ready.${child.lastOutput()}`);
       }
       if (!failure) return;
       if (Date.now() > deadline) {
         throw new RunError(
-          `${child.name} was not ready after ${timeoutSeconds} s: ${failure.message}${child.lastOutput()}`,
+          `${child?.name ?? 'The server'} was not ready after ${timeoutSeconds} s: ${failure.message}${child?.lastOutput() ?? ''}`,
         );
       }
       await setTimeout(100);
     }
   } catch (error) {
-    await child.stop();
+    await child?.stop();
     throw error;
   }
 }
@@ -42,4 +44,20 @@ export async function answers(url: string): Promise<void> {
   );
   await response.body?.cancel();
   if (response.status >= 400) throw new Error(`${url} answered ${response.status}.`);
+}
+
+/** A readiness check: something accepts connections at the URL's host and port. */
+export async function listens(url: string): Promise<void> {
+  const { hostname, port, protocol, host } = new URL(url);
+  const socket = connect(Number(port) || (protocol === 'https:' ? 443 : 80), hostname.replace(/^\[|\]$/g, ''));
+  try {
+    await once(socket, 'connect', { signal: AbortSignal.timeout(5000) });
+  } catch (error) {
+    const { name, code } = error as NodeJS.ErrnoException;
+    throw new Error(`nothing accepts connections at ${host} (${name === 'AbortError' ? 'timed out' : code}).`, {
+      cause: error,
+    });
+  } finally {
+    socket.destroy();
+  }
 }

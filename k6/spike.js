@@ -1,0 +1,67 @@
+// An open load: requests arrive at a planned rate, however slowly the server answers.
+// On its own:  k6 run -o json=result.json -e APIPATH=Registration/ThreadSleep k6/spike.js
+import http from 'k6/http';
+
+// Requests a second. Each stage ramps to its target from where the one before ended, the first from zero.
+// loadlab also derives JMeter's schedule from these.
+const STAGES = [
+  { duration: '20s', target: 600 },
+  { duration: '10s', target: 0 },
+];
+
+export const timeoutSeconds = Number(__ENV.TIMEOUT_SECONDS ?? 60);
+// Longer than the time-out, or k6 would abandon the slowest requests and record nothing of them.
+export const gracefulStop = `${timeoutSeconds + 5}s`;
+
+const stages = __ENV.STAGES ? __ENV.STAGES.split(',').map(parseStage) : STAGES;
+const peakRate = Math.max(1, ...stages.map((stage) => stage.target));
+// Each waiting request holds a VU, and k6 drops arrivals while it makes more. These cover five seconds of the peak.
+const vus = Number(__ENV.VUS ?? Math.min(peakRate * 5, 10000));
+
+/** @type {import('k6/options').Options} */
+export const options = {
+  discardResponseBodies: true,
+  scenarios: {
+    load: {
+      executor: 'ramping-arrival-rate',
+      startRate: 0,
+      stages,
+      preAllocatedVUs: vus,
+      maxVUs: __ENV.VUS ? vus : vus * 3,
+      gracefulStop,
+    },
+  },
+};
+
+export default requestSender('POST', 'Registration/TaskDelay', '{"LotteryUid":"lottery-1"}');
+
+/**
+ * Makes the function that sends one request. The environment, which loadlab sets from the scenario, overrides the
+ * defaults given here.
+ * @param {string} method
+ * @param {string} path
+ * @param {string} [body]
+ */
+export function requestSender(method, path, body = '') {
+  const request = { method: __ENV.METHOD ?? method, path: __ENV.APIPATH ?? path, body: __ENV.BODY ?? body };
+  const url = `${__ENV.BASE_URL ?? 'http://127.0.0.1:5080'}/${request.path.replace(/^\//, '')}`;
+  /** @type {number[]} */
+  const okStatuses = JSON.parse(__ENV.OK_STATUSES ?? '[]');
+  const params = {
+    headers: JSON.parse(__ENV.HEADERS ?? (request.body ? '{"Content-Type":"application/json"}' : '{}')),
+    timeout: `${timeoutSeconds}s`,
+    // A redirect could take the load to another host. Nor is it a success: a quick 302 to a login page would flatter.
+    redirects: 0,
+    responseCallback: http.expectedStatuses({ min: 200, max: 299 }, ...okStatuses),
+    tags: { name: __ENV.LABEL ?? `${request.method} ${request.path.split('?')[0]}` },
+  };
+  return () => {
+    http.request(request.method, url, request.body || null, params);
+  };
+}
+
+/** @param {string} text such as "20s:600" */
+function parseStage(text) {
+  const [duration = '', target] = text.trim().split(':');
+  return { duration, target: Number(target) };
+}

@@ -1,0 +1,27 @@
+import type { Command } from 'commander';
+import type { OperatorOptions } from '../run/export/k6-operator.js';
+import { wholeNumber } from './options.js';
+
+export function addExport(program: Command): void {
+  const command = program
+    .command('export')
+    .description('hand over the probe, or a k6-operator manifest, for other machines');
+  command
+    .command('probe')
+    .description('write the probe, to copy to the host of a .NET 8+ service')
+    .option('--out <dir>', 'where it goes', 'loadlab-probe')
+    .action(async ({ out }: { out: string }) => (await import('../run/export/probe.js')).exportProbe(out));
+  command
+    .command('k6-operator')
+    .description("write one variant's load as a k6-operator TestRun with its ConfigMap")
+    .argument('<scenario>', 'a bundled name or a YAML file')
+    .option('--url <url>', "the server, as the cluster reaches it (default: the scenario's)")
+    .option('--variant <name>', 'needed when the scenario has several')
+    .option('--stages <stages>', 'replace the arrival rate, such as 20s:600,10s:0')
+    .option('--full', 'use the full size of the scenario')
+    .option('--parallelism <n>', 'how many runners share the load', wholeNumber(1, 1000), 2)
+    .option('--out <file>', 'where the manifest goes; - is stdout', '-')
+    .action(async (scenario: string, options: OperatorOptions) =>
+      (await import('../run/export/k6-operator.js')).exportOperator(scenario, options),
+    );
+}

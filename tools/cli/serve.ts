@@ -1,0 +1,21 @@
+import type { Command } from 'commander';
+import type { ServeOptions } from '../run/serve.js';
+import { wholeNumber } from './options.js';
+
+export function addServe(program: Command): void {
+  program
+    .command('serve')
+    .description('run the bundled API on loopback, for the scripts and plans on their own')
+    .option('--port <n>', 'the scripts and plans use this one by default', wholeNumber(1, 65535), 5080)
+    .option('--min-threads <n>', "the thread pool's minimum (default: the number of cores)", wholeNumber(1, 32767))
+    .option('--processors <n>', 'the cores that it may use', wholeNumber(1, 1024))
+    .option(
+      '--queue-limit <n>',
+      "answer 503 while the pool's queue is longer; 0 for no limit",
+      wholeNumber(0, 1e9),
+      1000,
+    )
+    .option('--database', 'start PostgreSQL for the /api/db routes')
+    .option('--server-file <file>', "add the probe's readings to this file, and keep it")
+    .action(async (options: ServeOptions) => (await import('../run/serve.js')).serve(options));
+}

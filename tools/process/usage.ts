@@ -1,0 +1,46 @@
+import pidtree from 'pidtree';
+import pidusage from 'pidusage';
+
+export interface Usage {
+  /** Since the processes started. */
+  cpuSeconds: number;
+  memoryBytes: number;
+}
+
+/** Makes a function that reads the CPU and memory of a process, or null once it has gone. */
+export function usageReader(
+  pid: number,
+  { withDescendants }: { withDescendants: boolean },
+): () => Promise<Usage | null> {
+  // Kept for each process, so that the total does not fall when one ends.
+  const cpuMsByPid = new Map<number, number>();
+  return async () => {
+    const pids = [pid, ...(withDescendants ? await pidtree(pid).catch((): number[] => []) : [])];
+    const readings = await Promise.all(pids.map((each) => pidusage(each).catch(() => null)));
+    const alive = readings.filter((reading) => reading !== null);
+    if (alive.length === 0) return null;
+    for (const reading of alive) cpuMsByPid.set(reading.pid, reading.ctime);
+    return {
+      cpuSeconds: [...cpuMsByPid.values()].reduce((sum, cpuMs) => sum + cpuMs, 0) / 1000,
+      memoryBytes: alive.reduce((sum, reading) => sum + reading.memory, 0),
+    };
+  };
+}
+
+/** Calls `work` now and then every `intervalMs`, never twice at once. Returns the function that stops it. */
+export function every(intervalMs: number, work: () => Promise<void>): () => Promise<void> {
+  let pending: Promise<void> | undefined;
+  const tick = (): void => {
+    // A reading that fails is a gap in a chart, and no reason to end a run.
+    pending ??= work()
+      .catch(() => {})
+      .finally(() => (pending = undefined));
+  };
+  tick();
+  const timer = setInterval(tick, intervalMs);
+  return async () => {
+    clearInterval(timer);
+    await pending;
+    pidusage.clear();
+  };
+}

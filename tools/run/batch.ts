@@ -1,0 +1,99 @@
+import { join } from 'node:path';
+import { redact } from '../analyze/redact.js';
+import { RunError } from '../errors.js';
+import { FOLDER_FORMAT_VERSION, type BatchRecord } from '../model/folder.js';
+import { version } from '../paths.js';
+import { interruption } from '../process/interruption.js';
+import { say, showProgress } from '../progress.js';
+import { describeSeconds } from '../quantities.js';
+import { DISK_FULL, isDiskFull } from './machine.js';
+import { expectedSeconds, shownSettings } from './plan/describe.js';
+import type { BatchPlan } from './plan/plan.js';
+import { folderNameOf, writeJson } from './results-folder.js';
+import { searchCapacity } from './search.js';
+import { mask } from './secrets.js';
+import { runSession, type FinishedRun, type Session } from './session.js';
+
+/** Each repeat runs every variant, starting one further on, so that drift in the machine favours none. */
+export function runOrder<Variant>(variants: Variant[], repeats: number): { variant: Variant; repeat: number }[] {
+  return Array.from({ length: repeats }, (_, round) => {
+    const first = round % variants.length;
+    return [...variants.slice(first), ...variants.slice(0, first)].map((variant) => ({ variant, repeat: round + 1 }));
+  }).flat();
+}
+
+/** Runs a batch into its folder. Returns whether every run that this system can do was completed. */
+export async function runBatch(plan: BatchPlan, folder: string, command: string): Promise<boolean> {
+  if (await isDiskFull(folder)) throw new RunError(DISK_FULL);
+  await writeJson(join(folder, 'batch.json'), batchRecordOf(plan, command));
+
+  const order = runOrder(plan.variants, plan.repeat);
+  const skipped = new Set<string>();
+  let isComplete = true;
+  for (const [index, { variant, repeat }] of order.entries()) {
+    if (interruption.aborted || (await isDiskFull(folder))) {
+      if (isComplete && !interruption.aborted) say(DISK_FULL);
+      return false;
+    }
+    if (skipped.has(variant.name)) continue;
+
+    const place = `[${index + 1}/${order.length}]`;
+    say(`${place} ${variant.name}${plan.repeat > 1 ? `, repeat ${repeat}` : ''}`);
+    const startMs = Date.now();
+    const laterSeconds = order
+      .slice(index + 1)
+      .reduce((sum, later) => sum + (expectedSeconds(later.variant) ?? NaN), 0);
+    const session: Session = {
+      plan: variant,
+      repeat,
+      folder: join(folder, 'runs', `${String(index + 1).padStart(3, '0')}-${folderNameOf(variant.name)}`),
+      onProgress(phase) {
+        const elapsedSeconds = (Date.now() - startMs) / 1000;
+        const left = Math.max(1, (expectedSeconds(variant) ?? NaN) - elapsedSeconds) + laterSeconds;
+        const timeLeft = Number.isNaN(left) ? '' : `, about ${describeSeconds(Math.round(left))} left`;
+        showProgress(`    ${phase}: ${describeSeconds(Math.floor(elapsedSeconds))}${timeLeft}`);
+      },
+    };
+
+    const { capacity } = variant.settings;
+    const runs = capacity
+      ? await searchCapacity(session, capacity)
+      : await runSession(session, (sendLoad) => sendLoad(variant.load, session.folder));
+    for (const run of runs) {
+      await keep(run, variant.secrets);
+      if (run.record.skipped) skipped.add(variant.name);
+      else if (run.record.problem) isComplete = false;
+    }
+  }
+  return isComplete;
+}
+
+async function keep({ folder, record, output }: FinishedRun, secrets: string[]): Promise<void> {
+  if (record.problem) {
+    record.problem = mask(record.problem, secrets);
+    if (record.skipped) say(`    Skipped: ${record.problem}${output}`);
+    else if (!interruption.aborted) say(`    ${record.problem}${mask(output, secrets)}\n    Its logs are in ${folder}`);
+  }
+  await writeJson(join(folder, 'run.json'), record);
+}
+
+function batchRecordOf({ file, settings, repeat, variants }: BatchPlan, command: string): BatchRecord {
+  return {
+    formatVersion: FOLDER_FORMAT_VERSION,
+    loadlabVersion: version,
+    scenario: file.name,
+    title: settings.title ?? file.name,
+    question: settings.question ?? null,
+    command: redact(command),
+    metric: settings.metric ?? null,
+    budgets: settings.budget ?? [],
+    sweptSetting: Object.keys(settings.sweep ?? {})[0] ?? null,
+    capacitySearch: settings.capacity !== undefined,
+    repeat,
+    variants: variants.map((variant) => ({
+      name: variant.name,
+      group: variant.group,
+      settings: shownSettings(variant),
+    })),
+  };
+}

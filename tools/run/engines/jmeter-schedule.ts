@@ -1,0 +1,14 @@
+import type { Stage } from '../scenario/stages.js';
+
+/** The Open Model Thread Group's schedule for one of `generators` equal parts of the stages. */
+export function scheduleOf(startRate: number, stages: Stage[], generators: number): string {
+  const rate = (perSecond: number): string => `rate(${Number((perSecond / generators).toFixed(6))}/sec)`;
+  return stages
+    .flatMap(({ seconds, target }, index) => {
+      const from = stages[index - 1]?.target ?? startRate;
+      if (seconds === 0) return [];
+      if (from === 0 && target === 0) return `pause(${seconds} sec)`;
+      return `${rate(from)} even_arrivals(${seconds} sec) ${rate(target)}`;
+    })
+    .join(' ');
+}

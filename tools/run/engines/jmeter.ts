@@ -1,0 +1,134 @@
+import { createSocket } from 'node:dgram';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { readFile, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { parse } from 'csv-parse';
+import { stringify } from 'csv-stringify';
+import getPort from 'get-port';
+import { bundledPath } from '../../paths.js';
+import { ensureTool } from '../../setup/tools.js';
+import { SettingError } from '../plan/load.js';
+import { fillAll } from '../plan/placeholders.js';
+import { holdsAny, mask, replaceFile } from '../secrets.js';
+import type { LoadEngine } from './engine.js';
+import { scheduleOf } from './jmeter-schedule.js';
+import { userParameters } from './parameters.js';
+
+// These override an installation's own settings, which could otherwise change what the result file means.
+const FIXED_PROPERTIES = {
+  'jmeterengine.force.system.exit': 'true', // Or the JVM lingers for a minute after an open model.
+  'sampleresult.timestamp.start': 'true',
+  'summariser.interval': '10',
+  ...Object.fromEntries(
+    Object.entries({ output_format: 'csv', timestamp_format: 'ms', default_delimiter: ',' })
+      .concat(
+        ['autoflush', 'print_field_names', 'time', 'label', 'successful', 'response_code', 'connect_time'].map(
+          (name) => [name, 'true'],
+        ),
+      )
+      .map(([name, value]) => [`jmeter.save.saveservice.${name}`, value]),
+  ),
+};
+const TEXT_COLUMNS = ['label', 'responseMessage', 'failureMessage', 'URL'];
+
+/** Java's properties format, with everything but letters and digits escaped. */
+function propertiesText(properties: Record<string, string>): string {
+  const escape = (text: string): string =>
+    text.replace(/[^\w.]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return Object.entries(properties)
+    .map((pair) => `${pair.map(escape).join('=')}\n`)
+    .join('');
+}
+
+function sendStop(port: number): Promise<void> {
+  const socket = createSocket('udp4');
+  return new Promise((resolve) => socket.send('StopTestNow', port, '127.0.0.1', () => socket.close(resolve)));
+}
+
+export const jmeter: LoadEngine = {
+  name: 'jmeter',
+  scriptNoun: 'plan',
+  resultFileName: 'jmeter.jtl',
+  startUpSeconds: 5,
+  bundledScript: (kind) => bundledPath('jmeter', `${kind === 'open' ? 'spike' : kind}.jmx`),
+  nameOf: (parameter) => parameter,
+  sourceOf: (script) => readFile(script, 'utf8'),
+  reads: (source, parameter) =>
+    new RegExp(`(__P|__property|props\\.get\\w*)\\(\\s*(['"]|&quot;|&apos;)?${parameter}\\b`).test(source),
+
+  loadParameters(shape, { jmeterServers }) {
+    // In remote mode every server runs the whole plan, so each is given its part.
+    const generators = jmeterServers?.length ?? 1;
+    if (shape.kind === 'open') {
+      return [{ name: 'schedule', value: scheduleOf(shape.startRate, shape.stages, generators), setting: 'stages' }];
+    }
+    return userParameters(shape, (users) => {
+      if (users % generators === 0) return users / generators;
+      throw new SettingError(
+        'jmeterServers',
+        `${users} users cannot be divided evenly among ${generators} JMeter servers.`,
+      );
+    });
+  },
+
+  async prepare({ script, parameters, settings, resultFile, scratchFolder }) {
+    const [tool, java] = [await ensureTool('jmeter'), await ensureTool('java')];
+    const servers = settings.jmeterServers;
+    // Ending the client leaves remote servers running. Only its control port passes a stop on to them.
+    const controlPort = servers ? await getPort() : 0;
+    const planProperties = {
+      ...fillAll(settings.parameters, 'parameters', (name) => process.env[name]),
+      ...Object.fromEntries(parameters.map(({ name, value }) => [name, value])),
+    };
+    const control = {
+      'jmeterengine.nongui.port': String(controlPort),
+      'jmeterengine.nongui.maxport': String(controlPort),
+    };
+    const localFile = join(scratchFolder, 'local.properties');
+    const remoteFile = join(scratchFolder, 'remote.properties');
+    await writeFile(localFile, propertiesText({ ...planProperties, ...FIXED_PROPERTIES, ...control }));
+    if (servers) await writeFile(remoteFile, propertiesText(planProperties));
+
+    return {
+      launch: {
+        name: 'JMeter',
+        command: tool.command,
+        args: [
+          '-Djava.awt.headless=true',
+          ...(servers?.every((server) => /^(localhost|127\.)/.test(server))
+            ? ['-Djava.rmi.server.hostname=127.0.0.1']
+            : []),
+          ...tool.args,
+          ...['-n', '-t', script, '-q', localFile],
+          ...['-j', join(resultFile ? dirname(resultFile) : scratchFolder, 'jmeter-details.log')],
+          ...(resultFile ? ['-l', resultFile] : []),
+          ...(servers ? ['-R', servers.join(','), `-G${remoteFile}`] : []),
+        ],
+        env: tool.env,
+        cwd: dirname(script),
+      },
+      versions: { JMeter: tool.version, Java: java.version },
+      finishedCodes: [0],
+      interrupted: () => null,
+      ...(servers && { stopRemoteLoad: () => sendStop(controlPort) }),
+    };
+  },
+
+  async store(resultFile, secrets) {
+    if (!(await holdsAny(resultFile, secrets))) return resultFile;
+    async function* masked(records: AsyncIterable<string[]>): AsyncIterable<string[]> {
+      let header: string[] | undefined;
+      for await (const record of records) {
+        yield record.map((field, column) =>
+          TEXT_COLUMNS.includes(header?.[column] ?? '') ? mask(field, secrets) : field,
+        );
+        header ??= record;
+      }
+    }
+    const parser = parse({ relax_column_count: true, relax_quotes: true, skip_records_with_error: true });
+    return replaceFile(resultFile, resultFile, (path) =>
+      pipeline(createReadStream(resultFile), parser, masked, stringify(), createWriteStream(path)),
+    );
+  },
+};

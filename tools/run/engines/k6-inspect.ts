@@ -1,0 +1,92 @@
+import { dirname } from 'node:path';
+import { execa } from 'execa';
+import { InputError } from '../../errors.js';
+import type { Load } from '../../model/run-facts.js';
+import { parseSeconds } from '../../quantities.js';
+import { ensureTool } from '../../setup/tools.js';
+import type { LoadShape } from '../plan/load.js';
+
+type Environment = Record<string, string | undefined>;
+
+interface K6Scenario {
+  executor: string;
+  timeUnit?: string | null;
+  startRate?: number | null;
+  rate?: number | null;
+  duration?: string | null;
+  stages?: { duration: string; target: number }[];
+}
+
+export interface Inspection {
+  /** The load, where the script has a single arrival-rate scenario. */
+  shape: LoadShape | null;
+  model: Load['model'];
+  /** The longest that k6 can take over it. */
+  maxSeconds: number;
+}
+
+const answers = new Map<string, Promise<Buffer>>();
+
+/** Runs a k6 command that evaluates a script's top level and sends nothing. Variants often ask the same. */
+function evaluate(args: string[], script: string, env: Environment): Promise<Buffer> {
+  const question = JSON.stringify([args, script, env]);
+  if (!answers.has(question)) answers.set(question, ask());
+  return answers.get(question)!;
+
+  async function ask(): Promise<Buffer> {
+    const k6 = await ensureTool('k6');
+    const result = await execa(k6.command, [...args, '--include-system-env-vars', '--log-format=raw', script], {
+      env: { ...k6.env, ...env },
+      cwd: dirname(script),
+      encoding: 'buffer',
+      stripFinalNewline: false,
+      maxBuffer: 2 ** 30,
+      timeout: 120_000,
+      reject: false,
+    });
+    if (!result.failed) return Buffer.from(result.stdout);
+    const reason = Buffer.from(result.stderr).toString().trim().split('\n').slice(0, 4).join('\n  ');
+    throw new InputError(`k6 cannot load ${script}. Mend the script and run again.\n  ${reason}`);
+  }
+}
+
+/** A tar file of the script and all that it imports or opens. */
+export function archiveOf(script: string, env: Environment): Promise<Buffer> {
+  return evaluate(['archive', '--exclude-env-vars', '--archive-out=-'], script, env);
+}
+
+export async function inspect(script: string, env: Environment): Promise<Inspection> {
+  const output = await evaluate(['inspect', '--execution-requirements'], script, env);
+  const options = JSON.parse(output.toString()) as {
+    scenarios: Record<string, K6Scenario>;
+    totalDuration: string;
+    setupTimeout: string | null;
+    teardownTimeout: string | null;
+  };
+  const scenarios = Object.entries(options.scenarios).flatMap(([name, scenario]) =>
+    name === 'monitor' ? [] : scenario,
+  );
+  const open = scenarios.filter(({ executor }) => executor.endsWith('arrival-rate'));
+  const limits = [options.totalDuration, options.setupTimeout ?? '60s', options.teardownTimeout ?? '60s'];
+  return {
+    shape: open[0] && scenarios.length === 1 ? shapeOf(open[0]) : null,
+    model: open.length === scenarios.length ? 'open' : open.length === 0 ? 'closed' : null,
+    maxSeconds: limits.reduce((sum, limit) => sum + secondsIn(limit), 0),
+  };
+}
+
+function shapeOf({ timeUnit, startRate, rate, duration, stages }: K6Scenario): LoadShape {
+  const unitSeconds = secondsIn(timeUnit ?? '1s');
+  return {
+    kind: 'open',
+    startRate: (rate ?? startRate ?? 0) / unitSeconds,
+    stages: (stages ?? [{ duration: duration ?? '0s', target: rate ?? 0 }]).map((stage) => ({
+      seconds: secondsIn(stage.duration),
+      target: stage.target / unitSeconds,
+    })),
+  };
+}
+
+function secondsIn(duration: string): number {
+  return parseSeconds(duration) ?? 0;
+}

@@ -1,0 +1,100 @@
+import { createReadStream, createWriteStream } from 'node:fs';
+import { dirname } from 'node:path';
+import { createInterface } from 'node:readline';
+import { pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
+import { bundledPath } from '../../paths.js';
+import { ensureTool } from '../../setup/tools.js';
+import { fillAll } from '../plan/placeholders.js';
+import type { Parameter } from '../plan/request.js';
+import type { Settings } from '../scenario/schema.js';
+import { holdsAny, mask, replaceFile } from '../secrets.js';
+import type { LoadEngine } from './engine.js';
+import { archiveOf } from './k6-inspect.js';
+import { userParameters } from './parameters.js';
+
+// What the bundled scripts read. Such common names may be in the user's shell for other purposes.
+const SCRIPT_VARIABLES =
+  `APIPATH BASE_URL BODY BURSTS BURST_SIZE DURATION_SECONDS EVERY_SECONDS HEADERS LABEL LOOPS METHOD
+  OK_STATUSES RAMP_UP_SECONDS STAGES THINK_MAX_MS THINK_MIN_MS TIMEOUT_SECONDS USERS VUS`.split(/\s+/);
+
+function nameOf(parameter: string): string {
+  return parameter.replace(/[A-Z]/g, '_$&').toUpperCase();
+}
+
+/** Parameters travel in the environment, which other users of the machine cannot list. */
+export function k6Environment(
+  script: string,
+  parameters: Parameter[],
+  settings: Settings,
+): Record<string, string | undefined> {
+  const inherited = dirname(script) === bundledPath('k6') ? SCRIPT_VARIABLES : [];
+  return {
+    ...Object.fromEntries(inherited.map((name) => [name, undefined])),
+    ...fillAll(settings.parameters, 'parameters', (name) => process.env[name]),
+    ...Object.fromEntries(parameters.map(({ name, value }) => [nameOf(name), value])),
+  };
+}
+
+export const k6: LoadEngine = {
+  name: 'k6',
+  scriptNoun: 'script',
+  resultFileName: 'k6.json',
+  startUpSeconds: 2,
+  bundledScript: (kind) => bundledPath('k6', `${kind === 'open' ? 'spike' : kind}.js`),
+  nameOf,
+
+  async sourceOf(script, settings) {
+    const archive = await archiveOf(script, k6Environment(script, [], settings));
+    // A comment that mentions a variable does not read it.
+    return archive.toString('latin1').replace(/(^|\s)\/\/.*/gm, '');
+  },
+
+  reads(source, parameter) {
+    const name = nameOf(parameter);
+    return new RegExp(`__ENV(\\??\\.|\\[['"\`])${name}\\b|\\b${name}\\b[^{}]*\\}\\s*=\\s*__ENV`).test(source);
+  },
+
+  loadParameters(shape) {
+    if (shape.kind !== 'open') return userParameters(shape);
+    const stages = shape.stages.map(({ seconds, target }) => `${seconds}s:${target}`).join(',');
+    return [{ name: 'stages', value: stages, setting: 'stages' }];
+  },
+
+  async prepare({ script, parameters, settings, resultFile }) {
+    const tool = await ensureTool('k6');
+    let interrupted: number | null = null;
+    return {
+      launch: {
+        name: 'k6',
+        command: tool.command,
+        args: ['run', '--address=', '--no-color', ...(resultFile ? ['--out', `json=${resultFile}`] : []), script],
+        env: { ...tool.env, ...k6Environment(script, parameters, settings) },
+        cwd: dirname(script),
+        onLine(line) {
+          const count = /\d+ complete and (\d+) interrupted iterations/.exec(line)?.[1];
+          if (count) interrupted = Number(count);
+        },
+      },
+      versions: { k6: tool.version },
+      finishedCodes: [0, 99, 110], // 99 and 110 are the script's own verdicts: a threshold, and test.fail().
+      interrupted: () => interrupted,
+    };
+  },
+
+  async store(resultFile, secrets) {
+    const maskTags = (line: string): string =>
+      line.replace(
+        /("(?:name|url|error|check|group)":")((?:[^"\\]|\\.)*)/g,
+        (_, key: string, text: string) => key + mask(text, secrets),
+      );
+    async function* maskedLines(): AsyncIterable<string> {
+      for await (const line of createInterface({ input: createReadStream(resultFile) })) yield `${maskTags(line)}\n`;
+    }
+    // k6 writes over 3 KB a request. Compressing after the run takes no CPU from the measurement.
+    const source = (await holdsAny(resultFile, secrets)) ? maskedLines() : createReadStream(resultFile);
+    return replaceFile(resultFile, `${resultFile}.gz`, (path) =>
+      pipeline(source, createGzip({ level: 3 }), createWriteStream(path)),
+    );
+  },
+};

@@ -1,0 +1,6 @@
+import type { Engine } from '../../model/run.js';
+import type { LoadEngine } from './engine.js';
+import { jmeter } from './jmeter.js';
+import { k6 } from './k6.js';
+
+export const engines: Record<Engine, LoadEngine> = { k6, jmeter };

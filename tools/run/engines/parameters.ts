@@ -1,0 +1,33 @@
+import type { LoadShape } from '../plan/load.js';
+import type { Parameter } from '../plan/request.js';
+
+/** The parameters of the loads that both engines take alike. `share` gives one generator's part of the users. */
+export function userParameters(
+  shape: Exclude<LoadShape, { kind: 'open' }>,
+  share = (users: number) => users,
+): Parameter[] {
+  // A value of zero asks for nothing, so a script need not read it.
+  const parameter = (name: string, value: number, setting?: string): Parameter => ({
+    name,
+    value: String(Math.round(value)),
+    setting: value ? setting : undefined,
+  });
+  if (shape.kind === 'burst') {
+    return [
+      parameter('burstSize', share(shape.size), 'burst'),
+      parameter('bursts', shape.count, 'bursts'),
+      parameter('everySeconds', shape.everySeconds, 'every'),
+    ];
+  }
+  const users = [
+    parameter('users', share(shape.users), 'users'),
+    parameter('rampUpSeconds', shape.rampUpSeconds, 'rampUp'),
+  ];
+  if (shape.kind === 'closed') return [...users, parameter('loops', shape.loops, 'loops')];
+  return [
+    ...users,
+    parameter('durationSeconds', shape.seconds, 'duration'),
+    parameter('thinkMinMs', shape.thinkSeconds[0] * 1000, 'think'),
+    parameter('thinkMaxMs', shape.thinkSeconds[1] * 1000, 'think'),
+  ];
+}

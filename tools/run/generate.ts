@@ -1,0 +1,84 @@
+import { stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import type { RunFacts } from '../model/run-facts.js';
+import { startChild, type Child } from '../process/child.js';
+import { interruption } from '../process/interruption.js';
+import { describeSeconds } from '../quantities.js';
+import type { Job, LoadEngine } from './engines/engine.js';
+import { DISK_FULL, isDiskFull, watchCpu } from './machine.js';
+
+export interface Supervision {
+  logFile: string;
+  /** The load is pointless once one of these has ended. */
+  servers: Child[];
+  /** Null when nothing says how long the load can take. */
+  limitSeconds: number | null;
+  onTick(elapsedSeconds: number): void;
+}
+
+export interface Generated extends Pick<RunFacts, 'problem' | 'interrupted' | 'cpu' | 'versions'> {
+  reachedLimit: boolean;
+  /** The last output of the program that `problem` blames, or else of the engine. */
+  output: string;
+}
+
+export const INTERRUPTED = 'The run was interrupted, and requests still in flight are missing.';
+const SILENT_LIMIT_SECONDS = 600;
+
+/** Runs an engine until it ends, or until going on would mislead: it says why in `problem`. */
+export async function generate(engine: LoadEngine, job: Job, supervision: Supervision): Promise<Generated> {
+  const { logFile, servers, limitSeconds, onTick } = supervision;
+  const prepared = await engine.prepare(job);
+  const child = startChild({ ...prepared.launch, logFile });
+  const stopWatchingCpu = child.pid && !job.settings.jmeterServers ? watchCpu(child.pid) : async () => [];
+  const startMs = Date.now();
+  const since = (timeMs: number): number => (Date.now() - timeMs) / 1000;
+  let blamed = child;
+  let reachedLimit = false;
+
+  async function trouble(): Promise<string | null> {
+    if (interruption.aborted) return INTERRUPTED;
+    if (await isDiskFull(dirname(logFile))) return DISK_FULL;
+    const dead = servers.find((server) => server.hasEnded());
+    if (dead) {
+      blamed = dead;
+      return `${dead.name} ${(await dead.ended).description} under load, after ${describeSeconds(since(startMs))}.`;
+    }
+    if (child.hasEnded()) return null;
+    const lastWriteMs = (await stat(logFile).catch(() => null))?.mtimeMs ?? startMs;
+    reachedLimit = limitSeconds === null ? since(lastWriteMs) > SILENT_LIMIT_SECONDS : since(startMs) > limitSeconds;
+    if (!reachedLimit) return null;
+    return `${child.name} had not finished after ${describeSeconds(since(startMs))}, and was stopped. If the load needs longer, set \`timeLimit\`.`;
+  }
+
+  let problem: string | null = null;
+  let cpu: RunFacts['cpu'];
+  try {
+    for (let hasEnded = false; !hasEnded && !problem;) {
+      await Promise.race([child.ended, setTimeout(250)]);
+      hasEnded = child.hasEnded();
+      onTick(since(startMs));
+      problem = await trouble();
+    }
+  } finally {
+    if (!child.hasEnded() && prepared.stopRemoteLoad) {
+      await prepared.stopRemoteLoad();
+      await Promise.race([child.ended, setTimeout(10_000, undefined, { ref: false })]);
+    }
+    await child.stop();
+    cpu = await stopWatchingCpu();
+  }
+
+  const { exitCode, description } = await child.ended;
+  if (!prepared.finishedCodes.includes(exitCode ?? -1))
+    problem ??= `${child.name} ${description} before the load was over.`;
+  return {
+    problem,
+    reachedLimit,
+    cpu,
+    interrupted: prepared.interrupted(),
+    versions: prepared.versions,
+    output: blamed.lastOutput(),
+  };
+}

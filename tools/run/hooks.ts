@@ -1,0 +1,22 @@
+import { join } from 'node:path';
+import { runChild } from '../process/child.js';
+import type { TargetContext } from './targets/target.js';
+
+const HOOK_LIMIT_SECONDS = 600;
+
+/** Runs the scenario's `before` or `after` command, if it has one. */
+export async function runHook(hook: 'before' | 'after', { plan, folder, serverFile }: TargetContext): Promise<void> {
+  const command = plan.settings[hook];
+  if (!command) return;
+  await runChild({
+    name: `The \`${hook}\` command`,
+    command,
+    shell: true,
+    cwd: plan.folder,
+    logFile: join(folder, `${hook}.log`),
+    leavesDaemons: true,
+    limitSeconds: HOOK_LIMIT_SECONDS,
+    // Passed as variables and never pasted into the command, so that a name cannot be run.
+    env: { LOADLAB_VARIANT: plan.name, LOADLAB_RUN_FOLDER: folder, LOADLAB_SERVER_FILE: serverFile },
+  });
+}

@@ -1,0 +1,57 @@
+import { statfs } from 'node:fs/promises';
+import { arch, availableParallelism, cpus, totalmem, type } from 'node:os';
+import type { Machine, RunFacts } from '../model/run-facts.js';
+import { every, usageReader } from '../process/usage.js';
+
+// Stopping this early leaves room for the report. An engine that cannot write loses requests and still exits 0.
+const SPARE_DISK_BYTES = 8 * 2 ** 20;
+
+export const DISK_FULL = 'The disk is full. Free some space, or choose another place with --out.';
+
+export function describeMachine(): Machine {
+  return {
+    system: `${type()} ${arch()}`,
+    cpu: cpus()[0]?.model.trim() ?? 'unknown',
+    cores: availableParallelism(),
+    memoryGb: Math.round(totalmem() / 2 ** 30),
+  };
+}
+
+export async function isDiskFull(folder: string): Promise<boolean> {
+  const { bavail, bsize, blocks } = await statfs(folder);
+  // Some network file systems report no size at all.
+  return blocks > 0 && bavail * bsize < SPARE_DISK_BYTES;
+}
+
+/** Records how busy a load generator and its machine are. Returns the function that ends the recording. */
+export function watchCpu(pid: number): () => Promise<RunFacts['cpu']> {
+  const readUsage = usageReader(pid, { withDescendants: false });
+  const readings: RunFacts['cpu'] = [];
+  let before: { timeMs: number; generatorMs: number; machineMs: number } | undefined;
+
+  const stop = every(1000, async () => {
+    const usage = await readUsage();
+    if (!usage) return;
+    const now = {
+      timeMs: Date.now(),
+      generatorMs: usage.cpuSeconds * 1000,
+      machineMs: busyMs(),
+    };
+    if (before) {
+      const { timeMs, generatorMs, machineMs } = before;
+      const cores = (usedMs: number): number => Number((usedMs / (now.timeMs - timeMs)).toFixed(3));
+      readings.push({
+        timeMs: now.timeMs,
+        generatorCores: cores(now.generatorMs - generatorMs),
+        machineCores: cores(now.machineMs - machineMs),
+      });
+    }
+    before = now;
+  });
+  return () => stop().then(() => readings);
+}
+
+/** All time but idle time: Node's own counts leave out soft interrupts, which is where network work goes. */
+function busyMs(): number {
+  return cpus().reduce((sum, { times }) => sum + performance.now() - times.idle, 0);
+}

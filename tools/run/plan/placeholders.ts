@@ -1,0 +1,25 @@
+import { SettingError } from './load.js';
+
+/** Gives the value of `${NAME}`, or undefined when it has none. */
+export type Lookup = (name: string) => string | undefined;
+
+const PLACEHOLDER = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
+
+/** Replaces each `${NAME}`; `$${NAME}` stands for that text itself. */
+export function fill(template: string, key: string, lookup: Lookup, encode = (value: string) => value): string {
+  return template.replace(PLACEHOLDER, (whole, escape: string, name: string) => {
+    if (escape) return whole.slice(1);
+    const value = lookup(name);
+    if (!value)
+      throw new SettingError(key, `\`${key}\` needs the environment variable ${name}, which is not set or empty.`);
+    return encode(value);
+  });
+}
+
+export function fillAll(
+  templates: Record<string, string> | undefined,
+  key: string,
+  lookup: Lookup,
+): Record<string, string> {
+  return Object.fromEntries(Object.entries(templates ?? {}).map(([name, text]) => [name, fill(text, key, lookup)]));
+}
