@@ -1,5 +1,5 @@
 import type { Comparison, Variant } from '../model/report.js';
-import { losesClearlyMore, lossInWords, unfairAdvantage } from './fairness.js';
+import { losesClearlyMore, losesMuch, lossInWords, unfairAdvantage } from './fairness.js';
 import { isClean, type Metric } from './metrics.js';
 import { observationsOf } from './variant.js';
 import { geometricMean, holm, significance, welchOnLogs } from './welch.js';
@@ -39,6 +39,8 @@ function measure([base, other]: Pair) {
   return { ratio: to / from, difference: Math.abs(to - from), test };
 }
 
+type Measure = NonNullable<ReturnType<typeof measure>>;
+
 function whyNoRatio(pair: Pair, metric: Metric): string {
   const unfinished = pair.find((variant) => !variant.runs.some(isClean));
   if (unfinished) return `${unfinished.name} has no complete run.`;
@@ -47,22 +49,28 @@ function whyNoRatio(pair: Pair, metric: Metric): string {
   return `${without.name} ${metric.name === 'capacity' ? 'met the budget at no rate' : 'failed every request'}.`;
 }
 
-function decide(pair: Pair, measured: ReturnType<typeof measure>, isSignificant: boolean, metric: Metric) {
-  const [base, other] = pair;
-  const rivalOf = (variant: Variant) => (variant === base ? other : base);
-  const failing = metric.name === 'capacity' ? undefined : pair.find((one) => losesClearlyMore(one, rivalOf(one)));
-  if (failing) return { ahead: rivalOf(failing), note: `${failing.name} ${lossInWords(failing)}.` };
-  if (!measured) return { ahead: null, note: whyNoRatio(pair, metric), isContested: true };
-
-  const { ratio, difference, test } = measured;
-  const leader = ratio > 1 === metric.higherIsBetter ? other : base;
+/** The one whose figure is better by more than noise. */
+function leaderOf([base, other]: Pair, { ratio, difference, test }: Measure, isSignificant: boolean, metric: Metric) {
   const isLarge =
     Math.max(ratio, 1 / ratio) >= singleRunFactor && (metric.unit !== 'ms' || difference > singleRunLeastMs);
-  if (test ? isSignificant : isLarge) {
+  if (!(test ? isSignificant : isLarge)) return null;
+  return ratio > 1 === metric.higherIsBetter ? other : base;
+}
+
+function decide(pair: Pair, measured: Measure | null, isSignificant: boolean, metric: Metric) {
+  const rivalOf = (variant: Variant) => (variant === pair[0] ? pair[1] : pair[0]);
+  const failing = metric.name === 'capacity' ? undefined : pair.find((one) => losesClearlyMore(one, rivalOf(one)));
+  const leader = measured && leaderOf(pair, measured, isSignificant, metric);
+  // A few failures against much slower answers is a trade, which is not ours to judge.
+  if (failing && (failing !== leader || losesMuch(failing))) {
+    return { ahead: rivalOf(failing), note: `${failing.name} ${lossInWords(failing)}.` };
+  }
+  if (!measured) return { ahead: null, note: whyNoRatio(pair, metric), isContested: true };
+  if (leader) {
     const note = objectionTo(leader, rivalOf(leader), metric);
     return { ahead: note ? null : leader, note, isContested: note !== null };
   }
-  const lostToCorrection = test && test.pValue <= significance;
+  const lostToCorrection = measured.test && measured.test.pValue <= significance;
   return {
     ahead: null,
     note: lostToCorrection ? 'With this many comparisons, chance could give such a difference.' : null,

@@ -7,6 +7,7 @@ import { number, percent, rate } from './words.js';
 
 /** Losing one point more of the load is enough to move a high percentile. */
 const notableLoss = 0.01;
+const heavyLoss = 0.05;
 const fewestTellingLosses = 5;
 const lighterLoad = 0.9;
 
@@ -33,6 +34,10 @@ export function losesClearlyMore(variant: Variant, other: Variant): boolean {
   const requests = sum(cleanRuns(variant).map(({ summary }) => summary.requests + shortfallOf(summary).count));
   if (least === 1) return most < 1;
   return least > 2 * most && least - most > notableLoss && least * requests >= fewestTellingLosses;
+}
+
+export function losesMuch(variant: Variant): boolean {
+  return mean(lossesOf(variant)) > heavyLoss;
 }
 
 function offeredPerSecond({ summary, spike }: Run): number {

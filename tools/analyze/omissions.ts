@@ -19,7 +19,7 @@ export function foldingWarnings({ strays, foldedLabels }: Measured, { customMetr
   }
   if (foldedLabels > 0) {
     warnings.push({
-      code: 'labels-folded',
+      code: 'many-labels',
       message:
         `The ${mostLabels} busiest labels are listed, and ${number(foldedLabels)} more are counted under ` +
         `"${foldedLabelName}". If URLs hold ids, give such requests one name (k6's name tag, or JMeter's label).`,
@@ -38,7 +38,7 @@ export function serverOutsideRun(readings: readonly ServerReading[], clock: Cloc
   const period = (fromMs: number, toMs: number) =>
     `${new Date(fromMs).toISOString()} to ${new Date(toMs).toISOString()}`;
   return {
-    code: 'server-outside-run',
+    code: 'server-no-overlap',
     message:
       `The server's figures (${period(readings[0]!.timeMs, readings.at(-1)!.timeMs)}) do not overlap the run ` +
       `(${period(clock.firstStartMs, clock.lastEndMs)}), so they are left out. ` +

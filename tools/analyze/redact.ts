@@ -9,12 +9,13 @@ const quoted = String.raw`\\"[^"]*\\"|"(?:[^"\\]|\\.)*"|'[^']*'`;
 
 const rules: [RegExp, string][] = [
   [/-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g, mask],
-  [/(:\/\/[^\s/:@?#]*:)[^\s/?#]*@/g, `$1${mask}@`],
+  // Digits and then a path are a port. Anything else up to an @ is a password, even with signs that should be escaped.
+[/(:\/\/[^\s/:@?#[]*:)(?!\d*[/?#])[^\s@]{0,200}(?:@[^\s/@]{0,200})*@/g, `$1${mask}@`],
   [/(:\/\/)[^\s/:@?#]{16,}@/g, `$1${mask}@`],
   [/\b((?:authorization|cookie):[ \t]*)[^\s"'][^\r\n"']*/gi, `$1${mask}`],
   // "Basic search" and "Bearer token check" are labels; a credential has a digit, a sign or a capital inside it.
   [
-    /\b([Bb]earer|BEARER|[Bb]asic|BASIC) +(?=[\w.~+/-]*[\d=]|\S*[a-z][A-Z]\S*[A-Z]|\S{20})[\w.~+/-]{6,}=*/g,
+    /\b([Bb]earer|BEARER|[Bb]asic|BASIC) +(?=[\w.~+/-]{20}|[\w.~+/-]*[\d=]|\w*[a-z][A-Z]\w*[A-Z])[\w.~+/-]{6,}=*/g,
     `$1 ${mask}`,
   ],
   [/(?<![\w-])eyJ[\w-]{4,}\.[\w-]{4,}\.[\w-]*/g, mask],
@@ -23,7 +24,7 @@ const rules: [RegExp, string][] = [
   [new RegExp(`([?&;](?:${secretParameter})=)[^\\s&#;"']+`, 'gi'), `$1${mask}`],
   [new RegExp(`(${secretName}(?:\\]|%5D)?=)(?:${quoted}|[^\\s&;"']+)`, 'gi'), `$1${mask}`],
   [new RegExp(`(${secretName}\\\\?["']\\s*:\\s*)(?:${quoted}|\\d+)`, 'gi'), `$1"${mask}"`],
-  [new RegExp(`((?:\\bx-[a-z-]{0,30}${secretName}|api[_-]?key|password): *)[^\\s"',;]+`, 'gi'), `$1${mask}`],
+  [new RegExp(`((?:\\bx-[a-z-]{0,30}${secretName}|api[_-]?key|password): +)[^\\s"',;]+`, 'gi'), `$1${mask}`],
   [new RegExp(`((?<!\\S)--[a-z-]{0,30}${secretName} +)(?:${quoted}|[^\\s-]\\S*)`, 'gi'), `$1${mask}`],
   [/((?<!\S)(?:-u|--user) +["']?[^\s:]+:)[^\s"']+/g, `$1${mask}`],
 ];

@@ -82,11 +82,12 @@ export function analyzeRun(input: RunSources & { budgets: Budget[] }): Run {
     spike: spikeOf(recoveryOf(buckets, summary, momentaryBudgets(budgets, null), clock), timeline, errors, clock),
     diagnoses: diagnose({ summary, timeline, bursts, errors, buckets, figures, machine, model, unloadedMs }),
   };
+  const isExplained = empty.warnings.some(({ code }) => code === 'server-no-overlap');
   const warnings = [
     ...validityWarnings(run, model, measured.zeroMsFailures),
     ...empty.warnings,
     ...foldingWarnings(measured, recording),
-    ...(readings.length > 0 && !figures ? [serverOutsideRun(readings, clock)] : []),
+    ...(readings.length > 0 && !figures && !isExplained ? [serverOutsideRun(readings, clock)] : []),
   ];
   return { ...run, warnings };
 }

@@ -131,7 +131,7 @@ export function validityOf(variants: readonly Variant[], warnings: readonly Warn
       ? 'The planned load was delivered, and the load generator had CPU to spare.'
       : runs.every((run) => run.generator)
         ? 'Every run completed, and the load generator had CPU to spare.'
-        : 'Nothing in the results speaks against them; whether the load generator kept up was not recorded.';
+        : "No problem shows in the results; the load generator's CPU was not recorded.";
     return { level: 'ok', text };
   }
   const isGrave =

@@ -11,7 +11,7 @@ import { countInstantFailures, countsOf, distributionOf, figuresWithoutConnect }
 import { scratchFor } from './sort.js';
 import { tallySamples } from './tally.js';
 import { measureTraffic } from './traffic.js';
-import { findWindow } from './window.js';
+import { allTime, findWindow } from './window.js';
 
 function wholeRunFigures(recording: Recording, rows: LabelRow[], scratch: Durations) {
   const sorted = sortByLabel(recording, rows, scratch);
@@ -32,8 +32,9 @@ function wholeRunFigures(recording: Recording, rows: LabelRow[], scratch: Durati
 export function measureSamples(recording: Recording, load: Load | null, budgets: readonly Budget[]) {
   const { blocks } = recording;
   const isRequest = Uint8Array.from(recording.labels, (label) => Number(label.kind === 'request'));
-  const window = findWindow(blocks, isRequest);
-  const tally = tallySamples(recording, isRequest, window);
+  const withStrays = tallySamples(recording, isRequest, allTime);
+  const window = findWindow(blocks, isRequest, withStrays);
+  const tally = window.strays === 0 ? withStrays : tallySamples(recording, isRequest, window);
   const { rows, foldedCount } = labelRowsOf(recording, tally, new Set(budgets.map((budget) => budget.label)));
   const requestRows = rows.filter((row) => row.kind === 'request');
   if (requestRows.length === 0) return null;

@@ -1,9 +1,12 @@
 import type { Durations, SampleBlock } from '../../model/recording.js';
 import type { Figures } from '../../model/run.js';
-import { type Clock, ticksPerBucket } from './clock.js';
+import { type Clock, ticksPerBucket as importedTicksPerBucket } from './clock.js';
 import { sortInGroups } from './sort.js';
 import { figuresOf } from './sorted.js';
 import type { Window } from './window.js';
+
+// V8 folds a module's own constant into the loops below, and not an imported one.
+const ticksPerBucket = importedTicksPerBucket;
 
 export interface Bucket {
   sent: number;
@@ -57,7 +60,7 @@ function countBlock(block: SampleBlock, { includesLabel, window, clock }: Select
     const bucket = (startTick / ticksPerBucket) | 0;
     startsByTick[startTick]!++;
     endsByTick[endTick]!++;
-    connectMicroseconds[bucket]! += Math.floor(connectMs[row]! * 1000 + 0.5);
+    if (connectMs[row] !== 0) connectMicroseconds[bucket]! += Math.floor(connectMs[row]! * 1000 + 0.5);
     if (cause[row] === 0) continue;
     failedStarts[bucket]!++;
     failedEnds[(endTick / ticksPerBucket) | 0]!++;

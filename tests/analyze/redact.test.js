@@ -1,0 +1,81 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { redact } from '../../dist/analyze/redact.js';
+import { reportOf, runOf } from './builders.js';
+
+const secret = 'Zq7xW2kfP9';
+
+test('secrets are masked, and what surrounds them stays', () => {
+  const templates = [
+    'https://user:§@example.com/a',
+    'postgres://app:§@example.com:5432/db',
+    'GET /a?page=2&access_token=§&sort=name',
+    '/blob?sv=1&sig=§',
+    '/a?apiKey=§',
+    '/a;jsessionid=§',
+    '/a?user[password]=§',
+    'sent Bearer § twice',
+    'Basic §',
+    `-H 'Authorization: §' -v`,
+    'Cookie: §',
+    'X-Api-Key: §',
+    '{"password":"§","user":"a"}',
+    'Host=example.com;Password=§;Pooling=true',
+    'DB_PASSWORD=§ dotnet run',
+    'AWS_SECRET_ACCESS_KEY=§',
+    'run --api-token § --full',
+    'curl -u admin:§ https://example.com',
+  ];
+  for (const template of templates) {
+    const masked = template.replace('§', '***');
+    assert.equal(redact(template.replace('§', secret)), masked);
+    assert.equal(redact(masked), masked);
+  }
+  assert.equal(redact('https://user:p/#@ss@example.com/'), 'https://user:***@example.com/');
+  assert.equal(redact(`/reset/eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.${secret}/done`), '/reset/***/done');
+});
+
+test('ordinary text is left alone', () => {
+  const texts = [
+    'Basic search',
+    'Bearer token check',
+    'Get token: step 2',
+    'POST /oauth/token',
+    'Change password:p95<500ms',
+    'https://example.com:8080/users/a@example.com?author=ann&keyword=x&bypass=1&zipcode=12345',
+    'Non HTTP response code: java.net.SocketTimeoutException',
+    'HTTP 401 Authorization Required',
+    "loadlab report sync=a.json async=results/b.jtl --budget 'p95<500ms'",
+'http://[::1]:8080/a@b',
+  ];
+  for (const text of texts) assert.equal(redact(text), text);
+});
+
+test('no secret from any source reaches the report', () => {
+  const url = (suffix = '') => `https://example.com/a?token=${secret}${suffix}`;
+  const budgets = [`${url(1)}:p95<1s`];
+  const run = runOf(
+    [
+      { at: 0, ms: 5, label: url(1) },
+      { at: 1, ms: 5, label: url(2) },
+      { at: 2, ms: 5, error: url() },
+    ],
+    {
+      budgets,
+      checks: [1, 2].map((suffix) => ({ name: url(suffix), passed: 1, failed: 0 })),
+      customMetrics: [{ name: url(), type: 'gauge', seconds: new Map() }],
+      warnings: [{ code: 'bad-records', message: url() }],
+      facts: { problem: url(), versions: { api: url() }, load: { description: url(), source: url() } },
+    },
+  );
+  const report = reportOf(
+    {
+      [url()]: { runs: [run], settings: { url: url(), DB_PASSWORD: secret, minThreads: 16 } },
+      other: { runs: [], skipped: url() },
+    },
+    { budgets, title: url(), question: url(), command: url(), warnings: [{ code: 'note', message: url() }] },
+  );
+  assert.ok(!JSON.stringify(report).includes(secret));
+  assert.deepEqual([run.labels[0].requests, run.checks[0].passed], [2, 2]);
+  assert.deepEqual([report.variants[0].budget, report.variants[0].settings.minThreads], ['met', 16]);
+});
