@@ -66,6 +66,8 @@ export interface ServerReading {
   completedWorkItems?: number;
   /** Processor time since the process, or the recording, started. */
   cpuSeconds?: number;
+  /** Of all the server's processors, since the reading before. Only from a source that has no `cpuSeconds`. */
+  cpuPercent?: number;
   processors?: number;
   memoryBytes?: number;
 }

@@ -1,10 +1,12 @@
 import type { Reader, ResultFormat } from './format.js';
 import { jmeterCsv } from './jmeter/csv.js';
+import { jmeterXml } from './jmeter/xml.js';
+import { k6Csv } from './k6/csv.js';
 import { k6Json } from './k6/json.js';
 import { refuseLookAlike } from './look-alikes.js';
 import type { TimeOptions } from './time/dates.js';
 
-const formats: ResultFormat[] = [k6Json, jmeterCsv];
+const formats: ResultFormat[] = [jmeterXml, k6Json, k6Csv, jmeterCsv];
 
 export function readerFor(head: Buffer, options: TimeOptions): Reader {
   for (const format of formats) {

@@ -1,35 +1,73 @@
+import { availableParallelism } from 'node:os';
 import type { Recording } from '../model/recording.js';
 import { Feed } from './bytes/feed.js';
-import { nameOf, withInput } from './bytes/input.js';
-import { Collector } from './collect/collector.js';
+import { nameOf, withInput, type Input } from './bytes/input.js';
+import { Collector, type Part } from './collect/collector.js';
 import { joinParts } from './collect/join.js';
-import { naming, NoRequestsError } from './errors.js';
+import { naming } from './errors.js';
+import type { Reader } from './format.js';
 import { readerFor } from './formats.js';
+import { MEBIBYTE } from './limits.js';
+import { review } from './review/review.js';
+import { cutsOf } from './slices/slice.js';
 import type { TimeOptions } from './time/dates.js';
 
 export interface ReadOptions extends TimeOptions {
   onProgress?: (bytesRead: number, bytesTotal: number | null) => void;
 }
 
+/** How the work is divided, which never changes the result. */
+export interface Division {
+  threads: number;
+  sliceBytes: number;
+  windowBytes: number;
+}
+
+const USUAL_DIVISION: Division = {
+  // Each thread takes about 15 MB, and beyond a few they only wait for the disk.
+  threads: Math.min(availableParallelism(), 4),
+  sliceBytes: 16 * MEBIBYTE,
+  // Small enough to stay in a core's cache between the read and the scan.
+  windowBytes: 256 * 1024,
+};
+
+async function readInSlices({ file, head }: Input, reader: Reader, options: ReadOptions, division: Division) {
+  if (!file) return null;
+  const { descriptor, bytes } = file;
+  const cuts = cutsOf(reader, descriptor, bytes, division.sliceBytes);
+  if (cuts.length <= 2) return null;
+  const { readSlices } = await import('./slices/threads.js');
+  const { timeZone, dateFormat, onProgress } = options;
+  const next = new Int32Array(new SharedArrayBuffer(4));
+  const job = { descriptor, head, options: { timeZone, dateFormat }, cuts, next, windowBytes: division.windowBytes };
+  return readSlices(reader, job, division.threads, (bytesRead) => onProgress?.(bytesRead, bytes));
+}
+
+async function readInOrder(input: Input, reader: Reader, options: ReadOptions, division: Division): Promise<Part[]> {
+  const collector = new Collector(reader.engine);
+  collector.line += reader.preamble.lines;
+  const feed = new Feed(reader.createScanner(collector), collector, division.windowBytes);
+  let [toSkip, reported] = [reader.preamble.bytes, 0];
+  for await (const chunk of input.chunks) {
+    feed.write(chunk.subarray(toSkip));
+    toSkip = Math.max(0, toSkip - chunk.length);
+    if (input.state.bytesRead - reported >= MEBIBYTE)
+      options.onProgress?.((reported = input.state.bytesRead), input.bytesTotal);
+  }
+  feed.end();
+  options.onProgress?.(input.state.bytesRead, input.bytesTotal);
+  return [collector.finish()];
+}
+
 /** Reads a k6 or JMeter result file in any known format. The path "-" is standard input. */
-export function readResults(path: string, options: ReadOptions = {}): Promise<Recording> {
-  return naming(nameOf(path), () =>
+export function readResults(path: string, options: ReadOptions = {}, division = USUAL_DIVISION): Promise<Recording> {
+  const name = nameOf(path);
+  return naming(name, () =>
     withInput(path, async (input) => {
       const reader = readerFor(input.head, options);
-      const collector = new Collector(reader.engine);
-      collector.line += reader.preamble.lines;
-      const feed = new Feed(reader.createScanner(collector), collector);
-      let skip = reader.preamble.bytes;
-      for await (const chunk of input.chunks) {
-        feed.write(chunk.subarray(skip));
-        skip = Math.max(0, skip - chunk.length);
-        options.onProgress?.(input.state.bytesRead, input.bytesTotal);
-      }
-      feed.end();
-      const { recording, ledger } = joinParts([collector.finish()], reader);
-      if (recording.blocks.length === 0) throw new NoRequestsError(`${nameOf(path)} holds no request.`);
-      recording.warnings.push(...ledger.warnings('The result file', input.state.isGzipCut));
-      return recording;
+      const parts =
+        (await readInSlices(input, reader, options, division)) ?? (await readInOrder(input, reader, options, division));
+      return review(joinParts(parts, reader), name, input.state.isGzipCut);
     }),
   );
 }

@@ -3,12 +3,15 @@ import { nameOf, withInput, type Input } from './bytes/input.js';
 import { Ledger } from './collect/ledger.js';
 import { naming, UnusableFile } from './errors.js';
 import { limits, MEBIBYTE } from './limits.js';
+import { countersCsv } from './server/counters-csv.js';
+import { countersJson } from './server/counters-json.js';
 import type { ServerContext, ServerFile, ServerFormat } from './server/format.js';
 import { overlapWarnings } from './server/overlap.js';
 import { probeFile } from './server/probe.js';
+import { threadPoolLog } from './server/thread-pool-log.js';
 import type { TimeOptions } from './time/dates.js';
 
-const formats: ServerFormat[] = [probeFile];
+const formats: ServerFormat[] = [probeFile, countersJson, countersCsv, threadPoolLog];
 
 const WANTED =
   "--server takes the probe's file, CSV or JSON from dotnet-counters, or a log of " +

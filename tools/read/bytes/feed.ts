@@ -3,9 +3,6 @@ import type { Collector } from '../collect/collector.js';
 import { SPARE_BYTES, type Scanner } from '../format.js';
 import { limits, recordTooLong } from '../limits.js';
 
-/** Small enough to stay in a core's cache between the read and the scan. */
-export const WINDOW_BYTES = 256 * 1024;
-
 /** Hands bytes to a scanner a window at a time, carrying the unfinished record over to the next. */
 export class Feed {
   private window: Buffer;
@@ -14,7 +11,7 @@ export class Feed {
   constructor(
     private readonly scanner: Scanner,
     private readonly collector: Collector,
-    private capacity = WINDOW_BYTES,
+    private capacity: number,
   ) {
     this.window = Buffer.allocUnsafeSlow(capacity + SPARE_BYTES);
   }

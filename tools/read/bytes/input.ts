@@ -1,10 +1,11 @@
 import { open, type FileHandle } from 'node:fs/promises';
-import { pipeline, Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
 import { messageOf } from '../../errors.js';
 import { UnusableFile } from '../errors.js';
 
 const HEAD_BYTES = 128 * 1024;
-const CHUNK_BYTES = 256 * 1024;
+const CHUNK_BYTES = 64 * 1024;
+const INFLATED_CHUNK_BYTES = 1024 * 1024;
 
 export interface Input {
   /** The first bytes of the content, by which its format is told. */
@@ -50,21 +51,24 @@ async function* counting(source: AsyncIterable<Buffer>, state: Input['state']): 
 /** Ends quietly where the stream was cut off, having given all that came before. */
 async function* gunzipped(source: AsyncIterable<Buffer>, state: Input['state']): AsyncGenerator<Buffer> {
   const { createGunzip } = await import('node:zlib');
-  const gunzip = pipeline(Readable.from(source), createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
-  const failures: NodeJS.ErrnoException[] = [];
-  // A stream that fails discards what it has buffered, so it is ended instead.
-  const destroy = gunzip.destroy.bind(gunzip);
-  gunzip.destroy = (error?: Error) => {
-    if (!error) return destroy();
-    failures.push(error);
-    gunzip.push(null);
-    return gunzip;
-  };
-  yield* gunzip;
-  const [failure] = failures;
-  if (failure?.code === 'Z_BUF_ERROR') state.isGzipCut = true;
-  else if (failure)
+  const gunzip = createGunzip({ chunkSize: INFLATED_CHUNK_BYTES });
+  // Output is taken as it comes, because a stream that fails discards what it still holds.
+  const output: Buffer[] = [];
+  gunzip.on('data', (chunk: Buffer) => output.push(chunk));
+  const outcome = finished(gunzip).catch((error: NodeJS.ErrnoException) => error);
+  for await (const chunk of source) {
+    const written = new Promise((resolve) => gunzip.write(chunk, resolve));
+    yield* output.splice(0);
+    if (await Promise.race([written, outcome])) break;
+  }
+  gunzip.end();
+  const failure = await outcome;
+  yield* output;
+  if (!failure) return;
+  if (failure.code !== 'Z_BUF_ERROR') {
     throw new UnusableFile(`is a damaged gzip file (${failure.message}). Copy it again from its source.`);
+  }
+  state.isGzipCut = true;
 }
 
 async function openFile(path: string): Promise<FileHandle> {

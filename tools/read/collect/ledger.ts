@@ -17,7 +17,11 @@ export class Ledger {
   /** A bad record that ends the file without a line break was cut off. */
   reject(reason: string, isUnfinished = false): void {
     if (isUnfinished) this.cutOffLine = this.line;
-    else if (++this.badCount <= LISTED) this.firstBad.push({ line: this.line, reason });
+    else this.rejectAt(this.line, reason);
+  }
+
+  rejectAt(line: number, reason: string): void {
+    if (++this.badCount <= LISTED) this.firstBad.push({ line, reason });
   }
 
   /** Continues this ledger with that of the next slice. */

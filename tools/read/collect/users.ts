@@ -99,5 +99,5 @@ export function addUpUsers(generators: BySecond<number>[]): BySecond<number> {
       totals[index]! += users;
     }
   }
-  return new Map(seconds.map((second, index) => [second, totals[index]!] as const).filter(([, users]) => users > 0));
+  return new Map(totals.some((users) => users > 0) ? seconds.map((second, index) => [second, totals[index]!]) : []);
 }

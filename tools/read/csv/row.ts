@@ -26,12 +26,13 @@ export class Row {
   /** Takes fields that are already text. */
   fill(fields: string[]): void {
     const escaped = fields.slice(0, limits.columns).map((field) => field.replaceAll('"', '""'));
-    this.pointAt(Buffer.from(escaped.join('') + ' '.repeat(SPARE_BYTES)));
+    this.pointAt(Buffer.from(escaped.join('\0') + '\0'.repeat(SPARE_BYTES)));
     this.count = escaped.length;
     let position = 0;
     escaped.forEach((field, column) => {
       this.starts[column] = position;
       this.ends[column] = position += Buffer.byteLength(field);
+      position++;
     });
   }
 

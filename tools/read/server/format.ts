@@ -1,5 +1,6 @@
 import type { ServerRecording } from '../../model/recording.js';
 import type { Ledger } from '../collect/ledger.js';
+import { forEachRow, type Table } from '../csv/table.js';
 import type { Span } from '../span.js';
 import type { TimeOptions } from '../time/dates.js';
 
@@ -25,4 +26,14 @@ export function forEachLine(text: string, ledger: Ledger, take: (line: string) =
     const problem = line.trim() === '' ? undefined : take(line.trim());
     if (problem !== undefined) ledger.reject(problem, index === lines.length - 1);
   });
+}
+
+export function forEachTableRow(
+  content: Buffer,
+  table: Table,
+  ledger: Ledger,
+  take: (cells: string[]) => string | undefined,
+): void {
+  ledger.line += table.preamble.lines;
+  forEachRow(content.subarray(table.preamble.bytes), table.dialect, take, ledger);
 }

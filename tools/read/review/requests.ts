@@ -1,0 +1,39 @@
+import type { Warning } from '../../model/run.js';
+import type { Draft } from '../collect/join.js';
+import { counted, NoRequestsError, UnusableFile } from '../errors.js';
+
+function whyNoRequest({ recording, ledger, timesObserved }: Draft, isGzipCut: boolean): string {
+  if (recording.labels.length > 0) {
+    return 'holds only set-up, tear-down or monitor requests, which are not load. Look in the log of k6 for why the scenario sent nothing.';
+  }
+  if (ledger.cutOffLine !== null || isGzipCut) {
+    return 'is cut off before its first complete request. Bring the whole file, or one from a run that got under way.';
+  }
+  if (recording.engine === 'jmeter') {
+    return "is a JMeter result file with no samples. The plan sent nothing: check its thread groups and JMeter's log, and bring the file of a run that did.";
+  }
+  return timesObserved('k6-counted') > 0
+    ? 'is k6 output without its http_req_duration points. Bring the file as k6 wrote it, unfiltered.'
+    : 'is k6 output with no HTTP request. The script failed before it sent one, or uses only gRPC, WebSocket or a browser: bring the file of a run that calls k6/http.';
+}
+
+/** Makes sure that the recording has requests, which the summary is made of. */
+export function requireRequests(draft: Draft, name: string, isGzipCut: boolean): Warning[] {
+  const { recording, ledger } = draft;
+  if (recording.labels.some(({ kind }) => kind === 'request')) return [];
+  const transactions = recording.labels.filter(({ kind }) => kind === 'transaction');
+  if (transactions.length > 0) {
+    for (const label of transactions) label.kind = 'request';
+    const message =
+      'The file has only transaction rows, so each whole transaction counts as one request. To see the requests in them, ' +
+      'turn off "Generate parent sample", or run with -Jjmeter.save.saveservice.subresults=true.';
+    return [{ code: 'only-transactions', message }];
+  }
+  if (ledger.badCount > 0 && recording.labels.length === 0) {
+    throw new UnusableFile(
+      `has ${counted(ledger.badCount, 'bad record')} and no request that can be read (${ledger.describeBad()}). ` +
+        'Bring the file as the load generator wrote it.',
+    );
+  }
+  throw new NoRequestsError(`${name} ${whyNoRequest(draft, isGzipCut)}`);
+}

@@ -1,0 +1,25 @@
+import type { Recording } from '../../model/recording.js';
+import type { Draft } from '../collect/join.js';
+import { activityOf } from '../span.js';
+import { appendedRunWarnings } from './appended.js';
+import { samplesByLabel } from './counts.js';
+import { loadModelOf } from './load-model.js';
+import { omissionWarnings } from './omissions.js';
+import { requireRequests } from './requests.js';
+import { markSubResults } from './sub-results.js';
+
+/** Settles what only the whole file can tell. No step depends on the order of the samples. */
+export function review(draft: Draft, name: string, isGzipCut: boolean): Recording {
+  const { recording, ledger } = draft;
+  const ofRequests = requireRequests(draft, name, isGzipCut);
+  markSubResults(draft);
+  const counts = samplesByLabel(recording);
+  recording.loadModel = loadModelOf(draft, counts);
+  recording.warnings.unshift(
+    ...ledger.warnings('The result file', isGzipCut),
+    ...ofRequests,
+    ...appendedRunWarnings(draft, activityOf(recording)),
+    ...omissionWarnings(draft, counts),
+  );
+  return recording;
+}

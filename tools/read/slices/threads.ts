@@ -1,0 +1,45 @@
+import { Worker } from 'node:worker_threads';
+import type { Part } from '../collect/collector.js';
+import type { Reader } from '../format.js';
+import { readNextSlice, type Job } from './slice.js';
+
+/**
+ * Reads a file's slices on this thread and on workers, each taking the next when it is free.
+ * Null when they turn out not to be independent.
+ */
+export async function readSlices(
+  reader: Reader,
+  job: Job,
+  threads: number,
+  onProgress: (bytesRead: number) => void,
+): Promise<Part[] | null> {
+  const count = job.cuts.length - 1;
+  const workers = Array.from(
+    { length: Math.min(threads, count) - 1 },
+    () => new Worker(new URL('./worker.js', import.meta.url), { workerData: job, execArgv: [] }),
+  );
+  try {
+    return await new Promise<Part[] | null>((resolve, reject) => {
+      const parts: Part[] = [];
+      let [remaining, bytesRead] = [count, job.cuts[0]!];
+      const accept = ({ index, part }: { index: number; part: Part | null }) => {
+        if (!part) return resolve(null);
+        parts[index] = part;
+        onProgress((bytesRead += job.cuts[index + 1]! - job.cuts[index]!));
+        if (--remaining === 0) resolve(parts);
+      };
+      // Between its slices this thread hears from the workers, and of signals.
+      const work = () => {
+        const slice = readNextSlice(reader, job);
+        if (!slice) return;
+        accept(slice);
+        setImmediate(work);
+      };
+      for (const worker of workers) worker.on('message', accept).on('error', reject);
+      work();
+    });
+  } finally {
+    Atomics.store(job.next, 0, count);
+    for (const worker of workers) void worker.terminate();
+  }
+}
