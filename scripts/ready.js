@@ -2,7 +2,7 @@
 // It runs before any package is installed and perhaps on an old Node, so it uses only what Node 14 has.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -63,7 +63,11 @@ if (process.versions.node.localeCompare(oldestNode, 'en', { numeric: true }) < 0
   );
 }
 
-if (!isInstalled()) run('npm ci --include=dev --ignore-scripts --no-audit --no-fund', 'Installing npm packages');
+if (!isInstalled()) {
+  // Where node_modules is a link to another checkout's, this removes the link. npm would empty what it leads to.
+  rmSync('node_modules', { recursive: true, force: true });
+  run('npm ci --include=dev --ignore-scripts --no-audit --no-fund', 'Installing npm packages');
+}
 
 const sources = hashOfSources();
 if (!existsSync(BUILT_FROM) || readFileSync(BUILT_FROM, 'utf8') !== sources) {

@@ -1,7 +1,7 @@
 // The scripts run in a small checkout whose `loadlab` only tells how it was started. tests/package runs the real one.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { execa } from 'execa';
@@ -77,6 +77,13 @@ test('run-all.sh installs and builds only when something changed', needsShell, a
   writeFileSync(join(root, 'part/package.json'), '{ "version": "1.0.1" }');
   writeFileSync(join(root, 'package-lock.json'), lockFile('1.0.1'));
   assert.deepEqual(await steps(), ['Installing', 'Building']);
+});
+
+test("an install leaves alone another checkout's packages that node_modules links to", needsShell, async (context) => {
+  const [root, others] = [checkout(context), folderWith(context, { 'kept/package.json': '{}' })];
+  symlinkSync(others, join(root, 'node_modules'));
+  assert.equal((await runAll(root)).exitCode, 7);
+  assert.deepEqual(readdirSync(others), ['kept']);
 });
 
 const ALREADY_INSTALLED = { 'node_modules/.package-lock.json': lockFile('1.0.0') };
