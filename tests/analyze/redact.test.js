@@ -46,7 +46,7 @@ test('ordinary text is left alone', () => {
     'Non HTTP response code: java.net.SocketTimeoutException',
     'HTTP 401 Authorization Required',
     "loadlab report sync=a.json async=results/b.jtl --budget 'p95<500ms'",
-'http://[::1]:8080/a@b',
+    'http://[::1]:8080/a@b',
   ];
   for (const text of texts) assert.equal(redact(text), text);
 });

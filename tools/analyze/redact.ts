@@ -10,7 +10,7 @@ const quoted = String.raw`\\"[^"]*\\"|"(?:[^"\\]|\\.)*"|'[^']*'`;
 const rules: [RegExp, string][] = [
   [/-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g, mask],
   // Digits and then a path are a port. Anything else up to an @ is a password, even with signs that should be escaped.
-[/(:\/\/[^\s/:@?#[]*:)(?!\d*[/?#])[^\s@]{0,200}(?:@[^\s/@]{0,200})*@/g, `$1${mask}@`],
+  [/(:\/\/[^\s/:@?#[]*:)(?!\d*[/?#])[^\s@]{0,200}(?:@[^\s/@]{0,200})*@/g, `$1${mask}@`],
   [/(:\/\/)[^\s/:@?#]{16,}@/g, `$1${mask}@`],
   [/\b((?:authorization|cookie):[ \t]*)[^\s"'][^\r\n"']*/gi, `$1${mask}`],
   // "Basic search" and "Bearer token check" are labels; a credential has a digit, a sign or a capital inside it.

@@ -36,7 +36,9 @@ function demandOf(signs: Signs, stretches: Stretch[], blockingSeconds: number) {
   if (model === 'closed' && timeline.users) {
     // Waiting users send less than they would. Their think time follows from those who are not in flight.
     const { users } = timeline;
-    const thinking = median(starved.map((bucket) => Math.max(0, (users[bucket] ?? 0) - buckets[bucket]!.meanInFlight)))!;
+    const thinking = median(
+      starved.map((bucket) => Math.max(0, (users[bucket] ?? 0) - buckets[bucket]!.meanInFlight)),
+    )!;
     const answered = mean(starved.map((bucket) => buckets[bucket]!.succeeded + buckets[bucket]!.failed));
     const thinkSeconds = (thinking * timeline.bucketSeconds) / (answered || 1);
     const bucket = peakOf(users);
