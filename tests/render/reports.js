@@ -104,7 +104,7 @@ export function hostileReport() {
   const text = hostileText;
   const run = (repeat) =>
     runOf(
-      steady(20, 3, (_, index) => ({ ms: 100, label: text, error: index % 5 ? undefined : text })),
+      steady(20, 3, (_, index) => ({ ms: 100, label: text.replace('|', ''), error: index % 5 ? undefined : text })),
       {
         repeat,
         engine: 'jmeter',

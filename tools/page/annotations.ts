@@ -34,13 +34,15 @@ function drawMarks(chart: Chart, marks: Mark[]): void {
   const barTop = (index: number) => chart.chartArea.top - 8 - (marks.length - 1 - index) * lane;
   marks.forEach((mark, index) => {
     const bars = stretches(chart, mark);
-    if (bars[0] && lane === LABELLED_LANE_PX) write(chart, mark.label, bars[0].left, barTop(index) - 3);
+    const [widest] = bars.toSorted((a, b) => b.width - a.width);
+    const text = mark.subject ? `${mark.subject}: ${mark.label}` : mark.label;
+    if (widest && lane === LABELLED_LANE_PX) write(chart, text, widest.left, barTop(index) - 3);
     chart.ctx.fillStyle = paint(mark.color);
     for (const { left, width } of bars) chart.ctx.fillRect(left, barTop(index), Math.max(width, 1), 2);
   });
   if (lane === BARE_LANE_PX) {
-    const causes = new Set(marks.map(({ label }) => label.split(':')[0]));
-    write(chart, `Bars: ${[...causes].join(', ')}`, 0, barTop(0) - 4);
+    const causes = new Set(marks.map(({ label }) => label));
+    write(chart, `Bars: ${[...causes].join('; ')}`, 0, barTop(0) - 4);
   }
 }
 

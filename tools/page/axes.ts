@@ -1,6 +1,6 @@
 import type { ChartOptions, Scale } from 'chart.js';
-import { formatClock, formatNumber } from '../render/shared/format.js';
-import { wholeSeconds } from './data.js';
+import { formatElapsed, formatNumber } from '../render/shared/format.js';
+
 import type { Plot, XAxis } from './plot.js';
 import type { View } from './state.js';
 import { paint } from './theme.js';
@@ -10,14 +10,13 @@ type Axis = NonNullable<NonNullable<ChartOptions<'line'>['scales']>[string]>;
 /** The same for every chart, so that stacked time axes line up. */
 const Y_AXIS_WIDTH_PX = 50;
 const TIME_TICK_SPACING_PX = 62;
+const ROOM_ABOVE_LIMIT = 1.1;
 const tickStepsSeconds = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200];
 
-export function formatTime(seconds: number): string {
-  return wholeSeconds <= 180 ? `${formatNumber(seconds)} s` : formatClock(seconds, wholeSeconds >= 3600);
-}
-
 function timeTicks({ min, max, chart }: Scale): { value: number }[] {
-  const finest = ((max - min) * TIME_TICK_SPACING_PX) / Math.max(chart.width - Y_AXIS_WIDTH_PX, 100);
+  // From two minutes on, a label has two parts.
+  const spacing = TIME_TICK_SPACING_PX * (max > 120 ? 1.4 : 1);
+  const finest = ((max - min) * spacing) / Math.max(chart.width - Y_AXIS_WIDTH_PX, 100);
   const step = tickStepsSeconds.find((seconds) => seconds >= finest) ?? Math.ceil(finest / 86_400) * 86_400;
   const first = Math.ceil(min / step);
   return Array.from({ length: Math.floor(max / step) - first + 1 }, (_, index) => ({ value: (first + index) * step }));
@@ -42,7 +41,7 @@ export function timeAxis({ fromSeconds, toSeconds }: View): Axis {
       maxRotation: 0,
       autoSkip: false,
       align: 'inner',
-      callback: (value) => formatTime(Number(value)),
+      callback: (value) => formatElapsed(Number(value)),
     },
   } as Axis;
 }
@@ -78,7 +77,7 @@ function valuesInView({ lines, scaleWith = lines, limit, x }: Plot, { fromSecond
       .filter((point) => x !== 'time' || (point.x > fromSeconds - bucketSeconds && point.x < toSeconds + bucketSeconds))
       .flatMap(({ y }) => y ?? []),
   );
-  return limit ? [...values, limit.value] : values;
+  return limit ? [...values, limit.value * ROOM_ABOVE_LIMIT] : values;
 }
 
 function logarithmicRange(values: number[]): Axis {

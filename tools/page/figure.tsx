@@ -1,8 +1,9 @@
 import { Chart } from 'chart.js';
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { formatElapsed } from '../render/shared/format.js';
 import { annotations } from './annotations.js';
-import { formatTime } from './axes.js';
+
 import { chartContent, savePng, type LineChart } from './chart.js';
 import { finestBucketSeconds, wholeSeconds } from './data.js';
 import { Key } from './key.js';
@@ -18,7 +19,7 @@ function CursorLine({ chart }: { chart: LineChart }) {
   const x = left + (width * (seconds - fromSeconds)) / (toSeconds - fromSeconds);
   return (
     <div class="cursor" style={{ left: `${x}px`, top: `${top}px`, height: `${height}px` }}>
-      <span>{formatTime(seconds - finestBucketSeconds / 2)}</span>
+      <span>{formatElapsed(seconds - finestBucketSeconds / 2)}</span>
     </div>
   );
 }

@@ -26,6 +26,8 @@ export interface Line {
 /** A diagnosis, on the stretches of time that show it. */
 export interface Mark {
   label: string;
+  /** The variant, on a chart of several. */
+  subject?: string;
   color: number;
   spans: { fromSeconds: number; toSeconds: number }[];
 }

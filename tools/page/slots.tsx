@@ -1,4 +1,5 @@
 import { Swatch } from '../render/parts/swatch.js';
+import { formatElapsed } from '../render/shared/format.js';
 import { LayoutChoice, LogScale, ResetZoom, RunChoice, ThemeChoice } from './controls.js';
 import { curvePlot, distributionPlot } from './curve-plots.js';
 import { data, finestBucketSeconds } from './data.js';
@@ -70,7 +71,7 @@ function Timelines() {
   return (
     <>
       <p class="note">
-        Each point covers {finestBucketSeconds} s. Latencies are of the successful requests sent then.{' '}
+        Each point covers {formatElapsed(finestBucketSeconds)}. Latencies are of the successful requests sent then.{' '}
         <span class="hint">
           Drag to zoom, Shift-drag to pan, double-click to reset. Keys: ← → move the cursor, + − zoom, Esc resets.
         </span>

@@ -32,14 +32,17 @@ export interface View {
 }
 
 export const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
-const NARROWEST_COLUMN_PX = 225;
+/** With its gap, as in charts.css. */
+const NARROWEST_COLUMN_PX = 216;
 const FEWEST_BUCKETS = 3;
 
 export const view = store<View>({
   hiddenVariants: [],
   repeat: null,
   logScale: false,
-  sideBySide: data.variants.filter(({ runs }) => runs.length > 0).length <= innerWidth / NARROWEST_COLUMN_PX,
+  sideBySide:
+    data.variants.filter(({ runs }) => runs.length > 0).length <=
+    document.querySelector('main')!.clientWidth / NARROWEST_COLUMN_PX,
   fromSeconds: 0,
   toSeconds: wholeSeconds,
   dark: systemIsDark.matches,

@@ -72,6 +72,9 @@ const panels: Panel[] = [
     .map((name) => single(name, name.replace('custom:', ''), '')),
 ];
 
+/** Overlaid, these come first, so that they fit on one screen. */
+const leadingSeries = ['succeededPerSecond', 'failedPerSecond', 'p95Ms', 'threads', 'queue', 'cpuPercent'];
+
 export interface ShownRun {
   variant: PageVariant;
   index: number;
@@ -113,7 +116,7 @@ function overlaid({ series, title }: Measure, unit: string, runs: ShownRun[]): P
   });
   const marked = series === p95.series ? runs.filter(({ hidden }) => !hidden) : [];
   const marks = marked.flatMap((shown) =>
-    marksOf(shown).map((mark) => (runs.length > 1 ? { ...mark, label: `${mark.label}: ${shown.variant.name}` } : mark)),
+    marksOf(shown).map((mark) => (runs.length > 1 ? { ...mark, subject: shown.variant.name } : mark)),
   );
   return { title, unit, x: 'time', lines, marks, limit: data.limits[series] };
 }
@@ -124,9 +127,11 @@ export function headlinePlot(view: View): Plot {
 
 /** One chart a measure, with a line for each variant. */
 export function overlaidPlots(runs: ShownRun[]): Plot[] {
-  return panels.flatMap(({ unit, measures }) =>
-    measures.filter((measure) => isWorthDrawing(measure, runs)).map((measure) => overlaid(measure, unit, runs)),
+  const drawn = panels.flatMap(({ unit, measures }) =>
+    measures.filter((measure) => isWorthDrawing(measure, runs)).map((measure) => ({ measure, unit })),
   );
+  const rank = ({ measure }: (typeof drawn)[number]) => (leadingSeries.includes(measure.series) ? 0 : 1);
+  return drawn.sort((a, b) => rank(a) - rank(b)).map(({ measure, unit }) => overlaid(measure, unit, runs));
 }
 
 /** For each run a column of charts. The charts of a row share their y axis. */

@@ -107,14 +107,18 @@ const sheets: Record<string, Sheet> = {
   ),
 };
 
+/** A spreadsheet that is set to split at semicolons or tabs would find a formula in "a;=1+1". */
+function withoutInnerFormula(text: string): string {
+  return text.replace(/[;\t\r\n](?=[=+@-])/g, "$&'");
+}
+
 export const csvFileNames = Object.keys(sheets);
 
 /** Every file of `csvFileNames`, unrounded. One with no rows has its header alone. */
 export function renderCsv(report: Report): Record<string, string> {
   const files = Object.entries(sheets).map(([name, { columns, rows }]) => {
     const records = rows(report).map((row) => columns.map((column) => row[column]));
-    // Where spreadsheets split at semicolons or tabs, an unquoted "a;=1+1" would become a formula.
-    const options = { escape_formulas: true, quoted_match: /[;\t\r]/, cast: { boolean: String } };
+const options = { escape_formulas: true, quoted_match: /\r/, cast: { boolean: String, string: withoutInnerFormula } };
     return [name, stringify([columns, ...records], options)];
   });
   return Object.fromEntries(files);

@@ -1,11 +1,11 @@
 import TextTable from 'cli-table3';
 import wrapAnsi from 'wrap-ansi';
-import type { Report } from '../model/report.js';
-import { appliedLoads, mainDiagnoses, shortfalls } from './shared/runs.js';
+import type { Comparison, Report } from '../model/report.js';
+import { appliedLoads, groupedBy, mainDiagnoses, shortfalls } from './shared/runs.js';
 import { plainLine } from './shared/text.js';
 import { validityNames } from './shared/words.js';
 import type { Table } from './tables/table.js';
-import { intervalText, variantsTable, variantsTableNote } from './tables/variants.js';
+import { comparisonVerdictCell, intervalText, ratioInWords, variantsTable, variantsTableNote } from './tables/variants.js';
 
 const GAP = 2;
 const WIDEST_PROSE = 100;
@@ -54,20 +54,28 @@ function textTable(table: Table, terminalWidth: number): string {
   return drawn.toString().replace(/ +$/gm, '');
 }
 
+function comparisonLine(comparison: Comparison): string {
+  const { variant, ratio, interval } = comparison;
+  const size = ratio === null ? 'no ratio' : ratioInWords(ratio);
+  const certainty = interval ? `; 95% interval of the ratio ${intervalText(comparison)}` : '';
+  return `${variant}: ${size} (${comparisonVerdictCell(comparison).text}${certainty})`;
+}
+
 /** The answer in plain text, no wider than `columns`. Warnings are not in it: they belong on stderr. */
 export function renderTerminal(report: Report, { columns }: { columns: number }): string {
   const width = Math.min(columns, WIDEST_PROSE);
   const paragraph = (text: string) => wrapped(text, width);
   const item = (text: string) => wrapped(text, width - 2).replaceAll('\n', '\n  ');
-  const intervals = report.comparisons.filter(({ interval }) => interval);
+  
   const blocks = [
     paragraph(report.question ? `${report.title}: ${report.question}` : report.title),
     paragraph(report.verdict.text),
-    textTable(variantsTable(report), columns),
+    textTable(variantsTable(report, { withRatios: false }), columns),
     paragraph(variantsTableNote(report)),
+...groupedBy(report.comparisons, ({ baseline, metric }) => `${metric} against ${baseline}:`).map(([title, comparisons]) => [paragraph(title), ...comparisons.map((each) => `  ${item(comparisonLine(each))}`)].join('\n')),
     [
       ...shortfalls(report).map(({ status, where, reason }) => `${status}: ${where}: ${reason}`),
-      ...intervals.map((each) => `95% interval: ${each.variant} over ${each.baseline}: ${intervalText(each)}`),
+      
       ...mainDiagnoses(report).map(({ variant, diagnosis }) => `Why: ${variant.name}: ${diagnosis.headline}`),
       ...appliedLoads(report).map(({ where, text }) => `Load: ${where ? `${where}: ` : ''}${text}`),
       `${validityNames[report.validity.level]}: ${report.validity.text}`,

@@ -1,7 +1,7 @@
 import type { Report } from '../../model/report.js';
 import { countOf } from '../shared/format.js';
 import { lookOf } from '../shared/looks.js';
-import type { Cell, Table } from '../tables/table.js';
+import { headingText, type Cell, type Table } from '../tables/table.js';
 import { Swatch } from './swatch.js';
 
 const MOST_UNSCROLLED_ROWS = 20;
@@ -25,7 +25,7 @@ function Content({ report, cell: { text, note, variant, dots } }: { report: Repo
     <>
       {look && (dots ? <Dots dots={dots} color={look.color} /> : <Swatch {...look} />)}
       {text}
-      {note && <small> {note}</small>}
+      {note && <small> ({note})</small>}
     </>
   );
 }
@@ -34,9 +34,11 @@ interface Props {
   report: Report;
   name: string;
   table: Table & { leftOut?: number };
+  /** Lets a narrow screen set each row as a card. */
+  titleCells?: boolean;
 }
 
-export function DataTable({ report, name, table: { headings, rows, leftOut = 0 } }: Props) {
+export function DataTable({ report, name, titleCells, table: { headings, rows, leftOut = 0 } }: Props) {
   const isLong = rows.length > MOST_UNSCROLLED_ROWS;
   return (
     <>
@@ -57,10 +59,16 @@ export function DataTable({ report, name, table: { headings, rows, leftOut = 0 }
               <tr>
                 {row.map((cell, index) => {
                   const Tag = index === 0 ? 'th' : 'td';
-                  const classes = [headings[index]?.isText && 'text', cell.tone].filter(Boolean).join(' ');
+                  const heading = headings[index];
+                  const classes = [heading?.isText && 'text', cell.tone].filter(Boolean).join(' ');
                   const value = cell.value === undefined ? undefined : Number(cell.value.toPrecision(9));
                   return (
-                    <Tag scope={index === 0 ? 'row' : undefined} class={classes || undefined} data-value={value}>
+                    <Tag
+                      scope={index === 0 ? 'row' : undefined}
+                      class={classes || undefined}
+                      data-value={value}
+                      data-title={titleCells && heading ? headingText(heading) : undefined}
+                    >
                       <Content report={report} cell={cell} />
                     </Tag>
                   );

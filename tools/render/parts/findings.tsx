@@ -4,7 +4,7 @@ import { countOf, formatNumber } from '../shared/format.js';
 import { lookOf } from '../shared/looks.js';
 import { groupedBy, typicalRuns } from '../shared/runs.js';
 import type { PlacedWarning, WarningGroup } from '../shared/warnings.js';
-import { causeNames } from '../shared/words.js';
+
 import { Swatch } from './swatch.js';
 
 function Threads({ needed, available }: { needed: number; available: number }) {
@@ -34,7 +34,7 @@ function Finding({ diagnosis, variants }: { diagnosis: Diagnosis; variants: Vari
   const runs = variants.flatMap((variant) => variant.runs);
   const agreeing = runs.filter((run) => run.diagnoses.some((each) => each.cause === cause));
   return (
-    <div class="finding">
+    <div class={cause === 'none' ? 'finding healthy' : 'finding'}>
       <p>
         <b>{headline}</b>{' '}
         {runs.length > variants.length && (
@@ -44,7 +44,7 @@ function Finding({ diagnosis, variants }: { diagnosis: Diagnosis; variants: Vari
         )}
       </p>
       {evidence.length > 0 && (
-        <ul aria-label={`Evidence: ${causeNames[cause]}`}>
+        <ul>
           {evidence.map((fact) => (
             <li>{fact}</li>
           ))}

@@ -33,12 +33,22 @@ export function Validity({ validity: { level, text } }: Pick<Report, 'validity'>
   );
 }
 
+/** Sets off the variants' names, which may themselves hold commas and numbers. */
+function Verdict({ report: { verdict, variants } }: { report: Report }) {
+  const names = variants
+    .flatMap(({ name, group }) => [name, group])
+    .sort((a, b) => b.length - a.length)
+    .map((name) => name.replace(/[^\w\s]/g, '\\$&'));
+  const parts = verdict.text.split(new RegExp(`(?<=^|[ (])(${names.join('|')})(?=$|[ ,;:)]|\\.(?!\\S))`));
+  return <p class="verdict">{parts.map((part, index) => (index % 2 ? <b>{part}</b> : part))}</p>;
+}
+
 export function FirstScreen({ report, hasCharts }: { report: Report; hasCharts: boolean }) {
   const [load, ...otherLoads] = appliedLoads(report);
   return (
     <section id="answer" class={report.variants.length > 7 ? 'crowded' : undefined}>
       <h1>{report.question ?? report.title}</h1>
-      <p class="verdict">{report.verdict.text}</p>
+      <Verdict report={report} />
       <Validity validity={report.validity} />
       {shortfalls(report).map(({ status, where, reason }) => (
         <p class={`status ${status.toLowerCase()}`}>
@@ -48,7 +58,7 @@ export function FirstScreen({ report, hasCharts }: { report: Report; hasCharts: 
           </span>
         </p>
       ))}
-      <DataTable report={report} name="Variants" table={variantsTable(report)} />
+      <DataTable report={report} name="Variants" table={variantsTable(report)} titleCells />
       <p class="note">
         {variantsTableNote(report)} {load && otherLoads.length === 0 && `Load: ${load.text}.`}
       </p>

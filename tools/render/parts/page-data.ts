@@ -3,7 +3,7 @@ import type { Run } from '../../model/run.js';
 import { lookOf } from '../shared/looks.js';
 import type { PageData, PageRun } from '../shared/page-data.js';
 import { allRuns, typicalRun } from '../shared/runs.js';
-import { causeNames } from '../shared/words.js';
+
 import { curveCharts, limitOn } from './curve-charts.js';
 
 /** At five or six bytes each, about half of the 2 MB that a page may take. */
@@ -32,7 +32,7 @@ function pageRun(run: Run): PageRun {
     series: Object.fromEntries(seriesOf(run).map(([name, values]) => [name, values.map(rounded)])),
     diagnoses: run.diagnoses
       .filter(({ spans }) => spans.length > 0)
-      .map(({ cause, spans }) => ({ label: causeNames[cause], spans })),
+      .map(({ headline, spans }) => ({ label: headline, spans })),
     distribution: run.distribution.map(({ percentile, latencyMs }) => ({ percentile, latencyMs: rounded(latencyMs)! })),
   };
 }

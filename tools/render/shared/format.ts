@@ -27,23 +27,19 @@ export function formatQuantity(value: number, unit: string): string {
   return `${formatNumber(value)}${unit.startsWith('/') ? '' : ' '}${unit}`;
 }
 
-/** A ratio that is not 1 never reads as 1. */
+/** Near 1, what matters is the distance from 1. */
 export function formatRatio(ratio: number): string {
-  const text = formatNumber(ratio);
-  return `${text === '1' && ratio !== 1 ? ratio.toFixed(3) : text}×`;
+  return `${Math.abs(ratio - 1) < 0.01 ? Number(ratio.toFixed(4)) : formatNumber(ratio)}×`;
 }
 
-/** A time into a run: "12.5 s", "4:05" or "2:04:05". */
+/** A time into a run, which must not look like a time of day: "12.5 s", "4 min 5 s" or "2 h 4 min". */
 export function formatElapsed(seconds: number): string {
-  if (seconds < 120) return `${Number(seconds.toFixed(1))} s`;
-  return formatClock(seconds, seconds >= 3600);
-}
-
-export function formatClock(seconds: number, withHours: boolean): string {
+  if (seconds < 120) return `${Number(seconds.toFixed(seconds < 1 ? 2 : 1))} s`;
   const whole = Math.round(seconds);
-  const minutes = Math.floor(whole / 60);
-  const padded = (part: number) => String(part % 60).padStart(2, '0');
-  return withHours ? `${Math.floor(minutes / 60)}:${padded(minutes)}:${padded(whole)}` : `${minutes}:${padded(whole)}`;
+  const parts = { h: Math.floor(whole / 3600), min: Math.floor(whole / 60) % 60, s: whole % 60 };
+  return Object.entries(parts)
+    .flatMap(([unit, count]) => (count > 0 ? `${count} ${unit}` : []))
+    .join(' ');
 }
 
 export function formatInstant(iso: string): string {

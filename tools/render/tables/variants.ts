@@ -1,5 +1,5 @@
 import type { Capacity, Comparison, Overview, Report, Variant } from '../../model/report.js';
-import { countOf, formatNumber, formatRatio } from '../shared/format.js';
+import { countOf, formatNumber, formatPercent, formatRatio } from '../shared/format.js';
 
 import { buildTable, faultColumn, figureColumn, shareColumn, type Cell, type Column, type Table } from './table.js';
 
@@ -35,9 +35,11 @@ function statusNote({ skipped, runs }: Variant): string | undefined {
 }
 
 /** "46× lower" is grasped at once, and "0.0217×" is not. */
-function ratioInWords(ratio: number): string {
+export function ratioInWords(ratio: number): string {
   if (ratio === 0 || ratio === 1) return formatRatio(ratio);
-  return ratio < 1 ? `${formatRatio(1 / ratio)} lower` : `${formatRatio(ratio)} higher`;
+  const factor = Math.max(ratio, 1 / ratio);
+  const size = factor < 2 ? formatPercent(Math.abs(ratio - 1) * 100, 0) : formatRatio(factor);
+  return `${size} ${ratio < 1 ? 'lower' : 'higher'}`;
 }
 
 function ratioCell(report: Report, { name }: Variant): Cell | null {
@@ -51,7 +53,7 @@ function ratioCell(report: Report, { name }: Variant): Cell | null {
 }
 
 /** The table that answers the question. */
-export function variantsTable(report: Report): Table {
+export function variantsTable(report: Report, { withRatios = true } = {}): Table {
   const { name: metric, unit } = report.primaryMetric;
   const searched = report.variants.some((variant) => variant.capacity);
   const primaryHasColumn = searched || ['p50', 'p95', 'p99'].includes(metric);
@@ -73,7 +75,7 @@ export function variantsTable(report: Report): Table {
     figureColumn('p95', 'ms', overview('p95Ms')),
     figureColumn('p99', 'ms', overview('p99Ms')),
     figureColumn(metric, unit, primaryHasColumn ? () => null : overview('primary')),
-    { title: `${metric} vs baseline`, cell: (variant) => ratioCell(report, variant) },
+    { title: `${metric} vs baseline`, cell: (variant) => (withRatios ? ratioCell(report, variant) : null) },
     figureColumn('Peak threads', '', overview('peakThreads')),
     figureColumn('Peak queue', '', overview('peakQueue')),
     { title: 'Budget', cell: ({ budget }) => budget && outcomeCell(budget) },

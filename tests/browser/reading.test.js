@@ -1,0 +1,111 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { test } from 'node:test';
+import axe from 'axe-core';
+import { renderHtml } from '../../dist/render/html.js';
+import { renderIndex } from '../../dist/render/index-page.js';
+import { reportOf, runOf } from '../analyze/builders.js';
+import { capacityReport, hostileReport, spikeReport, sweepReport, troubledReport } from '../render/reports.js';
+import { chartsOn, needsBrowser, openPage } from './browser.js';
+import { openHtml, sharedBrowser } from './pages.js';
+
+const spike = spikeReport({ threads: { blocking: 6, awaiting: 64 } });
+
+async function assertOnFirstScreen(page) {
+  const { y, height } = await page.locator('#answer').boundingBox();
+  assert.ok(y + height <= 900, `The first screen ends at ${y + height}.`);
+}
+
+async function violationsOn(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
+  return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
+}
+
+test('the answer fits the first screen, even for twelve variants', needsBrowser, async (context) => {
+  const threads = Object.fromEntries([4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 32, 64].map((n) => [`sync, ${n} threads`, n]));
+  const { page } = await openHtml(context, renderHtml(spikeReport({ threads })));
+  await assertOnFirstScreen(page);
+  const looks = await page.locator('#answer table .swatch').evaluateAll((all) => all.map((each) => each.outerHTML));
+  assert.equal(new Set(looks).size, 12);
+});
+
+test('a sweep and a capacity search are plotted on the first screen', needsBrowser, async (context) => {
+  for (const [report, name, values] of [
+    [sweepReport(), 'p95 by users', [200, 600, 1200, 100, 100, 100]],
+    [capacityReport(), 'p95 by offered rate', [20, 20, 20, 20, 20, 900]],
+  ]) {
+    const { page, errors } = await openHtml(context, renderHtml(report));
+    const [chart] = await chartsOn(page);
+    assert.deepEqual([chart.name, chart.painted, chart.lines.flatMap((line) => line.values)], [name, true, values]);
+    await assertOnFirstScreen(page);
+    assert.deepEqual(errors, []);
+  }
+});
+
+test('a batch in which nothing ran still opens', needsBrowser, async (context) => {
+  const dead = runOf([], { facts: { status: 'failed', problem: 'The port is taken.' } });
+  const { page, errors } = await openHtml(context, renderHtml(reportOf({ a: [dead] })));
+  assert.match(await page.innerText('#answer'), /Failed\s+a: The port is taken\./);
+  assert.deepEqual([...errors, ...(await chartsOn(page))], []);
+});
+
+test("under Jenkins's policy the verdict and the tables still read", needsBrowser, async (context) => {
+  const policy = "sandbox allow-same-origin; default-src 'none'; img-src 'self'; style-src 'self';";
+  const server = createServer((_, response) => {
+    response.writeHead(200, { 'Content-Type': 'text/html', 'Content-Security-Policy': policy }).end(renderHtml(spike));
+  }).listen(0, '127.0.0.1');
+  context.after(() => server.close().closeAllConnections());
+  await once(server, 'listening');
+  const { page } = await openPage(await sharedBrowser(), `http://127.0.0.1:${server.address().port}/`);
+  const text = await page.innerText('body');
+  assert.equal(await page.locator('canvas').count(), 0);
+  for (const part of [spike.verdict.text, spike.validity.text, 'The charts need scripts', 'HTTP 503']) {
+    assert.ok(text.includes(part), part);
+  }
+  assert.match(text, /^awaiting\t3,000\t100%\t.*\tmet$/m);
+});
+
+test("users' text stays text, and the page runs and loads nothing foreign", needsBrowser, async (context) => {
+  const { page, errors, requests } = await openHtml(context, renderHtml(hostileReport()));
+  const markup = '</script><img src=x onerror="alert(1)"><!-- &nbsp;';
+  for (const place of ['title', 'h1', '.verdict', 'tbody th', '.key', '.warnings', '#requests', 'code']) {
+    assert.ok((await page.locator(place).first().textContent()).includes(markup), place);
+  }
+  assert.ok((await chartsOn(page))[0].painted);
+  assert.equal(await page.locator('img').count(), 0);
+  assert.deepEqual([...errors, ...requests], []);
+  await assert.rejects(page.addScriptTag({ content: 'document.title = "foreign"' }), /Content Security Policy/);
+});
+
+test('axe finds nothing, light or dark, and paper is always light', needsBrowser, async (context) => {
+  const { variants } = troubledReport();
+  const warnings = [{ code: 'odd', message: 'Something is odd.' }];
+  const report = { ...spike, warnings, variants: [spike.variants[0], ...variants.slice(1)] };
+  const { page } = await openHtml(context, renderHtml(report));
+  const lineColor = () =>
+    page.evaluate(() => window.Chart.getChart(document.querySelector('canvas')).data.datasets[0].borderColor);
+  const light = await lineColor();
+  assert.deepEqual(await violationsOn(page), []);
+  await page.getByRole('button', { name: 'Dark' }).click();
+  const dark = await lineColor();
+  assert.notEqual(dark, light);
+  assert.deepEqual(await violationsOn(page), []);
+  await page.evaluate(() => dispatchEvent(new Event('beforeprint')));
+  assert.equal(await lineColor(), light);
+  await page.evaluate(() => dispatchEvent(new Event('afterprint')));
+  assert.equal(await lineColor(), dark);
+
+  const index = await openHtml(context, renderIndex([{ href: 'a.html', report }]), { colorScheme: 'dark' });
+  assert.deepEqual([...(await violationsOn(index.page)), ...index.errors], []);
+});
+
+test('on a phone nothing is wider than the screen, and the budget is in sight', needsBrowser, async (context) => {
+  for (const report of [spike, hostileReport()]) {
+    const { page } = await openHtml(context, renderHtml(report), { viewport: { width: 360, height: 740 } });
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+    const { x, width } = await page.locator('#answer td[data-title="Budget"]').first().boundingBox();
+    assert.ok(x + width <= 360);
+  }
+});

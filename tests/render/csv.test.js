@@ -1,0 +1,49 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { parse } from 'csv-parse/sync';
+import { csvFileNames, renderCsv } from '../../dist/render/csv.js';
+import { flatRun, reportOf } from '../analyze/builders.js';
+import { capacityReport, hostileReport, hostileText, spikeReport, troubledReport } from './reports.js';
+
+const rowsOf = (report, name) => parse(renderCsv(report)[name], { columns: true });
+const spike = spikeReport();
+
+test('every report has the same files and headers', () => {
+  const headers = (report) => Object.entries(renderCsv(report)).map(([name, text]) => [name, text.split('\n')[0]]);
+  assert.deepEqual(Object.keys(renderCsv(spike)), csvFileNames);
+  assert.deepEqual(headers(troubledReport()), headers(spike));
+});
+
+test('a run keeps succeeded, failed and all requests apart', () => {
+  const [run] = rowsOf(reportOf({ a: [flatRun(200, { failing: 25 })] }), 'runs.csv');
+  const columns = ['variant', 'requests', 'errorRate', 'succeeded.meanMs', 'failed.meanMs', 'all.meanMs'];
+  assert.deepEqual(
+    columns.map((name) => run[name]),
+    ['a', '100', '0.25', '200', '1', '150.25'],
+  );
+});
+
+test("the timeline has the client's and the server's series, bucket by bucket", () => {
+  const { timeline, server } = spike.variants[0].runs[0];
+  const rows = rowsOf(spike, 'timeline.csv').filter(({ variant }) => variant === 'blocking');
+  const column = (name) => rows.map((row) => (row[name] === '' ? null : Number(row[name])));
+  assert.deepEqual(column('p95Ms'), timeline.p95Ms);
+  assert.deepEqual(column('queue'), server.timeline.queue);
+  assert.deepEqual(column('atSeconds'), [...rows.keys()]);
+});
+
+test('a capacity search gives its bracket and its steps', () => {
+  const brackets = rowsOf(capacityReport(), 'variants.csv').map((row) => [row.lowPerSecond, row.atLeast]);
+  assert.deepEqual(brackets.flat(), ['400', 'true', '200', 'false']);
+  assert.equal(rowsOf(capacityReport(), 'capacity.csv').length, 6);
+});
+
+test("users' text is whole, and is no formula", () => {
+  assert.equal(rowsOf(hostileReport(), 'errors.csv')[0].cause.toWellFormed(), `'${hostileText.toWellFormed().replace(';@', ";'@")}`);
+  const cells = Object.values(renderCsv(hostileReport())).flatMap((text) => parse(text).flat());
+  assert.deepEqual(
+    cells.filter((cell) => /^[=+@\t\r-]/.test(cell)),
+    [],
+  );
+  assert.match(renderCsv(reportOf({ 'a;=1+1': [flatRun(1)] }))['variants.csv'], /^a;'=1\+1,/m);
+});
