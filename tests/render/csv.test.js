@@ -39,7 +39,10 @@ test('a capacity search gives its bracket and its steps', () => {
 });
 
 test("users' text is whole, and is no formula", () => {
-  assert.equal(rowsOf(hostileReport(), 'errors.csv')[0].cause.toWellFormed(), `'${hostileText.toWellFormed().replace(';@', ";'@")}`);
+  assert.equal(
+    rowsOf(hostileReport(), 'errors.csv')[0].cause.toWellFormed(),
+    `'${hostileText.toWellFormed().replace(';@', ";'@")}`,
+  );
   const cells = Object.values(renderCsv(hostileReport())).flatMap((text) => parse(text).flat());
   assert.deepEqual(
     cells.filter((cell) => /^[=+@\t\r-]/.test(cell)),

@@ -8,7 +8,7 @@ import { hostileReport, sweepReport, troubledReport } from './reports.js';
 function junitOf(report, gateVariants = []) {
   const xml = renderJunit(report, { gateVariants });
   // The parser below forgives what the ones in CI servers refuse.
-  assert.doesNotMatch(xml, /&(?!(amp|lt|gt|quot);)|(?!\n)\p{Cc}|\p{Cs}|]]>/u);
+  assert.doesNotMatch(xml, /&(?!(amp|lt|gt|quot);)|(?!\n)\p{Cc}|\p{Cs}|\]\]>/u);
   const tags = DomUtils.findAll(() => true, parseDocument(xml, { xmlMode: true }).children);
   const cases = tags.flatMap(({ name, attribs }, index) => {
     const result = tags[index + 1]?.name.replace('system-out', 'passed');

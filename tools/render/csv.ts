@@ -118,7 +118,11 @@ export const csvFileNames = Object.keys(sheets);
 export function renderCsv(report: Report): Record<string, string> {
   const files = Object.entries(sheets).map(([name, { columns, rows }]) => {
     const records = rows(report).map((row) => columns.map((column) => row[column]));
-const options = { escape_formulas: true, quoted_match: /\r/, cast: { boolean: String, string: withoutInnerFormula } };
+    const options = {
+      escape_formulas: true,
+      quoted_match: /\r/,
+      cast: { boolean: String, string: withoutInnerFormula },
+    };
     return [name, stringify([columns, ...records], options)];
   });
   return Object.fromEntries(files);

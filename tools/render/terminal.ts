@@ -5,13 +5,28 @@ import { appliedLoads, groupedBy, mainDiagnoses, shortfalls } from './shared/run
 import { plainLine } from './shared/text.js';
 import { validityNames } from './shared/words.js';
 import type { Table } from './tables/table.js';
-import { comparisonVerdictCell, intervalText, ratioInWords, variantsTable, variantsTableNote } from './tables/variants.js';
+import {
+  comparisonVerdictCell,
+  intervalText,
+  ratioInWords,
+  variantsTable,
+  variantsTableNote,
+} from './tables/variants.js';
 
 const GAP = 2;
 const WIDEST_PROSE = 100;
-const NARROWEST_NAMES = 18;
-/** What gives way, in this order, when the terminal is too narrow. */
-const dispensable = ['Succeeded', 'Requests', 'p50', 'p99', 'Peak queue', 'Peak threads', 'CPU', 'Errors'];
+
+/** What gives way, in this order, until the names have so many characters to a line. */
+const dispensable = {
+  Succeeded: 40,
+  Requests: 30,
+  p50: 16,
+  p99: 16,
+  'Peak queue': 16,
+  'Peak threads': 16,
+  CPU: 12,
+  Errors: 12,
+};
 
 const borderless = Object.fromEntries(
   'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid'
@@ -39,9 +54,8 @@ function textTable(table: Table, terminalWidth: number): string {
   if (!names) return '';
   let figures = allFigures;
   const roomForNames = () => figures.reduce((room, { width }) => room - width - GAP, terminalWidth);
-  for (const title of dispensable) {
-    if (roomForNames() < Math.min(names.width, NARROWEST_NAMES))
-      figures = figures.filter((kept) => kept.title !== title);
+  for (const [title, wantedWidth] of Object.entries(dispensable)) {
+    if (roomForNames() < Math.min(names.width, wantedWidth)) figures = figures.filter((kept) => kept.title !== title);
   }
   const namesWidth = Math.max(roomForNames(), names.head.length);
   const drawn = new TextTable({
@@ -66,16 +80,19 @@ export function renderTerminal(report: Report, { columns }: { columns: number })
   const width = Math.min(columns, WIDEST_PROSE);
   const paragraph = (text: string) => wrapped(text, width);
   const item = (text: string) => wrapped(text, width - 2).replaceAll('\n', '\n  ');
-  
+
   const blocks = [
     paragraph(report.question ? `${report.title}: ${report.question}` : report.title),
     paragraph(report.verdict.text),
     textTable(variantsTable(report, { withRatios: false }), columns),
     paragraph(variantsTableNote(report)),
-...groupedBy(report.comparisons, ({ baseline, metric }) => `${metric} against ${baseline}:`).map(([title, comparisons]) => [paragraph(title), ...comparisons.map((each) => `  ${item(comparisonLine(each))}`)].join('\n')),
+    ...groupedBy(report.comparisons, ({ baseline, metric }) => `${metric} against ${baseline}:`).map(
+      ([title, comparisons]) =>
+        [paragraph(title), ...comparisons.map((each) => `  ${item(comparisonLine(each))}`)].join('\n'),
+    ),
     [
       ...shortfalls(report).map(({ status, where, reason }) => `${status}: ${where}: ${reason}`),
-      
+
       ...mainDiagnoses(report).map(({ variant, diagnosis }) => `Why: ${variant.name}: ${diagnosis.headline}`),
       ...appliedLoads(report).map(({ where, text }) => `Load: ${where ? `${where}: ` : ''}${text}`),
       `${validityNames[report.validity.level]}: ${report.validity.text}`,

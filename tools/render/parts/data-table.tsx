@@ -69,7 +69,7 @@ export function DataTable({ report, name, titleCells, table: { headings, rows, l
                       data-value={value}
                       data-title={titleCells && heading ? headingText(heading) : undefined}
                     >
-                      <Content report={report} cell={cell} />
+                      {cell.note || cell.variant ? <Content report={report} cell={cell} /> : cell.text}
                     </Tag>
                   );
                 })}

@@ -3,7 +3,8 @@
 export const NO_VALUE = '–';
 
 function withDecimals(value: number, decimals: number): string {
-  return value.toFixed(decimals).replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
+  const text = value.toFixed(decimals);
+  return text.length < 4 ? text : text.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
 }
 
 /** Three significant digits, and every digit before the point. */
