@@ -84,7 +84,7 @@ test('only brackets that are closed and apart name a winner', () => {
   assert.equal(verdictOf(bracket(20, 70), bracket(60, 80)).winner, null);
   const limited = verdictOf(bracket(20, 30, generatorFull), bracket(60, 80));
   assert.equal(limited.winner, null);
-  assert.match(limited.text, /load generator gave out.*a at least 20\/s/);
+  assert.match(limited.text, /load generator.*gave out.*a at least 20\/s/);
 });
 
 test('capacity can be gated, and is held to a baseline by default', () => {

@@ -82,9 +82,22 @@ test('an unfinished run is no observation, and its variant does not win', () => 
 
 test('a lone variant is described and not crowned', () => {
   assert.deepEqual(verdictOf({ api: [flatRun(900, { failing: 2 })] }, { budgets: ['p95<500ms'] }), {
-    text: 'api misses the budget (p95<500ms), with p95 900 ms and 2% failed, over 100 requests.',
+    text: 'api misses the budget (p95<500ms), with p95 900 ms and 2% failures, over 100 requests.',
     winner: null,
   });
+});
+
+test('names with commas stay apart, and variants that did not run are named', () => {
+  const { text } = verdictOf({
+    'Delay, 16': runsOf(104),
+    'Delay, 64': runsOf(105),
+    nginx: { runs: [], skipped: 'No nginx.' },
+  });
+  assert.match(text, /^"Delay, 16" and "Delay, 64" are too close.*; nginx did not run\.$/);
+});
+
+test('a handful of requests is too few to trust', () => {
+  assert.match(reportOf({ api: [runOf(steady(5, 1, () => ({ ms: 10 })))] }).validity.text, /too few requests/i);
 });
 
 test('the chosen metric decides, in its own direction', () => {

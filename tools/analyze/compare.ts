@@ -3,6 +3,7 @@ import { losesClearlyMore, losesMuch, lossInWords, unfairAdvantage } from './fai
 import { isClean, type Metric } from './metrics.js';
 import { observationsOf } from './variant.js';
 import { geometricMean, holm, significance, welchOnLogs } from './welch.js';
+import { named } from './words.js';
 
 type Pair = [base: Variant, other: Variant];
 
@@ -23,7 +24,7 @@ const singleRunLeastMs = 1;
 function objectionTo(leader: Variant, trailer: Variant, metric: Metric): string | null {
   if (metric.name !== 'capacity') {
     const advantage = unfairAdvantage(leader, trailer);
-    return advantage && `${leader.name} ${advantage}, so its ${metric.name} does not count in its favour.`;
+    return advantage && `${named(leader.name)} ${advantage}, so its ${metric.name} does not count in its favour.`;
   }
   const [ahead, behind] = [leader.capacity!, trailer.capacity!];
   if (ahead.atLeast || behind.atLeast) return "A search ended before it found the server's limit.";
@@ -43,10 +44,10 @@ type Measure = NonNullable<ReturnType<typeof measure>>;
 
 function whyNoRatio(pair: Pair, metric: Metric): string {
   const unfinished = pair.find((variant) => !variant.runs.some(isClean));
-  if (unfinished) return `${unfinished.name} has no complete run.`;
+  if (unfinished) return `${named(unfinished.name)} has no complete run.`;
   const without = pair.find((variant) => observationsOf(variant).length === 0);
   if (!without) return `A ${metric.name} of 0 gives no ratio.`;
-  return `${without.name} ${metric.name === 'capacity' ? 'met the budget at no rate' : 'failed every request'}.`;
+  return `${named(without.name)} ${metric.name === 'capacity' ? 'met the budget at no rate' : 'failed every request'}.`;
 }
 
 /** The one whose figure is better by more than noise. */
@@ -63,7 +64,7 @@ function decide(pair: Pair, measured: Measure | null, isSignificant: boolean, me
   const leader = measured && leaderOf(pair, measured, isSignificant, metric);
   // A few failures against much slower answers is a trade, which is not ours to judge.
   if (failing && (failing !== leader || losesMuch(failing))) {
-    return { ahead: rivalOf(failing), note: `${failing.name} ${lossInWords(failing)}.` };
+    return { ahead: rivalOf(failing), note: `${named(failing.name)} ${lossInWords(failing)}.` };
   }
   if (!measured) return { ahead: null, note: whyNoRatio(pair, metric), isContested: true };
   if (leader) {

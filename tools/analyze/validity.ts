@@ -4,7 +4,7 @@ import { shortfallOf } from './delivery.js';
 import { lighterLoadInWords } from './fairness.js';
 import { isClean } from './metrics.js';
 import { isFinished } from './variant.js';
-import { list } from './words.js';
+import { list, named } from './words.js';
 
 /** What makes runs comparable, each as text; null where a run does not say. */
 const aspects: Record<string, (run: Run) => string | null> = {
@@ -33,7 +33,7 @@ function unequalLoad(field: readonly Variant[]): Warning[] {
       const lighter = lighterLoadInWords(variant, other);
       if (!lighter) continue;
       const message =
-        `Next to ${other.name}, ${variant.name} ${lighter}. Either the tests differ, or users who wait for each ` +
+        `Next to ${named(other.name)}, ${named(variant.name)} ${lighter}. Either the tests differ, or users who wait for each ` +
         'response sent less to the slower server. Compare runs of one test, at a fixed arrival rate if you can.';
       return [{ code: 'unequal-load', message }];
     }
@@ -88,6 +88,9 @@ function isFlattered({ runs, budget }: Variant): boolean {
   return budget !== 'missed' && runs.some((run) => isClean(run) && shortfallOf(run.summary).share > graveShortfall);
 }
 
+/** Below 20 requests, p95 is little more than the slowest one. */
+const isTiny = (run: Run) => isClean(run) && run.summary.requests < 20;
+
 export function validityOf(variants: readonly Variant[], warnings: readonly Warning[]): Report['validity'] {
   const ran = variants.filter((variant) => variant.skipped === null);
   const runs = ran.flatMap((variant) => variant.runs);
@@ -99,7 +102,7 @@ export function validityOf(variants: readonly Variant[], warnings: readonly Warn
       those.length === ran.length
         ? text
         : `${text} (${list(
-            those.map(({ name }) => name),
+            those.map(({ name }) => named(name)),
             2,
           )})`,
     ];
@@ -119,6 +122,10 @@ export function validityOf(variants: readonly Variant[], warnings: readonly Warn
             text,
             ran.filter((variant) => variant.runs.some((run) => has(run, code))),
           ),
+    ),
+    ...about(
+      'too few requests for percentiles to mean much',
+      ran.filter((variant) => variant.runs.some(isTiny)),
     ),
     ...about(
       'the input came with warnings',

@@ -24,6 +24,11 @@ export function percent(share: number): string {
   return `${Number(value.toPrecision(nearlyAll ? 12 : value < 100 ? 2 : 6))}%`;
 }
 
+/** A user's name for something, in quotes where it would run into the sentence around it. */
+export function named(name: string): string {
+  return /[,;:]| and /.test(name) ? `"${name}"` : name;
+}
+
 export function list(names: readonly string[], mostShown = 3): string {
   const shown =
     names.length > mostShown ? [...names.slice(0, mostShown - 1), `${names.length - mostShown + 1} others`] : names;

@@ -25,7 +25,7 @@ function nothingFound(signs: Signs): Diagnosis {
   return diagnosis(signs, [], {
     cause: 'none',
     headline: `No bottleneck found, but ${percent(summary.errorRate!)} of the requests failed`,
-    evidence: [`The commonest error was ${errors[0]!.cause}.`, ...evidence],
+    evidence: [`The commonest error was "${errors[0]!.cause}".`, ...evidence],
   });
 }
 

@@ -1,6 +1,6 @@
 import type { Capacity, Report, Variant } from '../../model/report.js';
 import { known } from '../numbers.js';
-import { duration, list, number, rate } from '../words.js';
+import { duration, list, named, number, rate } from '../words.js';
 import { fewestRunsOf, unjudgedClause } from './phrases.js';
 import { isJudged, type Judging, standingsOf } from './standings.js';
 
@@ -22,14 +22,15 @@ export function capacityVerdict(variants: readonly Variant[], judging: Judging):
   const { leaders, behind, winner } = standingsOf(judged, judging);
   const ranked = [...leaders, ...behind.toReversed()];
   const brackets = ranked.map(
-    ({ name, capacity }, rank) => `${name} ${rank === 0 ? 'sustains ' : ''}${bracketInWords(capacity!)}`,
+    ({ name, capacity }, rank) => `${named(name)} ${rank === 0 ? 'sustains ' : ''}${bracketInWords(capacity!)}`,
   );
   const figures = `${list(brackets, 4)}${costClause(ranked)}${unjudgedClause(variants)}.`;
   const basis = fewestRunsOf(judged) === 1 ? ', on one search each' : '';
-  if (winner) return { text: `${winner.name} has the highest capacity${basis}. ${figures}`, winner: winner.name };
+  if (winner)
+    return { text: `${named(winner.name)} has the highest capacity${basis}. ${figures}`, winner: winner.name };
 
   const limit = judged.some(({ capacity }) => capacity!.generatorLimited)
-    ? 'load generator gave out before the server'
+    ? 'load generator, or its machine, gave out before the server'
     : judged.some(({ capacity }) => capacity!.atLeast) && "search ended before it found the server's limit";
   if (judged.length === 1) return { text: `${figures}${limit ? ` The ${limit}.` : ''}`, winner: null };
   const reason = limit ? `the ${limit}` : `the search does not set one apart${basis}`;

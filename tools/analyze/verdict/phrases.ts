@@ -2,10 +2,14 @@ import type { Variant } from '../../model/report.js';
 import { lossInWords } from '../fairness.js';
 import { isClean, metricInWords } from '../metrics.js';
 import { known } from '../numbers.js';
-import { list, number, percent, verb } from '../words.js';
+import { list, named, number, percent, verb } from '../words.js';
 import { contestOf, figureOf, isJudged, type Judging } from './standings.js';
 
-export const namesOf = (variants: readonly Variant[]) => list(variants.map((variant) => variant.name));
+export const namesOf = (variants: readonly Variant[]) =>
+  list(
+    variants.map((variant) => named(variant.name)),
+    4,
+  );
 
 export function fewestRunsOf(variants: readonly Variant[]): number {
   return Math.min(...variants.map((variant) => variant.runs.filter(isClean).length));
@@ -62,8 +66,12 @@ export function budgetClause(variants: readonly Variant[]): string {
   return missed.length === 0 ? '' : `, but ${namesOf(missed)} ${verb(missed.length, 'miss', 'misses')} the budget`;
 }
 
-/** A clause on the variants that ran and left nothing to judge. */
+/** A clause on the variants that the verdict does not cover. */
 export function unjudgedClause(variants: readonly Variant[]): string {
-  const unjudged = variants.filter((variant) => variant.skipped === null && !isJudged(variant));
-  return unjudged.length === 0 ? '' : `; ${namesOf(unjudged)} ${verb(unjudged.length, 'have', 'has')} no complete run`;
+  const unjudged = variants.filter((variant) => !isJudged(variant));
+  if (unjudged.length === 0) return '';
+  const why = unjudged.every(({ skipped }) => skipped !== null)
+    ? 'did not run'
+    : `${verb(unjudged.length, 'have', 'has')} no complete run`;
+  return `; ${namesOf(unjudged)} ${why}`;
 }

@@ -1,7 +1,7 @@
 import type { Report, Variant } from '../../model/report.js';
 import { lossInWords } from '../fairness.js';
 import { isFinished } from '../variant.js';
-import { counted, list, percent, verb } from '../words.js';
+import { counted, list, named, percent, verb } from '../words.js';
 import {
   budgetClause,
   causeOf,
@@ -19,10 +19,14 @@ function alone(variant: Variant, judging: Judging): string[] {
   const scope = `${counted(requests, 'request')}${runs > 1 ? ` in ${runs} runs` : ''}`;
   if (failed === requests) {
     const [commonest] = variant.runs[variant.overview!.typicalRun!]!.errors;
-    return [`${variant.name} failed every request (${scope}), most often with ${commonest!.cause}`];
+    return [`${named(variant.name)} failed every request (${scope}), most often with "${commonest!.cause}"`];
   }
-  const failures = failed === 0 ? 'no failure' : `${percent(failed / requests)} failed`;
-  const figures = `${figuresInWords([variant], judging)} and ${failures}, over ${scope}`;
+  const failures = failed === 0 ? 'no failure' : `${percent(failed / requests)} failures`;
+  const speed = figuresInWords([variant], judging);
+  const figures =
+    failed > requests / 10
+      ? `${percent(failed / requests)} failures in ${scope}, and ${speed} for the rest`
+      : `${speed} and ${failures}, over ${scope}`;
   const missed = variant.budgetResults.filter(({ outcome }) => outcome === 'missed').map(({ budget }) => budget);
   const standing = {
     met: 'meets the budget, with',
@@ -31,7 +35,7 @@ function alone(variant: Variant, judging: Judging): string[] {
     none: 'had',
   }[variant.budget ?? 'none'];
   const cause = causeOf(variant);
-  return [`${variant.name} ${standing} ${figures}`, ...(cause ? [`It shows ${cause}`] : [])];
+  return [`${named(variant.name)} ${standing} ${figures}`, ...(cause ? [`It shows ${cause}`] : [])];
 }
 
 /** Why the leaders cannot be told apart, when it is not that their figures are close. */
@@ -71,11 +75,11 @@ export function shortcomingOf(variant: Variant, rivals: readonly Variant[], judg
 function onBehind({ leaders, behind }: Standings, judging: Judging): string {
   const [worst, ...rest] = behind as [Variant, ...Variant[]];
   const shortcoming = shortcomingOf(worst, [...leaders, ...behind.toReversed()], judging);
-  if (rest.length === 0) return `${worst.name} falls behind${shortcoming}`;
+  if (rest.length === 0) return `${named(worst.name)} falls behind${shortcoming}`;
   const cause = causeOf(worst);
   const alike = cause && rest.every((variant) => causeOf(variant) === cause) ? ', for the same reason' : '';
   const others = `${namesOf(rest)} ${verb(rest.length, 'fall')} behind too (${figuresInWords(rest, judging)})${alike}`;
-  return `${worst.name} does worst${shortcoming}; ${others}`;
+  return `${named(worst.name)} does worst${shortcoming}; ${others}`;
 }
 
 function onSharedCause(leaders: readonly Variant[]): string[] {

@@ -1,11 +1,11 @@
 import type { Report, Variant } from '../../model/report.js';
 import { groupBy } from '../numbers.js';
-import { list, verb } from '../words.js';
+import { list, named, verb } from '../words.js';
 import { causeOf, fewestRunsOf, figuresInWords, unjudgedClause } from './phrases.js';
 import { objectionAmong, shortcomingOf } from './ranking.js';
 import { isJudged, type Judging, type Standings, standingsOf } from './standings.js';
 
-const groupsOf = (variants: readonly Variant[]) => [...new Set(variants.map((variant) => variant.group))];
+const groupsOf = (variants: readonly Variant[]) => [...new Set(variants.map((variant) => named(variant.group)))];
 
 function valuesInWords(variants: readonly Variant[], setting: string): string {
   return `${setting} = ${list([...new Set(variants.map((variant) => String(variant.settings[setting])))], 5)}`;
@@ -26,7 +26,7 @@ export function trendVerdict(variants: readonly Variant[], setting: string, judg
     ...(outcomes.length > 0 ? [`The budget is ${outcomes.join(', and ')}`] : []),
     ...(cause ? [`${outcomes.length > 0 ? 'it' : 'It'} shows ${cause} at ${valuesInWords(troubled, setting)}`] : []),
   ];
-  const trend = `${judged[0]!.group} goes from ${at(judged[0]!)} to ${at(judged.at(-1)!)}${basis}`;
+  const trend = `${named(judged[0]!.group)} goes from ${at(judged[0]!)} to ${at(judged.at(-1)!)}${basis}`;
   return {
     text: `${[trend, findings.join('; ')].filter(Boolean).join('. ')}${unjudgedClause(variants)}.`,
     winner: null,
@@ -54,12 +54,17 @@ function whereTheyPart(rounds: readonly Standings[], setting: string): string {
 }
 
 /** Several groups, each at several values: where they part, and by how much at the last such value. */
-export function sweepVerdict(fields: readonly Variant[][], setting: string, judging: Judging): Report['verdict'] {
+export function sweepVerdict(
+  variants: readonly Variant[],
+  fields: readonly Variant[][],
+  setting: string,
+  judging: Judging,
+): Report['verdict'] {
   const rounds = fields
     .map((field) => standingsOf(field, judging))
     .filter((round) => round.leaders.length + round.behind.length > 1);
   const parted = rounds.filter((round) => round.behind.length > 0);
-  const ending = `${unjudgedClause(fields.flat())}.`;
+  const ending = `${unjudgedClause(variants)}.`;
   const last = parted.at(-1);
   if (!last) {
     const all = rounds.flatMap((round) => round.leaders);
@@ -77,6 +82,6 @@ export function sweepVerdict(fields: readonly Variant[][], setting: string, judg
   const detail =
     `At ${valuesInWords(leaders, setting)}, ${list(groupsOf(leaders))} ${verb(leaders.length, 'have', 'has')} ` +
     `${figuresInWords(leaders, judging)}${leaders.every(({ budget }) => budget === 'missed') ? ', which misses the budget,' : ''} ` +
-    `and ${worst.group} trails${shortcomingOf(worst, [...leaders, ...behind.toReversed()], judging)}`;
+    `and ${named(worst.group)} trails${shortcomingOf(worst, [...leaders, ...behind.toReversed()], judging)}`;
   return { text: `${whereTheyPart(rounds, setting)}. ${detail}${ending}`, winner: winnerOf(parted) };
 }

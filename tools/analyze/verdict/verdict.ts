@@ -23,7 +23,8 @@ export function verdictOf(
   if (judging.metric.name === 'capacity') return capacityVerdict(variants, judging);
   if (setting === null || judged.length === 1) return rankingVerdict(variants, judging);
   if (judged.every((variant) => variant.group === judged[0]!.group)) return trendVerdict(variants, setting, judging);
-  if (fields.some((field) => field.filter(isJudged).length > 1)) return sweepVerdict(fields, setting, judging);
+  if (fields.some((field) => field.filter(isJudged).length > 1))
+    return sweepVerdict(variants, fields, setting, judging);
   return {
     text: `No two variants completed a run at the same value of ${setting}, so none can be compared.`,
     winner: null,
