@@ -10,7 +10,7 @@ type Axis = NonNullable<NonNullable<ChartOptions<'line'>['scales']>[string]>;
 /** The same for every chart, so that stacked time axes line up. */
 const Y_AXIS_WIDTH_PX = 50;
 const TIME_TICK_SPACING_PX = 62;
-const ROOM_ABOVE_LIMIT = 1.1;
+const HEADROOM = 1.08;
 const tickStepsSeconds = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200];
 
 function timeTicks({ min, max, chart }: Scale): { value: number }[] {
@@ -40,7 +40,7 @@ export function timeAxis({ fromSeconds, toSeconds }: View): Axis {
       color: paint('muted'),
       maxRotation: 0,
       autoSkip: false,
-      align: 'inner',
+
       callback: (value) => formatElapsed(Number(value)),
     },
   } as Axis;
@@ -77,7 +77,7 @@ function valuesInView({ lines, scaleWith = lines, limit, x }: Plot, { fromSecond
       .filter((point) => x !== 'time' || (point.x > fromSeconds - bucketSeconds && point.x < toSeconds + bucketSeconds))
       .flatMap(({ y }) => y ?? []),
   );
-  return limit ? [...values, limit.value * ROOM_ABOVE_LIMIT] : values;
+  return limit ? [...values, limit.value] : values;
 }
 
 function logarithmicRange(values: number[]): Axis {
@@ -97,8 +97,8 @@ function linearRange(values: number[], { title, unit }: Plot): Axis {
   const highest = values.reduce((a, b) => Math.max(a, b), 0);
   const lowest = values.reduce((a, b) => Math.min(a, b), 0);
   // CPU is drawn against all there is, so that 3% does not look like a busy server.
-  const suggestedMax = title === 'Server CPU' && unit === '%' ? Math.max(100, highest) : highest || 1;
-  return { type: 'linear', suggestedMin: lowest, suggestedMax };
+  const max = title === 'Server CPU' && unit === '%' ? Math.max(100, highest) : highest * HEADROOM || 1;
+  return { type: 'linear', min: lowest * HEADROOM, max };
 }
 
 export function yAxis(plot: Plot, view: View): Axis {
@@ -111,7 +111,8 @@ export function yAxis(plot: Plot, view: View): Axis {
     ticks: {
       color: paint('muted'),
       padding: 6,
-      maxTicksLimit: plot.subject === undefined ? 6 : 5,
+      maxTicksLimit: plot.subject === undefined ? 7 : 5,
+      includeBounds: false,
       autoSkip: isLogarithmic(plot, view),
       precision: values.every(Number.isInteger) ? 0 : undefined,
       callback: (value) => tickLabel(Number(value), plot.unit),

@@ -14,7 +14,7 @@ import {
 } from './tables/variants.js';
 
 const GAP = 2;
-const WIDEST_PROSE = 100;
+const MOST_COLUMNS = 100;
 
 /** What gives way, in this order, until the names have so many characters to a line. */
 const dispensable = {
@@ -75,16 +75,16 @@ function comparisonLine(comparison: Comparison): string {
   return `${variant}: ${size} (${comparisonVerdictCell(comparison).text}${certainty})`;
 }
 
-/** The answer in plain text, no wider than `columns`. Warnings are not in it: they belong on stderr. */
+/** The answer in plain text, no wider than `columns` or 100. Warnings are not in it: they belong on stderr. */
 export function renderTerminal(report: Report, { columns }: { columns: number }): string {
-  const width = Math.min(columns, WIDEST_PROSE);
+  const width = Math.min(columns, MOST_COLUMNS);
   const paragraph = (text: string) => wrapped(text, width);
   const item = (text: string) => wrapped(text, width - 2).replaceAll('\n', '\n  ');
 
   const blocks = [
     paragraph(report.question ? `${report.title}: ${report.question}` : report.title),
     paragraph(report.verdict.text),
-    textTable(variantsTable(report, { withRatios: false }), columns),
+    textTable(variantsTable(report, { withRatios: false }), width),
     paragraph(variantsTableNote(report)),
     ...groupedBy(report.comparisons, ({ baseline, metric }) => `${metric} against ${baseline}:`).map(
       ([title, comparisons]) =>

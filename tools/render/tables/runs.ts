@@ -79,7 +79,7 @@ export function latencyTable(report: Report): Table {
 }
 
 function recoveryCell({ recovered, recoverySeconds }: Spike): Cell | null {
-  if (recovered === false) return { text: 'never', value: Number.MAX_VALUE, tone: 'bad' };
+  if (recovered === false) return { text: 'not by the end', value: Number.MAX_VALUE, tone: 'bad' };
   return recoverySeconds === null ? null : { text: formatElapsed(recoverySeconds), value: recoverySeconds };
 }
 
