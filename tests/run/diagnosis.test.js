@@ -1,0 +1,63 @@
+// Each diagnosis on a real run that causes it, and none on a healthy one.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { firstRuns, reportOf, workFolder } from './support.js';
+
+test('real runs are told apart by what held them back', async (t) => {
+  const folder = workFolder(t, {
+    's.yaml': {
+      stages: '0s:60,4s:60',
+      budget: ['p95<500ms', 'error-rate<1%'],
+      variants: [
+        { name: 'thread-pool-starvation', route: '/api/sample/sync', minThreads: 4, waitMs: 200, queueLimit: 60 },
+        { name: 'cpu-saturation', route: '/api/sample/async', processors: 1, waitMs: 0, work: 30000 },
+        {
+          name: 'concurrency-limit',
+          route: '/api/db/async',
+          database: true,
+          waitMs: 200,
+          env: { LOADLAB_DATABASE_POOL: 7 },
+        },
+        { name: 'none', route: '/api/sample/async', waitMs: 200 },
+      ],
+    },
+  });
+  const report = await reportOf(folder, ['run', 's.yaml']);
+  const [starved] = firstRuns(report);
+  assert.deepEqual(
+    firstRuns(report).map((run) => run.diagnoses[0].cause),
+    report.variants.map(({ name }) => name),
+  );
+  assert.equal(report.verdict.winner, 'none');
+  assert.match(starved.errors[0].cause, /503/);
+  const { threadsNeeded, threadsAvailable } = starved.diagnoses[0];
+  assert.ok(
+    threadsNeeded >= 9 && threadsNeeded <= 20 && threadsAvailable < threadsNeeded,
+    `${threadsAvailable} of ${threadsNeeded}`,
+  );
+});
+
+test('a capacity search behind nginx brackets a known limit, and leaves out its warm-up', async (t) => {
+  // Four connections and 100 ms a query serve 40 requests a second.
+  const server = {
+    database: true,
+    env: { LOADLAB_DATABASE_POOL: 4 },
+    proxy: 'nginx-socket',
+    route: '/api/db/async',
+    waitMs: 100,
+  };
+  const search = { warmup: '1s', capacity: { start: 15, steps: 3, duration: '2s' }, budget: ['p95<600ms'] };
+  const [{ capacity, runs }] = (
+    await reportOf(workFolder(t, { 's.yaml': { ...server, ...search } }), ['run', 's.yaml'])
+  ).variants;
+  assert.deepEqual(
+    capacity.steps.map((step) => [step.ratePerSecond, step.outcome]),
+    [
+      [15, 'met'],
+      [30, 'met'],
+      [60, 'missed'],
+    ],
+  );
+  assert.deepEqual([capacity.lowPerSecond, capacity.highPerSecond, capacity.atLeast], [30, 60, false]);
+  assert.ok(Math.abs(runs[0].summary.requests - 60) <= 1 && capacity.cpuMsPerRequest > 0 && runs[0].versions.nginx);
+});

@@ -1,0 +1,133 @@
+import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
+import { gunzipSync } from 'node:zlib';
+import { execa } from 'execa';
+import getPort from 'get-port';
+import { parseAllDocuments } from 'yaml';
+import { listens } from '../../dist/process/ready.js';
+import { ensureTool } from '../../dist/setup/tools.js';
+import {
+  assertRefused,
+  filesNamed,
+  firstRuns,
+  loadlab,
+  recordingServer,
+  reportOf,
+  until,
+  workFolder,
+} from './support.js';
+
+async function startJmeterServer(t, folder) {
+  const { command, args, env } = await ensureTool('jmeter');
+  const port = await getPort();
+  const options = [
+    '-s',
+    `-Jserver_port=${port}`,
+    `-Jserver.rmi.port=${port}`,
+    '-Jserver.rmi.ssl.disable=true',
+    '-j',
+    `server-${port}.log`,
+  ];
+  const server = execa(command, ['-Djava.rmi.server.hostname=127.0.0.1', ...args, ...options], {
+    cwd: folder,
+    env,
+    reject: false,
+  });
+  t.after(() => server.kill('SIGKILL'));
+  await until(
+    () =>
+      listens(`http://127.0.0.1:${port}`).then(
+        () => true,
+        () => false,
+      ),
+    'a JMeter server',
+  );
+  return `127.0.0.1:${port}`;
+}
+
+test('two JMeter servers share the planned load, and Ctrl-C stops them too', async (t) => {
+  const { url, received } = await recordingServer(t);
+  const home = workFolder(t);
+  const jmeterServers = await Promise.all([startJmeterServer(t, home), startJmeterServer(t, home)]);
+  const scenario = {
+    engine: 'jmeter',
+    jmeterServers,
+    parameters: { 'server.rmi.ssl.disable': true },
+    url,
+    route: '/',
+    stages: '0s:40,2s:40',
+  };
+  const folder = workFolder(t, { 's.yaml': scenario });
+
+  const [{ summary }] = firstRuns(await reportOf(folder, ['run', 's.yaml']));
+  assert.deepEqual([summary.planned, summary.succeeded, summary.requests, received.length], [80, 80, 80, 80]);
+  const rows = readFileSync(filesNamed(folder, /\.jtl$/)[0], 'utf8');
+  for (const server of jmeterServers) assert.equal(rows.split(`${server}-`).length - 1, 40);
+
+  const batch = loadlab(folder, ['run', 's.yaml', '--stages', '0s:40,60s:40']);
+  await until(() => received.length > 100, 'the second load');
+  batch.kill('SIGINT');
+  assert.equal((await batch).exitCode, 130);
+  await setTimeout(500);
+  const sent = received.length;
+  await setTimeout(1000);
+  assert.equal(received.length, sent);
+});
+
+test("the exported TestRun's script runs in two execution segments, and --merge gives exact percentiles", async (t) => {
+  const { url, received } = await recordingServer(t, (_, response) =>
+    setTimeout((received.length % 7) * 10).then(() => response.end()),
+  );
+  const request = { route: '/', headers: { 'X-Key': '${API_KEY}' }, body: { price: '$(5)' } };
+  const folder = workFolder(t, { 's.yaml': { ...request, stages: '0s:30,2s:30', minThreads: 4 } });
+  assertRefused(await loadlab(folder, ['export', 'k6-operator', 's.yaml']), /Name it with --url/);
+
+  const exported = await loadlab(folder, ['export', 'k6-operator', 's.yaml', '--url', 'https://api.example.com'], {
+    env: { API_KEY: 'not-exported' },
+  });
+  assert.doesNotMatch(exported.stdout, /not-exported/);
+  assert.match(exported.stderr, /minThreads/);
+  const [configMap, { kind, spec }] = parseAllDocuments(exported.stdout).map((document) => document.toJS());
+  assert.deepEqual([kind, spec.parallelism, spec.script.configMap.name], ['TestRun', 2, configMap.metadata.name]);
+  const { file } = spec.script.configMap;
+  writeFileSync(join(folder, file), configMap.data[file]);
+
+  // What Kubernetes and the operator do with the manifest, with this test's server in place of the named one.
+  const k6 = await ensureTool('k6');
+  await Promise.all(
+    ['0:1/2', '1/2:1'].map((segment, index) => {
+      const env = { POD_NAME: `runner-${index}`, SECRET_API_KEY: 'from-the-secret' };
+      const expand = (text) => text.replace(/\$\$|\$\((\w+)\)/g, (_, name) => (name ? env[name] : '$'));
+      for (const { name, value } of spec.runner.env) if (value !== undefined) env[name] = expand(value);
+      assert.equal(env.BASE_URL, 'https://api.example.com');
+      const args = expand(spec.arguments).replace('/results/', '').split(' ');
+      const segments = ['--execution-segment', segment, '--execution-segment-sequence', '0,1/2,1'];
+      return execa(k6.command, ['run', '--address=', ...segments, ...args, file], {
+        cwd: folder,
+        env: { ...k6.env, ...env, BASE_URL: url },
+      });
+    }),
+  );
+  assert.deepEqual([received[0].headers['x-key'], received[0].body], ['from-the-secret', '{"price":"$(5)"}']);
+
+  const files = filesNamed(folder, /\.json\.gz$/);
+  const [{ summary }, ...others] = firstRuns(await reportOf(folder, ['report', '--merge', ...files]));
+  const durations = files
+    .flatMap((path) =>
+      String(gunzipSync(readFileSync(path)))
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line)),
+    )
+    .filter((line) => line.type === 'Point' && line.metric === 'http_req_duration')
+    .map((line) => line.data.value)
+    .sort((a, b) => a - b);
+  const rank = 0.95 * (durations.length - 1);
+  const p95 = durations[Math.floor(rank)] + (rank % 1) * (durations[Math.ceil(rank)] - durations[Math.floor(rank)]);
+  assert.deepEqual([files.length, others.length, summary.requests], [2, 0, received.length]);
+  assert.ok(Math.abs(received.length - 60) <= 2);
+  assert.ok(Math.abs(summary.engineDurationMs.p95 - p95) < 1e-5);
+});
