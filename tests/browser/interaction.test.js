@@ -85,7 +85,7 @@ test('a report of two variants and two repeats', needsBrowser, async (context) =
   await context.test('the keyboard moves the cursor and zooms', async () => {
     await page.mouse.move(0, 0);
     for (const key of ['Home', 'Shift+ArrowRight', 'ArrowRight', 'ArrowRight', 'ArrowLeft']) await headline.press(key);
-    assert.equal(await page.innerText('#answer .cursor'), '11 s');
+    assert.equal(await page.innerText('#answer .cursor'), '11 s to 12 s');
     assert.deepEqual(await readings('blocking: Pool queue'), [String(typical.server.timeline.queue[11])]);
     await headline.press('+');
     assert.deepEqual(await timeRanges(), ['3 to 20']);

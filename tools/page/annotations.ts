@@ -82,6 +82,7 @@ export function annotations(plotNow: () => Plot): Plugin<'line'> {
       const { marks = [], limit } = plotNow();
       chart.ctx.save();
       chart.ctx.font = `11px ${Chart.defaults.font.family}`;
+      chart.ctx.textBaseline = 'alphabetic';
       drawMarks(chart, marks);
       if (limit) drawLimit(chart, limit);
       chart.ctx.restore();

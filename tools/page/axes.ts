@@ -82,14 +82,18 @@ function valuesInView({ lines, scaleWith = lines, limit, x }: Plot, { fromSecond
 
 function logarithmicRange(values: number[]): Axis {
   const positive = values.filter((value) => value > 0);
-  const lowest = Math.floor(Math.log10(positive.reduce((a, b) => Math.min(a, b), positive[0] ?? 1) * 0.95));
-  const highest = positive.reduce((a, b) => Math.max(a, b), 10 ** (lowest + 1)) * 1.2;
-  const decades = Array.from({ length: Math.floor(Math.log10(highest)) - lowest + 1 }, (_, index) => lowest + index);
+  const lowest = positive.reduce((a, b) => Math.min(a, b), positive[0] ?? 1) / HEADROOM;
+  const max = positive.reduce((a, b) => Math.max(a, b), lowest * 2.5) * 1.2;
+  const steps = max / lowest < 300 ? [1, 2, 5] : [1];
+  const decades = Array.from({ length: 13 }, (_, index) => 10 ** (Math.floor(Math.log10(lowest)) + index));
+  const ticks = decades.flatMap((decade) => steps.map((step) => step * decade));
+  const min = ticks.findLast((value) => value <= lowest) ?? lowest;
+  const shown = ticks.filter((value) => value >= min && value <= max);
   return {
     type: 'logarithmic',
-    min: 10 ** lowest,
-    max: highest,
-    afterBuildTicks: (scale) => void (scale.ticks = decades.map((power) => ({ value: 10 ** power }))),
+    min,
+    max,
+    afterBuildTicks: (scale) => void (scale.ticks = shown.map((value) => ({ value }))),
   };
 }
 
@@ -111,7 +115,7 @@ export function yAxis(plot: Plot, view: View): Axis {
     ticks: {
       color: paint('muted'),
       padding: 6,
-      maxTicksLimit: plot.subject === undefined ? 7 : 5,
+      maxTicksLimit: plot.subject === undefined ? 8 : 5,
       includeBounds: false,
       autoSkip: isLogarithmic(plot, view),
       precision: values.every(Number.isInteger) ? 0 : undefined,

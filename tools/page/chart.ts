@@ -16,10 +16,10 @@ import {
 import zoomPlugin from 'chartjs-plugin-zoom';
 import { formatQuantity } from '../render/shared/format.js';
 import { dashPatterns } from '../render/shared/looks.js';
-import { annotations, marksHeight } from './annotations.js';
+import { marksHeight } from './annotations.js';
 import { isLogarithmic, timeAxis, valueAxis, yAxis } from './axes.js';
-import { data, wholeSeconds } from './data.js';
-import { plotName, type Line, type Plot, type Point } from './plot.js';
+import { wholeSeconds } from './data.js';
+import type { Line, Plot, Point } from './plot.js';
 import { zoomTo, type View } from './state.js';
 import { paint } from './theme.js';
 
@@ -100,43 +100,4 @@ export function chartContent(plot: Plot, view: View) {
     },
   };
   return { data: { datasets: plot.lines.map((line) => dataset(line, plot, view)) }, options };
-}
-
-/** Draws the plot again at a size for slides, with its title and key inside the picture. */
-export function savePng(plot: Plot, view: View): void {
-  const canvas = Object.assign(document.createElement('canvas'), { width: 1000, height: 440 });
-  const { data: datasets, options } = chartContent(plot, view);
-  const name = `${data.title}: ${plotName(plot)}`;
-  const chart = new Chart(canvas, {
-    type: 'line',
-    data: datasets,
-    plugins: [annotations(() => plot)],
-    options: {
-      ...options,
-      responsive: false,
-      devicePixelRatio: 2,
-      layout: { padding: { top: 12, right: 20, bottom: 12, left: 12 } },
-      plugins: {
-        title: {
-          display: true,
-          text: plot.unit ? `${name} (${plot.unit})` : name,
-          align: 'start',
-          color: paint('ink'),
-          font: { size: 15 },
-          padding: { bottom: 14 + marksHeight(plot) },
-        },
-        legend: {
-          position: 'bottom',
-          labels: {
-            color: paint('ink'),
-            boxHeight: plot.lines.some(({ filled }) => filled) ? 6 : 0,
-            filter: ({ text, datasetIndex = 0 }) => text !== '' && plot.lines[datasetIndex]!.points.length > 0,
-          },
-        },
-      },
-    },
-  });
-  const download = `${name.replace(/[^\p{L}\p{N}]+/gu, '-')}.png`;
-  Object.assign(document.createElement('a'), { href: chart.toBase64Image(), download }).click();
-  chart.destroy();
 }

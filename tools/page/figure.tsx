@@ -4,11 +4,12 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { formatElapsed } from '../render/shared/format.js';
 import { annotations } from './annotations.js';
 
-import { chartContent, savePng, type LineChart } from './chart.js';
+import { chartContent, type LineChart } from './chart.js';
 import { finestBucketSeconds, wholeSeconds } from './data.js';
 import { Key } from './key.js';
 import { steerTimeline } from './keyboard.js';
 import { plotName, unitsOnAxis, type Plot } from './plot.js';
+import { savePng } from './png.js';
 import { cursor, pointAt, view, zoomTo } from './state.js';
 
 function CursorLine({ chart }: { chart: LineChart }) {
@@ -16,10 +17,11 @@ function CursorLine({ chart }: { chart: LineChart }) {
   const { fromSeconds, toSeconds } = view.get();
   if (seconds === null || seconds < fromSeconds || seconds > toSeconds) return null;
   const { left, top, width, height } = chart.chartArea;
-  const x = left + (width * (seconds - fromSeconds)) / (toSeconds - fromSeconds);
+  const share = (seconds - fromSeconds) / (toSeconds - fromSeconds);
+  const bucket = [-0.5, 0.5].map((side) => formatElapsed(seconds + side * finestBucketSeconds));
   return (
-    <div class="cursor" style={{ left: `${x}px`, top: `${top}px`, height: `${height}px` }}>
-      <span>{formatElapsed(seconds - finestBucketSeconds / 2)}</span>
+    <div class="cursor" style={{ left: `${left + share * width}px`, top: `${top}px`, height: `${height}px` }}>
+      <span style={{ translate: `${-100 * share}%` }}>{bucket.join(' to ')}</span>
     </div>
   );
 }

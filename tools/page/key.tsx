@@ -1,6 +1,6 @@
 import { Swatch } from '../render/parts/swatch.js';
 import { formatQuantity, NO_VALUE } from '../render/shared/format.js';
-import { unitsOnAxis, type Line } from './plot.js';
+import { distinctLines, unitsOnAxis, type Line } from './plot.js';
 import { cursor, toggleVariants, view } from './state.js';
 
 function brief(value: number, unit: string): string {
@@ -27,10 +27,10 @@ interface Props {
 
 export function Key({ lines, unit, toggles, spoken }: Props) {
   const { hiddenVariants } = view.get();
-  const distinct = lines.filter((line, index) => lines.findIndex(({ label }) => label === line.label) === index);
+
   return (
     <ul class="key" aria-live={spoken ? 'polite' : undefined} aria-atomic={spoken}>
-      {distinct.map((line) => {
+      {distinctLines(lines).map((line) => {
         const { variants, label } = line;
         const hidden = variants?.every((index) => hiddenVariants.includes(index));
         const content = (

@@ -65,3 +65,8 @@ export const unitsOnAxis = ['ms', '%'];
 export function plotName({ title, subject }: Plot): string {
   return subject ? `${subject}: ${title}` : title;
 }
+
+/** One line for each name, since the repeats of a capacity search share theirs. */
+export function distinctLines(lines: Line[]): Line[] {
+  return lines.filter((line, index) => lines.findIndex(({ label }) => label === line.label) === index);
+}
