@@ -18,9 +18,6 @@ if (-not (Get-Command node -ErrorAction SilentlyContinue)) {
     exit 3
 }
 
-node (Quote (Join-Path $PSScriptRoot 'scripts/ready.js'))
-if ($LASTEXITCODE -ne 0) { exit $LASTEXITCODE }
-
 $given = $args
 # Started with -File, PowerShell splits --stages=2s:20 at the colon. Its own command line still has the whole.
 $commandLine = [Environment]::GetCommandLineArgs()
@@ -29,12 +26,16 @@ if (-not $MyInvocation.Line -and $ownIndex -ge 0) { $given = @($commandLine | Se
 
 $quoted = @(foreach ($argument in $given) { Quote $argument })
 $callersEncoding = [Console]::OutputEncoding
+$exitCode = 130
 try {
     # PowerShell decodes captured output with this, and Node writes UTF-8.
     [Console]::OutputEncoding = New-Object System.Text.UTF8Encoding $false
-    node (Quote (Join-Path $PSScriptRoot 'bin/loadlab.js')) run @quoted
+    node (Quote (Join-Path $PSScriptRoot 'scripts/ready.js'))
+    if ($LASTEXITCODE -eq 0) { node (Quote (Join-Path $PSScriptRoot 'bin/loadlab.js')) run @quoted }
+    $exitCode = $LASTEXITCODE
 }
 finally {
     [Console]::OutputEncoding = $callersEncoding
+    # After Ctrl-C only this block runs, and PowerShell would exit with 0.
+    exit $exitCode
 }
-exit $LASTEXITCODE

@@ -136,6 +136,17 @@ test('run-all.ps1 at the prompt keeps lists and numbers as typed, and its output
   assert.deepEqual([args, exitCode], [['run', '20s:600,10s:0', '1.50', '1d', ...AWKWARD], 7]);
 });
 
+test('after Ctrl-C, run-all.ps1 lets loadlab finish and exits with 130', needsShell, async (context) => {
+  const interrupted = `
+    process.on('SIGINT', () => setTimeout(() => (console.log('kept the results'), process.exit(130)), 300));
+    setTimeout(() => {}, 10_000);
+    process.kill(process.ppid, 'SIGINT');
+    process.kill(process.pid, 'SIGINT');`;
+  const root = checkout(context, { ...ALREADY_INSTALLED, 'bin/loadlab.js': interrupted });
+  const { stdout, exitCode } = await powerShell(['-File', join(root, 'run-all.ps1')]);
+  assert.deepEqual([stdout.trim(), exitCode], ['kept the results', 130]);
+});
+
 test('run-all.ps1 is ASCII, since Windows PowerShell reads a file without a byte-order mark in the local code page', () => {
   assert.doesNotMatch(readFileSync(bundledPath('run-all.ps1'), 'utf8'), /\P{ASCII}/u);
 });

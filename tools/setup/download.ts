@@ -11,11 +11,12 @@ async function download(url: string): Promise<Buffer> {
     if (!response.ok || !response.body) throw new Error(`status ${response.status}`);
     const chunks: Uint8Array[] = [];
     let receivedBytes = 0;
-    for await (const chunk of response.body) {
+    const write = (chunk: Uint8Array): void => {
       chunks.push(chunk);
       receivedBytes += chunk.length;
       showProgress(`Downloading ${url.split('/').at(-1)}, ${Math.round(receivedBytes / 1e6)} MB`);
-    }
+    };
+    await response.body.pipeTo(new WritableStream({ write }));
     return Buffer.concat(chunks);
   } catch (error) {
     interruption.throwIfAborted();
