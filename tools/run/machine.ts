@@ -51,7 +51,12 @@ export function watchCpu(pid: number): () => Promise<RunFacts['cpu']> {
   return () => stop().then(() => readings);
 }
 
-/** All time but idle time: Node's own counts leave out soft interrupts, which is where network work goes. */
+/**
+ * All time but idle time, since Node's own counts leave out soft interrupts, which is where network work goes.
+ * A container sees every core of its host, so the total is scaled to the cores that it may use.
+ */
 function busyMs(): number {
-  return cpus().reduce((sum, { times }) => sum + performance.now() - times.idle, 0);
+  const cores = cpus();
+  const allMs = cores.reduce((sum, { times }) => sum + performance.now() - times.idle, 0);
+  return (allMs * availableParallelism()) / Math.max(1, cores.length);
 }
