@@ -42,7 +42,7 @@ test('a report of two variants and two repeats', needsBrowser, async (context) =
         .map(({ name, lines }) => [name.slice(10), ...lines.map(({ label }) => label)].join(' ').trim())
         .join('; '),
       'Requests planned sent succeeded failed; Latency p50 p95 p99; Pool threads threads minimum; Pool queue; ' +
-        'Server CPU; Concurrency in flight users; Mean connect wait; Work items done; Server memory',
+        'Server CPU; Concurrency in flight users; Mean connect wait; Work items; Server memory',
     );
     assert.deepEqual(
       column('awaiting').map(({ y }) => y),

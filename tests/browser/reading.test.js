@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import axe from 'axe-core';
 import { renderHtml } from '../../dist/render/html.js';
 import { renderIndex } from '../../dist/render/index-page.js';
-import { reportOf, runOf } from '../analyze/builders.js';
+import { everySecond, reportOf, runOf } from '../analyze/builders.js';
 import { capacityReport, hostileReport, spikeReport, sweepReport, troubledReport } from '../render/reports.js';
 import { chartsOn, needsBrowser, openPage } from './browser.js';
 import { openHtml, sharedBrowser } from './pages.js';
@@ -108,4 +108,15 @@ test('on a phone nothing is wider than the screen, and the budget is in sight', 
     const { x, width } = await page.locator('#answer td[data-title="Budget"]').first().boundingBox();
     assert.ok(x + width <= 360);
   }
+});
+
+test('idle time is bridged, failures leave a gap, and a far minimum is told', needsBrowser, async (context) => {
+  const samples = [0, 3000, 4000, 5000].map((at) => ({ at, ms: 100, error: at === 4000 ? 'HTTP 500' : undefined }));
+  const readings = everySecond(6, () => ({ threads: 40, minThreads: 5000 }));
+  const { page } = await openHtml(context, renderHtml(reportOf({ a: [runOf(samples, { readings })] })));
+  const charts = await chartsOn(page);
+  assert.deepEqual(charts[0].lines[0].values, [100, 100, null, 100]);
+  const threads = charts.find(({ name }) => name === 'a: Pool threads');
+  assert.ok(threads.y.max < 50);
+  assert.equal(threads.lines[1].label, 'minimum 5,000, off the chart');
 });

@@ -40,7 +40,7 @@ test("the Summary Report has JMeter's columns and a row for each repeat", () => 
   assert.equal(
     Object.entries(rows[0]).slice(3).join('; '),
     '# Samples,100; Average,20; Min,20; Max,20; Std. Dev.,0.00; Error %,0%; Throughput,50.0/sec; ' +
-      'Received KB/sec,100.00; Sent KB/sec,50.00; Avg. Bytes,2048.0',
+      'Received KB/sec,100.00; Sent KB/sec,50.00; Avg. Bytes,2,048.0',
   );
 });
 

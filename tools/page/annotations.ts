@@ -37,8 +37,8 @@ function drawMarks(chart: Chart, marks: Mark[]): void {
     const [widest] = bars.toSorted((a, b) => b.width - a.width);
     const text = mark.subject ? `${mark.subject}: ${mark.label}` : mark.label;
     if (widest && lane === LABELLED_LANE_PX) write(chart, text, widest.left, barTop(index) - 3);
-    chart.ctx.fillStyle = paint(mark.color);
-    for (const { left, width } of bars) chart.ctx.fillRect(left, barTop(index), Math.max(width, 1), 2);
+    chart.ctx.fillStyle = paint(mark.color, 0.5);
+    for (const { left, width } of bars) chart.ctx.fillRect(left, barTop(index), Math.max(width, 2), 3);
   });
   if (lane === BARE_LANE_PX) {
     const causes = new Set(marks.map(({ label }) => label));

@@ -11,6 +11,7 @@ import {
   Tooltip,
   type ChartDataset,
   type ChartOptions,
+  type ScriptableLineSegmentContext,
   type TooltipItem,
 } from 'chart.js';
 import zoomPlugin from 'chartjs-plugin-zoom';
@@ -30,14 +31,35 @@ Chart.register(Filler, Legend, Title, Tooltip, zoomPlugin);
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
 Chart.defaults.font.size = 11;
 
+/** Dots mark where a line meets a gap, and a faint hairline leads the eye across idle time. */
+function gapStyle({ points, color, thin, bucketSeconds = Infinity }: Line): Partial<ChartDataset<'line', Point[]>> {
+  const isAtGap = (index: number) =>
+    points[index - 1]?.y === null || points[index + 1]?.y === null || points.length === 1;
+  const radii = points.flatMap(({ idle }, index) => (idle ? [] : isAtGap(index) ? (thin ? 1 : 2.2) : 0));
+  if (!radii.some(Boolean)) return { pointRadius: 0 };
+  const bridges = ({ p0, p1 }: ScriptableLineSegmentContext) =>
+    (p1.parsed.x ?? 0) - (p0.parsed.x ?? 0) > 1.5 * bucketSeconds;
+  return {
+    pointRadius: radii,
+    pointBorderWidth: 0,
+    segment: {
+      borderColor: (segment) => (bridges(segment) ? paint(color, thin ? 0.2 : 0.5) : undefined),
+      borderWidth: (segment) => (bridges(segment) ? 1 : undefined),
+    },
+  };
+}
+
+function markerStyle({ points, color }: Line): Partial<ChartDataset<'line', Point[]>> {
+  const pointBackgroundColor = points.map(({ caveat }) => paint(caveat ? 'page' : color));
+  return { pointRadius: 3.5, pointBorderWidth: 1.5, pointBackgroundColor };
+}
+
 function dataset(line: Line, plot: Plot, view: View): ChartDataset<'line', Point[]> {
   const logarithmic = isLogarithmic(plot, view);
-  const points = line.points.map((point) => (logarithmic && !point.y ? { ...point, y: null } : point));
+  const points = line.points
+    .filter(({ idle }) => !idle)
+    .map((point) => (logarithmic && !point.y ? { ...point, y: null } : point));
   const color = paint(line.color);
-  // A value between two gaps has no line to lie on.
-  const isAlone = (index: number) => points[index - 1]?.y == null && points[index + 1]?.y == null;
-  const hasLoneValue = points.some(({ y }, index) => y !== null && isAlone(index));
-  const loneRadius = hasLoneValue ? points.map((_, index) => (isAlone(index) ? (line.thin ? 1 : 2) : 0)) : 0;
   return {
     label: line.label,
     data: points,
@@ -50,10 +72,9 @@ function dataset(line: Line, plot: Plot, view: View): ChartDataset<'line', Point
     // The lowest order is drawn last.
     order: line.thin ? -100 : -line.dash,
     clip: plot.x === 'time' ? { left: 0, right: 0, top: 3, bottom: 3 } : 8,
-    pointRadius: plot.hasMarkers ? 3.5 : loneRadius,
-    pointBorderWidth: plot.hasMarkers ? 1.5 : 0,
     pointHoverRadius: 5,
-    pointBackgroundColor: plot.hasMarkers ? points.map(({ caveat }) => (caveat ? paint('page') : color)) : color,
+    pointBackgroundColor: color,
+    ...(plot.hasMarkers ? markerStyle(line) : gapStyle(line)),
   };
 }
 

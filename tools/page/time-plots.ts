@@ -1,79 +1,12 @@
+import { formatNumber } from '../render/shared/format.js';
 import type { PageRun, PageVariant } from '../render/shared/page-data.js';
-import { data, seriesNames } from './data.js';
+import { data } from './data.js';
+import { leadingSeries, p95, panels, type Measure } from './measures.js';
 import type { Line, Mark, Plot } from './plot.js';
 import type { View } from './state.js';
 
-interface Measure extends Partial<Pick<Line, 'color' | 'dash' | 'thin' | 'filled'>> {
-  series: string;
-  /** Beside the other measures of its panel. */
-  label: string;
-  /** As a chart of its own. */
-  title: string;
-}
-
-interface Panel {
-  title: string;
-  unit: string;
-  measures: Measure[];
-}
-
-function single(series: string, title: string, unit: string): Panel {
-  return { title, unit, measures: [{ series, title, label: '' }] };
-}
-
-const p95: Measure = { series: 'p95Ms', label: 'p95', title: 'p95 latency' };
-const reference = { color: 'muted', dash: 1, thin: true };
-
-/** Latency stands right above the server's figures, which explain it. */
-const panels: Panel[] = [
-  {
-    title: 'Requests',
-    unit: 'req/s',
-    measures: [
-      { series: 'plannedPerSecond', label: 'planned', title: 'Planned', ...reference },
-      { series: 'sentPerSecond', label: 'sent', title: 'Sent', color: 'ink', thin: true },
-      { series: 'succeededPerSecond', label: 'succeeded', title: 'Succeeded' },
-      { series: 'failedPerSecond', label: 'failed', title: 'Failed', color: 'bad', filled: true },
-      { series: 'droppedPerSecond', label: 'dropped', title: 'Dropped', color: 'bad', dash: 2 },
-    ],
-  },
-  {
-    title: 'Latency',
-    unit: 'ms',
-    measures: [
-      { series: 'p50Ms', label: 'p50', title: 'p50 latency', dash: 1, thin: true },
-      p95,
-      { series: 'p99Ms', label: 'p99', title: 'p99 latency', dash: 2, thin: true },
-    ],
-  },
-  {
-    title: 'Pool threads',
-    unit: '',
-    measures: [
-      { series: 'threads', label: 'threads', title: 'Pool threads' },
-      { series: 'minThreads', label: 'minimum', title: 'Minimum threads', ...reference },
-    ],
-  },
-  single('queue', 'Pool queue', 'items'),
-  single('cpuPercent', 'Server CPU', '%'),
-  {
-    title: 'Concurrency',
-    unit: '',
-    measures: [
-      { series: 'inFlight', label: 'in flight', title: 'Requests in flight' },
-      { series: 'users', label: 'users', title: 'Users', ...reference },
-    ],
-  },
-  single('connectMs', 'Mean connect wait', 'ms'),
-  single('workItemsPerSecond', 'Work items done', 'items/s'),
-  single('memoryMb', 'Server memory', 'MB'),
-  ...seriesNames
-    .filter((name) => name.startsWith('custom:'))
-    .map((name) => single(name, name.replace('custom:', ''), '')),
-];
-
-/** Overlaid, these come first, so that they fit on one screen. */
-const leadingSeries = ['succeededPerSecond', 'failedPerSecond', 'p95Ms', 'threads', 'queue', 'cpuPercent'];
+/** In times the highest thread count. */
+const FAR_MINIMUM = 3;
 
 export interface ShownRun {
   variant: PageVariant;
@@ -97,7 +30,9 @@ export function runName({ variant, run }: ShownRun): string {
 function timeline({ run, hidden }: ShownRun, series: string): Pick<Line, 'points' | 'bucketSeconds'> {
   const { bucketSeconds } = run;
   const values = hidden ? [] : (run.series[series] ?? []);
-  return { bucketSeconds, points: values.map((y, bucket) => ({ x: (bucket + 0.5) * bucketSeconds, y })) };
+  const isIdle = (bucket: number) => series.endsWith('Ms') && run.series.sentPerSecond?.[bucket] === 0;
+  const points = values.map((y, bucket) => ({ x: (bucket + 0.5) * bucketSeconds, y, idle: isIdle(bucket) }));
+  return { bucketSeconds, points };
 }
 
 function marksOf({ variant, run }: ShownRun): Mark[] {
@@ -134,6 +69,21 @@ export function overlaidPlots(runs: ShownRun[]): Plot[] {
   return drawn.sort((a, b) => rank(a) - rank(b)).map(({ measure, unit }) => overlaid(measure, unit, runs));
 }
 
+function highestOf(lines: Line[]): number {
+  return lines.reduce((most, { points }) => Math.max(most, ...points.map(({ y }) => y ?? 0)), 0);
+}
+
+/** A minimum of thousands of threads would flatten every thread count, so it is told and not drawn. */
+function withoutFarMinimums(columns: (Line & Measure)[][]): { lines: Line[][]; scaleWith: Line[] } {
+  const reach = FAR_MINIMUM * highestOf(columns.flat().filter(({ series }) => series === 'threads'));
+  const isFar = (line: Line & Measure) => line.series === 'minThreads' && highestOf([line]) > reach;
+  const told = (line: Line) => ({ ...line, label: `minimum ${formatNumber(highestOf([line]))}, off the chart` });
+  return {
+    lines: columns.map((lines) => lines.map((line) => (isFar(line) ? told(line) : line))),
+    scaleWith: columns.flat().filter((line) => !isFar(line)),
+  };
+}
+
 /** For each run a column of charts. The charts of a row share their y axis. */
 export function sideBySidePlots(runs: ShownRun[]): Plot[][] {
   const rows = panels.flatMap(({ title, unit, measures }) => {
@@ -142,7 +92,7 @@ export function sideBySidePlots(runs: ShownRun[]): Plot[][] {
       drawn.map((measure) => ({ color: shown.variant.color, dash: 0, ...measure, ...timeline(shown, measure.series) })),
     );
     const limit = drawn.includes(p95) ? (data.limits.p95Ms ?? data.limits.p99Ms ?? data.limits.p50Ms) : undefined;
-    return drawn.length > 0 ? { title, unit, limit, lines } : [];
+    return drawn.length > 0 ? { title, unit, limit, ...withoutFarMinimums(lines) } : [];
   });
   const lanes = Math.max(...runs.map(({ run }) => run.diagnoses.length));
   return runs.map((shown, column) =>
@@ -151,7 +101,7 @@ export function sideBySidePlots(runs: ShownRun[]): Plot[][] {
       subject: runName(shown),
       x: 'time',
       lines: lines[column] ?? [],
-      scaleWith: lines.flat(),
+
       bands: marksOf(shown).slice(0, 1),
       marks: rowIndex === 0 ? marksOf(shown) : [],
       lanes: rowIndex === 0 ? lanes : 0,

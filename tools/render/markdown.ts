@@ -53,7 +53,7 @@ export function renderMarkdown(report: Report): string {
     escaped(variantsTableNote(report)),
     list([
       ...shortfalls(report).map(({ status, where, reason }) => titled(status, `${where}: ${reason}`)),
-      ...mainDiagnoses(report).map(({ variant, diagnosis }) => titled('Why', `${variant.name}: ${diagnosis.headline}`)),
+      ...mainDiagnoses(report).map((diagnosis) => titled('Why', diagnosis)),
       ...appliedLoads(report).map(({ where, text }) => titled('Load', where ? `${where}: ${text}` : text)),
       titled(validityNames[report.validity.level], report.validity.text),
     ]),

@@ -93,7 +93,7 @@ export function renderTerminal(report: Report, { columns }: { columns: number })
     [
       ...shortfalls(report).map(({ status, where, reason }) => `${status}: ${where}: ${reason}`),
 
-      ...mainDiagnoses(report).map(({ variant, diagnosis }) => `Why: ${variant.name}: ${diagnosis.headline}`),
+      ...mainDiagnoses(report).map((diagnosis) => `Why: ${diagnosis}`),
       ...appliedLoads(report).map(({ where, text }) => `Load: ${where ? `${where}: ` : ''}${text}`),
       `${validityNames[report.validity.level]}: ${report.validity.text}`,
     ]

@@ -39,7 +39,7 @@ function Verdict({ report: { verdict, variants } }: { report: Report }) {
     .flatMap(({ name, group }) => [name, group])
     .sort((a, b) => b.length - a.length)
     .map((name) => name.replace(/[^\w\s]/g, '\\$&'));
-  const parts = verdict.text.split(new RegExp(`(?<=^|[ (])(${names.join('|')})(?=$|[ ,;:)]|\\.(?!\\S))`));
+  const parts = verdict.text.split(new RegExp(`(?<=^|[ ("])(${names.join('|')})(?=$|[ ,;:)"]|\\.(?!\\S))`));
   return <p class="verdict">{parts.map((part, index) => (index % 2 ? <b>{part}</b> : part))}</p>;
 }
 

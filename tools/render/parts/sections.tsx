@@ -24,8 +24,11 @@ const notes = {
   spike: 'Times count from the start of the run. The backlog is the requests sent and not yet answered.',
   bursts: 'What the load generator really delivered of "at once".',
   comparisons: 'Each ratio is the variant over the baseline. An interval comes from repeats, never from one run.',
-  latency: "All that the client waited. k6's own figure leaves out the wait for a connection.",
-  labels: 'Latencies are of successful requests. Only plain requests count towards the figures above.',
+  latency: {
+    k6: "All that the client waited. k6's own figure, http_req_duration, leaves out the wait for a connection.",
+    jmeter: "All that the client waited, which is JMeter's own figure, elapsed.",
+  },
+  labels: 'Latencies are of successful requests. A row with its kind in brackets stays out of the other figures.',
   jmeter: "By JMeter's own formulas: times are in ms and include failed samples.",
 };
 
@@ -82,7 +85,14 @@ export function sectionsOf(report: Report, data: PageData): Section[] {
     {
       id: 'latency',
       title: 'Latency',
-      parts: [drawn && <div data-slot="distribution" />, table('By outcome', latencyTable(report), notes.latency)],
+      parts: [
+        drawn && <div data-slot="distribution" />,
+        table(
+          'By outcome',
+          latencyTable(report),
+          notes.latency[runs.some(({ engine }) => engine === 'k6') ? 'k6' : 'jmeter'],
+        ),
+      ],
     },
     {
       id: 'requests',

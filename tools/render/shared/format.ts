@@ -2,7 +2,7 @@
 
 export const NO_VALUE = '–';
 
-function withDecimals(value: number, decimals: number): string {
+export function withDecimals(value: number, decimals: number): string {
   const text = value.toFixed(decimals);
   return text.length < 4 ? text : text.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
 }

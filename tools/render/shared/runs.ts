@@ -1,5 +1,5 @@
 import type { Report, Variant } from '../../model/report.js';
-import type { Diagnosis, Run } from '../../model/run.js';
+import type { Run } from '../../model/run.js';
 
 export interface PlacedRun {
   variant: Variant;
@@ -68,12 +68,12 @@ export function shortfalls(report: Report): { status: string; where: string; rea
   ];
 }
 
-/** The main cause in each variant's typical run, where one was found. */
-export function mainDiagnoses(report: Report): { variant: Variant; diagnosis: Diagnosis }[] {
-  return typicalRuns(report).flatMap(({ variant, run }) => {
-    const [diagnosis] = run.diagnoses;
-    return diagnosis && diagnosis.cause !== 'none' ? [{ variant, diagnosis }] : [];
-  });
+/** The main causes found in the typical runs, each with its variants. */
+export function mainDiagnoses(report: Report): string[] {
+  const found = typicalRuns(report).filter(({ run }) => (run.diagnoses[0]?.cause ?? 'none') !== 'none');
+  return groupedBy(found, ({ run }) => run.diagnoses[0]?.headline ?? '').map(
+    ([headline, runs]) => `${headline} (${runs.map(({ variant }) => variant.name).join('; ')})`,
+  );
 }
 
 /** Each load that applied, with where it was defined. `where` is null when all runs had the same one. */

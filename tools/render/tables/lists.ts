@@ -1,7 +1,7 @@
 // Tables with any number of rows a run. The page has room for only so many; CSV and JSON hold them all.
 import type { Report } from '../../model/report.js';
 import type { JmeterRow, Label, Run } from '../../model/run.js';
-import { formatPercent } from '../shared/format.js';
+import { formatPercent, withDecimals } from '../shared/format.js';
 import { allRuns, type PlacedRun } from '../shared/runs.js';
 import { shortened } from '../shared/text.js';
 import { latencyColumns } from './runs.js';
@@ -113,7 +113,7 @@ export function burstsTable(report: Report): ListTable {
 
 /** Titled and rounded as JMeter's own listener has it. */
 export function jmeterSummaryTable(report: Report): ListTable {
-  const twoDecimals = (value: number) => value.toFixed(2);
+  const twoDecimals = (value: number) => withDecimals(value, 2);
   return listTable<JmeterRow>(
     report,
     (run) => run.jmeterSummary ?? [],
@@ -138,7 +138,7 @@ export function jmeterSummaryTable(report: Report): ListTable {
         'Avg. Bytes',
         '',
         (row) => row.averageBytes,
-        (bytes) => bytes.toFixed(1),
+        (bytes) => withDecimals(bytes, 1),
       ),
     ],
   );

@@ -1,7 +1,7 @@
 import type { Report } from '../../model/report.js';
-import type { Figures, Spike } from '../../model/run.js';
+import type { Figures, Run, Spike } from '../../model/run.js';
 import { formatElapsed } from '../shared/format.js';
-import { allRuns, engineNames } from '../shared/runs.js';
+import { allRuns } from '../shared/runs.js';
 import {
   buildTable,
   elapsedColumn,
@@ -52,29 +52,27 @@ export function serverTable(report: Report): Table {
   ]);
 }
 
+function latencyKinds({ engine, summary }: Run): { of: string; count: number; figures: Figures | null }[] {
+  const { requests, succeeded, failed, latencyMs, engineDurationMs } = summary;
+  const split = [
+    { of: 'succeeded', count: succeeded, figures: latencyMs.succeeded },
+    { of: 'failed', count: failed, figures: latencyMs.failed },
+    { of: 'all', count: requests, figures: latencyMs.all },
+  ];
+  const alike = [{ of: failed > 0 ? 'all failed' : 'all succeeded', count: requests, figures: latencyMs.all }];
+  // JMeter's own figure is the latency itself.
+  const own = engine === 'k6' ? [{ of: 'all, as k6 times them', count: requests, figures: engineDurationMs }] : [];
+  return [...(succeeded > 0 && failed > 0 ? split : alike), ...own].filter(({ figures }) => figures);
+}
+
 /** Succeeded, failed and all requests apart, then the figure that the engine's own console gives. */
 export function latencyTable(report: Report): Table {
-  const rows = allRuns(report).flatMap((placed) => {
-    const { requests, succeeded, failed, latencyMs, engineDurationMs } = placed.run.summary;
-    const everyKind = [
-      { of: 'succeeded', count: succeeded, figures: latencyMs.succeeded },
-      { of: 'failed', count: failed, figures: latencyMs.failed },
-      { of: 'all', count: requests, figures: latencyMs.all },
-    ].filter(({ figures }) => figures);
-    const kinds =
-      everyKind.length === 2 ? [{ ...everyKind[1], of: `all (${failed ? 'every one' : 'none'} failed)` }] : everyKind;
-    const engine = {
-      of: `all, as ${engineNames[placed.run.engine]} times them`,
-      count: requests,
-      figures: engineDurationMs,
-    };
-    return [...kinds, engine].filter(({ figures }) => figures).map((kind) => ({ ...placed, ...kind }));
-  });
+  const rows = allRuns(report).flatMap((placed) => latencyKinds(placed.run).map((kind) => ({ ...placed, ...kind })));
   return buildTable(rows, [
     ...runColumns(report),
     textColumn('Requests', ({ of }) => of),
     figureColumn('Count', '', ({ count }) => count),
-    ...latencyColumns<(typeof rows)[number]>(({ figures }) => figures ?? null),
+    ...latencyColumns<(typeof rows)[number]>(({ figures }) => figures),
   ]);
 }
 

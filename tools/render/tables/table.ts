@@ -6,7 +6,7 @@ export interface Cell {
   text: string;
   /** What the cell sorts by, when not by its text. */
   value?: number;
-  tone?: 'good' | 'bad' | 'quiet';
+  tone?: 'good' | 'bad' | 'quiet' | 'deciding';
   /** A few words that qualify the text. */
   note?: string;
   /** Shown with this variant's colour. */

@@ -52,6 +52,16 @@ function ratioCell(report: Report, { name }: Variant): Cell | null {
   return { text: ratioInWords(comparison.ratio), value: comparison.ratio, note: verdict, tone };
 }
 
+function deciding(column: Column<Variant>): Column<Variant> {
+  return {
+    ...column,
+    cell(variant) {
+      const cell = column.cell(variant);
+      return cell && { ...cell, tone: 'deciding' };
+    },
+  };
+}
+
 /** The table that answers the question. */
 export function variantsTable(report: Report, { withRatios = true } = {}): Table {
   const { name: metric, unit } = report.primaryMetric;
@@ -80,7 +90,10 @@ export function variantsTable(report: Report, { withRatios = true } = {}): Table
     figureColumn('Peak queue', '', overview('peakQueue')),
     { title: 'Budget', cell: ({ budget }) => budget && outcomeCell(budget) },
   ];
-  return buildTable(report.variants, columns);
+  return buildTable(
+    report.variants,
+    columns.map((column) => (column.title.toLowerCase() === metric ? deciding(column) : column)),
+  );
 }
 
 /** What a reader must know to read the variants table. */
