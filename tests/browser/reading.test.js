@@ -39,6 +39,7 @@ test('a sweep and a capacity search are plotted on the first screen', needsBrows
     const { page, errors } = await openHtml(context, renderHtml(report));
     const [chart] = await chartsOn(page);
     assert.deepEqual([chart.name, chart.painted, chart.lines.flatMap((line) => line.values)], [name, true, values]);
+    assert.match(await page.innerText('#answer'), report.sweep ? /sync, 60 users/ : /proxied at 200\/s/);
     await assertOnFirstScreen(page);
     assert.deepEqual(errors, []);
   }

@@ -4,7 +4,7 @@ import type { Plot } from './plot.js';
 import type { View } from './state.js';
 import { chosenRuns, runName } from './time-plots.js';
 
-export function curvePlot({ title, unit, xTitle, xTicks, limit, curves }: CurveChart, view: View): Plot {
+export function curvePlot({ title, unit, xTitle, hollow, xTicks, limit, curves }: CurveChart, view: View): Plot {
   const xText = (x: number) => xTicks?.find(({ value }) => value === x)?.label ?? formatNumber(x);
   const lines = curves.map(({ points, ...curve }) => ({
     ...curve,
@@ -14,7 +14,13 @@ export function curvePlot({ title, unit, xTitle, xTicks, limit, curves }: CurveC
       .map((point) => ({ ...point, title: `${xTitle}: ${xText(point.x)}` })),
   }));
   const lastTick = xTicks?.at(-1)?.value;
-  const x = { title: xTitle, ticks: xTicks, min: 0, max: lastTick ? lastTick * 1.04 : undefined };
+  const hasHollow = lines.some(({ points }) => points.some(({ caveat }) => caveat));
+  const x = {
+    title: hasHollow ? `${xTitle}  (○ ${hollow})` : xTitle,
+    ticks: xTicks,
+    min: 0,
+    max: lastTick ? lastTick * 1.04 : undefined,
+  };
   return { title, unit, x, lines, limit, hasMarkers: true };
 }
 

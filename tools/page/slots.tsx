@@ -30,7 +30,6 @@ function Curves() {
       {data.curveCharts.slice(1).map((chart) => (
         <Figure plot={curvePlot(chart, now)} toggles />
       ))}
-      <p class="note">A hollow point missed the budget or had failures; its tooltip says which.</p>
     </>
   );
 }

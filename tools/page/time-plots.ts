@@ -24,7 +24,7 @@ export function chosenRuns({ repeat, hiddenVariants }: View): ShownRun[] {
 }
 
 export function runName({ variant, run }: ShownRun): string {
-  return run.status === 'complete' ? variant.name : `${variant.name} (${run.status})`;
+  return `${variant.name} ${run.qualifier}`.trimEnd();
 }
 
 function timeline({ run, hidden }: ShownRun, series: string): Pick<Line, 'points' | 'bucketSeconds'> {

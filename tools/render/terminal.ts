@@ -69,10 +69,10 @@ function textTable(table: Table, terminalWidth: number): string {
 }
 
 function comparisonLine(comparison: Comparison): string {
-  const { variant, ratio, interval } = comparison;
+  const { variant, ratio, interval, note } = comparison;
   const size = ratio === null ? 'no ratio' : ratioInWords(ratio);
   const certainty = interval ? `; 95% interval of the ratio ${intervalText(comparison)}` : '';
-  return `${variant}: ${size} (${comparisonVerdictCell(comparison).text}${certainty})`;
+  return `${variant}: ${size} (${comparisonVerdictCell(comparison).text}${certainty})${note ? `. ${note}` : ''}`;
 }
 
 /** The answer in plain text, no wider than `columns` or 100. Warnings are not in it: they belong on stderr. */

@@ -21,6 +21,7 @@ function sweepCharts(report: Report, setting: string): CurveChart[] {
     title: `${title} by ${setting}`,
     unit,
     xTitle: setting,
+    hollow: 'failures or an unfinished run',
     xTicks: values.map((value) => ({ value: xOf(value), label: String(value) })).sort((a, b) => a.value - b.value),
     curves: groupedBy(report.variants, ({ group }) => group).map(([label, variants]) => ({
       label,
@@ -58,6 +59,7 @@ function capacityCharts(report: Report): CurveChart[] {
     title: `${title} by offered rate`,
     unit,
     xTitle: 'Offered requests a second',
+    hollow: 'not met',
     curves: report.variants.flatMap((variant, index) =>
       groupedBy(variant.capacity?.steps ?? [], ({ repeat }) => String(repeat)).map(([, steps]) => ({
         label: variant.name,

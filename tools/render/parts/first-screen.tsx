@@ -60,7 +60,8 @@ export function FirstScreen({ report, hasCharts }: { report: Report; hasCharts: 
       ))}
       <DataTable report={report} name="Variants" table={variantsTable(report)} titleCells />
       <p class="note">
-        {variantsTableNote(report)} {load && otherLoads.length === 0 && `Load: ${load.text}.`}
+        {variantsTableNote(report)}{' '}
+        {load && (otherLoads.length === 0 ? `Load: ${load.text}.` : 'Each load is under Set-up.')}
       </p>
       {hasCharts && (
         <div data-slot="headline">

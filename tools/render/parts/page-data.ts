@@ -1,5 +1,6 @@
-import type { Report } from '../../model/report.js';
+import type { Report, Variant } from '../../model/report.js';
 import type { Run } from '../../model/run.js';
+import { formatQuantity } from '../shared/format.js';
 import { lookOf } from '../shared/looks.js';
 import type { PageData, PageRun } from '../shared/page-data.js';
 import { allRuns, typicalRun } from '../shared/runs.js';
@@ -24,10 +25,15 @@ function rounded(value: number | null): number | null {
   return Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3));
 }
 
-function pageRun(run: Run): PageRun {
+function qualifierOf({ capacity }: Variant, { load, status }: Run): string {
+  const rate = capacity && load?.ratePoints[0]?.perSecond;
+  return [rate && `at ${formatQuantity(rate, '/s')}`, status !== 'complete' && `(${status})`].filter(Boolean).join(' ');
+}
+
+function pageRun(variant: Variant, run: Run): PageRun {
   return {
     repeat: run.repeat,
-    status: run.status,
+    qualifier: qualifierOf(variant, run),
     bucketSeconds: run.timeline.bucketSeconds,
     series: Object.fromEntries(seriesOf(run).map(([name, values]) => [name, values.map(rounded)])),
     diagnoses: run.diagnoses
@@ -60,7 +66,7 @@ export function pageData(report: Report): PageData {
       const typical = typicalRun(variant);
       const others = withRepeats ? variant.runs.filter((run) => run !== typical) : [];
       const runs = typical ? [typical, ...others].filter(({ summary }) => summary.requests > 0) : [];
-      return { name: variant.name, ...lookOf(report, variant), runs: runs.map(pageRun) };
+      return { name: variant.name, ...lookOf(report, variant), runs: runs.map((run) => pageRun(variant, run)) };
     }),
     limits: { p50Ms: limitOn(report, 'p50'), p95Ms: limitOn(report, 'p95'), p99Ms: limitOn(report, 'p99') },
     curveCharts: curveCharts(report),

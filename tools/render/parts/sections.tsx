@@ -21,6 +21,7 @@ export interface Section {
 }
 
 const notes = {
+  search: "The sections below are about each variant's highest rate that met the budget, or its lowest if none did.",
   spike: 'Times count from the start of the run. The backlog is the requests sent and not yet answered.',
   bursts: 'What the load generator really delivered of "at once".',
   comparisons: 'Each ratio is the variant over the baseline. An interval comes from repeats, never from one run.',
@@ -43,27 +44,29 @@ export function sectionsOf(report: Report, data: PageData): Section[] {
       </div>
     );
   const runs = allRuns(report).map(({ run }) => run);
+  const searched = report.variants.some(({ capacity }) => capacity);
   const drawn = data.variants.some((variant) => variant.runs.length > 0);
   const warnings = groupWarnings(report);
   const sections: Section[] = [
+    {
+      id: 'curves',
+      title: report.sweep ? 'Sweep' : 'Capacity',
+      onlyCharts: !searched,
+      parts: [
+        data.curveCharts.length > 1 && <div data-slot="curves" />,
+        table('Steps of the search', capacityStepsTable(report)),
+        searched && <p class="note">{notes.search}</p>,
+      ],
+    },
     {
       id: 'why',
       title: 'Diagnosis',
       parts: [
         runs.some(({ diagnoses }) => diagnoses.length > 0) && <Diagnoses report={report} />,
-        table('Break and recovery', spikeTable(report), notes.spike),
+        !searched && table('Break and recovery', spikeTable(report), notes.spike),
       ],
     },
     { id: 'warnings', title: 'Warnings', parts: [warnings.length > 0 && <Warnings groups={warnings} />] },
-    {
-      id: 'curves',
-      title: report.sweep ? 'Sweep' : 'Capacity',
-      onlyCharts: report.variants.every(({ capacity }) => !capacity),
-      parts: [
-        data.curveCharts.length > 1 && <div data-slot="curves" />,
-        table('Steps of the search', capacityStepsTable(report)),
-      ],
-    },
     {
       id: 'timelines',
       title: 'Timelines',

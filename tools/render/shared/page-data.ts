@@ -13,7 +13,8 @@ export interface Limit {
 
 export interface PageRun {
   repeat: number;
-  status: string;
+  /** Follows the variant's name where that alone would mislead, such as "(partial)" or "at 400/s". */
+  qualifier: string;
   bucketSeconds: number;
   /** By the names of the report model; a custom metric's name follows "custom:". */
   series: Record<string, (number | null)[]>;
@@ -41,6 +42,8 @@ export interface CurveChart {
   title: string;
   unit: string;
   xTitle: string;
+  /** What a hollow point means. */
+  hollow: string;
   /** The values that were tried. */
   xTicks?: { value: number; label: string }[];
   limit?: Limit;
