@@ -22,6 +22,10 @@ async function planOf(t, yaml, overrides = {}) {
 
 const load = 'route: /\nstages: 1s:5\n';
 const mistakes = {
+  'a parameter that would be replaced': [
+    `${load}parameters: { BASE_URL: 'https://example.com' }`,
+    /:3: loadlab sets BASE_URL itself/,
+  ],
   'a misspelt key': [`${load}minthreads: 4`, /s\.yaml:3: Unknown key "minthreads"\. Valid keys: .*minThreads/],
   'a misspelt key of a variant': [
     `${load}variants:\n  - name: a\n    rout: /b`,

@@ -61,3 +61,10 @@ export async function listens(url: string): Promise<void> {
     socket.destroy();
   }
 }
+
+export function isInUse(url: string): Promise<boolean> {
+  return listens(url).then(
+    () => true,
+    () => false,
+  );
+}

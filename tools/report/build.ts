@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { analyzeBatch } from '../analyze/report.js';
 import { InputError } from '../errors.js';
 import type { Budget, Report } from '../model/report.js';
 import { version } from '../paths.js';
-import type { Batch } from './batch.js';
+import { BASELINE_FILE, type Batch } from './batch.js';
+import { combine } from './combine.js';
 import { identityOf } from './destinations.js';
 import { readFiles, type FileOptions } from './files.js';
 import { kindOf, type Input } from './inputs.js';
@@ -30,7 +31,7 @@ export async function buildReport(inputs: Input[], options: BuildOptions): Promi
     return { ...report, title: options.title ?? report.title };
   }
 
-  const storedBaseline = isAlone && kindOf(first.path) === 'folder' ? join(first.path, 'baseline.json') : '';
+  const storedBaseline = isAlone && kindOf(first.path) === 'folder' ? join(first.path, BASELINE_FILE) : '';
   const baselinePath = options.baseline ?? (existsSync(storedBaseline) ? storedBaseline : undefined);
   const baseline = baselinePath ? await readReport(baselinePath) : null;
 
@@ -56,19 +57,10 @@ export async function buildReport(inputs: Input[], options: BuildOptions): Promi
 }
 
 function checkInputs(inputs: Input[], { merge, servers, times }: BuildOptions): void {
-  const identities = inputs.map(({ path }) => identityOf(path));
-  const twice = inputs.find((_, index) => identities.indexOf(identities[index] ?? '') !== index);
   // Two names for one file are harmless. As repeats or merged parts, its requests would count twice.
-  if (
-    twice &&
-    (merge ||
-      twice.path === '-' ||
-      inputs.some(
-        (other, index) => other !== twice && other.name === twice.name && identities[index] === identityOf(twice.path),
-      ))
-  ) {
-    throw new InputError(`${twice.path} is given twice. Name each file once.`);
-  }
+  const keys = inputs.map(({ name, path }) => (path === '-' ? path : `${name}=${identityOf(path)}`));
+  const twice = inputs[keys.findIndex((key, index) => keys.indexOf(key) !== index)];
+  if (twice) throw new InputError(`${twice.path} is given twice. Name each file once.`);
   const stored = inputs.filter(({ path }) => kindOf(path) !== 'results');
   if (merge && stored[0]) throw new InputError(`--merge joins engines' result files, which ${stored[0].path} is not.`);
   if (stored.length === inputs.length && (servers.length > 0 || times.timeZone || times.dateFormat)) {
@@ -116,57 +108,4 @@ async function batchOfStored(path: string, budgets: Budget[] | undefined): Promi
     variants: report.variants.map((variant) => ({ ...variant, capacitySearch: false })),
     warnings: report.warnings.filter(({ code }) => code === 'batch-incomplete'),
   };
-}
-
-/** Puts batches side by side. A batch's name goes before its variants', and the same name again adds repeats. */
-function combine(parts: { input: Input; batch: Batch }[], command: string): Batch {
-  const [{ input: firstInput, batch: first }] = parts as [(typeof parts)[number]];
-  if (parts.length === 1 && firstInput.name === undefined) return first;
-
-  const names = parts.flatMap(({ batch }) => batch.variants.map(({ name }) => name));
-  const clash = new Set(names).size < names.length;
-  const variants: Batch['variants'] = [];
-  for (const { input, batch } of parts) {
-    const prefix =
-      input.name ??
-      (clash
-        ? labelOf(
-            input.path,
-            parts.map((part) => part.input.path),
-          )
-        : undefined);
-    const rename = (name: string): string =>
-      !prefix ? name : input.name && batch.variants.length === 1 ? prefix : `${prefix}: ${name}`;
-    for (const variant of batch.variants) {
-      const same = variants.find(({ name }) => name === rename(variant.name));
-      const earlierRepeats = Math.max(0, ...(same?.runs.map(({ repeat }) => repeat) ?? []));
-      if (same) same.runs.push(...variant.runs.map((run) => ({ ...run, repeat: run.repeat + earlierRepeats })));
-      else
-        variants.push({
-          ...variant,
-          name: rename(variant.name),
-          group: rename(variant.group),
-          runs: [...variant.runs],
-        });
-    }
-  }
-  if (new Set(variants.map(({ capacitySearch }) => capacitySearch)).size > 1) {
-    throw new InputError('A capacity search cannot be compared with a plain run. Report them separately.');
-  }
-  const sweptSetting = parts.every(({ batch }) => batch.sweptSetting === first.sweptSetting)
-    ? first.sweptSetting
-    : null;
-  return {
-    ...first,
-    command,
-    loadlabVersion: version,
-    sweptSetting,
-    variants,
-    warnings: parts.flatMap(({ batch }) => batch.warnings ?? []),
-  };
-}
-
-function labelOf(path: string, all: string[]): string {
-  const short = (each: string): string => basename(resolve(each));
-  return all.filter((other) => short(other) === short(path)).length > 1 ? path : short(path);
 }

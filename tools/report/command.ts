@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { parseBudget } from '../analyze/budget.js';
 import { InputError } from '../errors.js';
 import { buildReport } from './build.js';
@@ -66,6 +66,6 @@ export async function report(given: string[], options: ReportOptions, command: s
 function sourcesIn(folder: string): string[] {
   if (!existsSync(join(folder, 'batch.json'))) return [];
   return readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .filter((file) => /^(runs\b|batch\.json$|baseline\.json$)/.test(file) && basename(file) !== 'report.html')
+    .filter((file) => /^(runs\b|batch\.json$|baseline\.json$)/.test(file))
     .map((file) => join(folder, file));
 }

@@ -10,8 +10,6 @@ import type { Batch, BatchVariant } from './batch.js';
 import { measureRun, readWithProgress } from './measure.js';
 import { readStored } from './stored.js';
 
-export const BASELINE_FILE = 'baseline.json';
-
 /** Measures every run of a result folder. `budgets` replace the ones that the batch ran with. */
 export async function readFolder(folder: string, budgets?: Budget[]): Promise<Batch> {
   const batch = await readBatchRecord(folder);

@@ -12,7 +12,8 @@ import type { BatchPlan } from './plan/plan.js';
 import { folderNameOf, writeJson } from './results-folder.js';
 import { searchCapacity } from './search.js';
 import { mask } from './secrets.js';
-import { runSession, type FinishedRun, type Session } from './session.js';
+import type { FinishedRun, Session } from './record.js';
+import { runSession } from './session.js';
 
 /** Each repeat runs every variant, starting one further on, so that drift in the machine favours none. */
 export function runOrder<Variant>(variants: Variant[], repeats: number): { variant: Variant; repeat: number }[] {
@@ -48,10 +49,10 @@ export async function runBatch(plan: BatchPlan, folder: string, command: string)
       repeat,
       folder: join(folder, 'runs', `${String(index + 1).padStart(3, '0')}-${folderNameOf(variant.name)}`),
       onProgress(phase) {
-        const elapsedSeconds = (Date.now() - startMs) / 1000;
-        const left = Math.max(1, (expectedSeconds(variant) ?? NaN) - elapsedSeconds) + laterSeconds;
-        const timeLeft = Number.isNaN(left) ? '' : `, about ${describeSeconds(Math.round(left))} left`;
-        showProgress(`    ${phase}: ${describeSeconds(Math.floor(elapsedSeconds))}${timeLeft}`);
+        const elapsedSeconds = Math.floor((Date.now() - startMs) / 1000);
+        showProgress(
+          `    ${phase}: ${describeSeconds(elapsedSeconds)}${timeLeft(expectedSeconds(variant), elapsedSeconds, laterSeconds)}`,
+        );
       },
     };
 
@@ -66,6 +67,13 @@ export async function runBatch(plan: BatchPlan, folder: string, command: string)
     }
   }
   return isComplete;
+}
+
+function timeLeft(runSeconds: number | null, elapsedSeconds: number, laterSeconds: number): string {
+  if (runSeconds === null || Number.isNaN(laterSeconds)) return '';
+  const rest = (seconds: number): string => describeSeconds(Math.ceil(seconds));
+  if (elapsedSeconds < runSeconds) return `, about ${rest(runSeconds - elapsedSeconds + laterSeconds)} left`;
+  return `, longer than planned${laterSeconds ? `; then about ${rest(laterSeconds)} left` : ''}`;
 }
 
 async function keep({ folder, record, output }: FinishedRun, secrets: string[]): Promise<void> {

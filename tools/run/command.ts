@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { parseBudget } from '../analyze/budget.js';
 import { analyzeBatch } from '../analyze/report.js';
-import { ExplainedError, InputError, RunError, exitCodes } from '../errors.js';
+import { InputError, RunError, exitCodes } from '../errors.js';
 import type { Report } from '../model/report.js';
 import { interruption, stopInOrderOnSignals } from '../process/interruption.js';
 import { clearProgress, say } from '../progress.js';
@@ -13,7 +13,8 @@ import {
   type ConclusionOptions,
 } from '../report/conclude.js';
 import { checkDestinations } from '../report/destinations.js';
-import { BASELINE_FILE, readFolder } from '../report/folder.js';
+import { BASELINE_FILE } from '../report/batch.js';
+import { readFolder } from '../report/folder.js';
 import { destinationsOf, outputKeys, writeOutputs } from '../report/outputs.js';
 import { readReport } from '../report/stored-report.js';
 import { runBatch } from './batch.js';
@@ -101,7 +102,7 @@ export async function run(
   }
 
   if (page && plans.length > 1) process.stdout.write(`\nAll reports: ${page}\n`);
-  if (interruption.aborted) throw interruption.reason as ExplainedError;
+  interruption.throwIfAborted();
   if (page && options.open) await openInBrowser(page);
   return exitCode;
 }

@@ -14,7 +14,7 @@ export interface Supervision {
   servers: Child[];
   /** Null when nothing says how long the load can take. */
   limitSeconds: number | null;
-  onTick(elapsedSeconds: number): void;
+  onTick(): void;
 }
 
 export interface Generated extends Pick<RunFacts, 'problem' | 'interrupted' | 'cpu' | 'versions'> {
@@ -58,7 +58,7 @@ export async function generate(engine: LoadEngine, job: Job, supervision: Superv
     for (let hasEnded = false; !hasEnded && !problem;) {
       await Promise.race([child.ended, setTimeout(250)]);
       hasEnded = child.hasEnded();
-      onTick(since(startMs));
+      onTick();
       problem = await trouble();
     }
   } finally {

@@ -6,9 +6,11 @@ import { say } from '../progress.js';
 import { analyzeRecord } from '../report/folder.js';
 import { nextRate } from './capacity-search.js';
 import { loadFactsOf, steadyLoad } from './plan/load.js';
-import type { PlannedLoad, VariantPlan } from './plan/variant-plan.js';
+import type { PlannedLoad } from './plan/planned-load.js';
+import type { VariantPlan } from './plan/variant-plan.js';
 import type { CapacitySearch } from './scenario/schema.js';
-import { runSession, type FinishedRun, type Session } from './session.js';
+import type { FinishedRun, Session } from './record.js';
+import { runSession } from './session.js';
 
 const OUTCOMES = {
   met: 'met the budget',

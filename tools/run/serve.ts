@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { RunError } from '../errors.js';
 import { stopInOrderOnSignals, unlessInterrupted } from '../process/interruption.js';
-import { listens } from '../process/ready.js';
+import { isInUse } from '../process/ready.js';
 import { say } from '../progress.js';
 import { startApi } from './targets/bundled.js';
 import { LOOPBACK_URL } from './targets/target.js';
@@ -20,12 +20,7 @@ export interface ServeOptions {
 /** `loadlab serve`: runs the bundled API until it is interrupted. */
 export async function serve({ port, serverFile: keptFile, ...settings }: ServeOptions): Promise<never> {
   stopInOrderOnSignals();
-  if (
-    await listens(`${LOOPBACK_URL}:${port}`).then(
-      () => true,
-      () => false,
-    )
-  ) {
+  if (await isInUse(`${LOOPBACK_URL}:${port}`)) {
     throw new RunError(`Port ${port} is in use. Stop what listens there, or choose another with --port.`);
   }
   const folder = await mkdtemp(join(tmpdir(), 'loadlab-'));

@@ -55,7 +55,9 @@ export function describeTime(plans: BatchPlan[]): string {
 }
 
 export function describeRuns({ variants, repeat, settings }: BatchPlan): string {
-  return countOf(variants.length * repeat, settings.capacity ? 'capacity search' : 'run').replace(/chs$/, 'ches');
+  const count = variants.length * repeat;
+  const runs = settings.capacity ? `${count} capacity search${count > 1 ? 'es' : ''}` : countOf(count, 'run');
+  return variants.every(({ target }) => target === 'bundled') ? `${runs} on the bundled API` : runs;
 }
 
 /** What --dry-run prints. */

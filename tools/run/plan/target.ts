@@ -10,6 +10,35 @@ const DOTNET_KEYS: Key[] = ['minThreads', 'processors'];
 const START_KEYS: Key[] = [...DOTNET_KEYS, 'env', 'proxy', 'dotnet'];
 const SERVER_FILE_KEYS: Key[] = ['clockOffset', 'timeZone'];
 
+/** Where the load will go. A server that the script would not send it to is refused. */
+export function targetOf(settings: Settings, source: string, readsBaseUrl: boolean, lookup: Lookup): TargetKind {
+  const { url, command, proxy, jmeterServers } = settings;
+  const named =
+    url === undefined
+      ? undefined
+      : new URL(baseUrlOf(url, (name) => (command && name === 'PORT' ? '1' : lookup(name))));
+  if (
+    jmeterServers?.some((server) => !isLoopback(server.replace(/:\d+$/, ''))) &&
+    (!named || isLoopback(named.hostname))
+  ) {
+    throw new SettingError(
+      'jmeterServers',
+      'A remote JMeter server would send the load to itself. Give a `url` that the servers can reach.',
+    );
+  }
+  if (readsBaseUrl) return command ? 'command' : url ? 'running' : 'bundled';
+  if (!url && !command) return 'script';
+
+  const scriptNamesIt =
+    named && !proxy && !url?.includes('${PORT}') && source.includes(named.hostname) && source.includes(named.port);
+  if (scriptNamesIt) return command ? 'command' : 'running';
+  throw new SettingError(
+    url ? 'url' : 'command',
+    'The load would not go to this server: the script neither reads BASE_URL (in JMeter, baseUrl) nor names it. ' +
+      'Have it read that, or give the `url` that it names.',
+  );
+}
+
 /** Refuses the server settings that cannot take effect on this kind of target. */
 export function checkTarget(kind: TargetKind, settings: Settings): void {
   const refuse = (keys: Key[], reason: string): void => {

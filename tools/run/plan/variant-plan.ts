@@ -1,29 +1,15 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, resolve } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import type { Load } from '../../model/run-facts.js';
+import { basename, dirname } from 'node:path';
 import { bundledPath } from '../../paths.js';
 import type { LoadEngine } from '../engines/engine.js';
-import { inspect, type Inspection } from '../engines/k6-inspect.js';
-import { k6Environment } from '../engines/k6.js';
 import { engines } from '../engines/list.js';
 import type { Settings } from '../scenario/schema.js';
-import { arrivalsOf } from '../scenario/stages.js';
 import { secretsOf } from '../secrets.js';
-import { SettingError, loadFactsOf, loadShapeOf, steadyLoad, type LoadShape } from './load.js';
-import { fillAll, type Lookup } from './placeholders.js';
+import { SettingError, loadShapeOf, steadyLoad, type LoadShape } from './load.js';
+import { fillAll } from './placeholders.js';
+import { existingScript, planLoad, type Context, type PlannedLoad } from './planned-load.js';
 import { requestParameters, type Parameter } from './request.js';
-import { baseUrlOf, checkTarget, isLoopback, type TargetKind } from './target.js';
+import { checkTarget, targetOf, type TargetKind } from './target.js';
 import type { VariantSettings } from './variants.js';
-
-export interface PlannedLoad {
-  /** Null when only the script or plan knows. */
-  shape: LoadShape | null;
-  facts: Load;
-  parameters: Parameter[];
-  /** The longest that k6 says it can take, where it was asked. */
-  maxSeconds: number | null;
-}
 
 export interface VariantPlan extends VariantSettings {
   engine: LoadEngine;
@@ -34,13 +20,6 @@ export interface VariantPlan extends VariantSettings {
   request: Parameter[];
   load: PlannedLoad;
   secrets: string[];
-}
-
-export interface Context {
-  folder: string;
-  /** What the report says defined a load that is in the settings. */
-  loadSource: string;
-  lookup: Lookup;
 }
 
 /** Settles what one variant runs, and refuses every setting that could not take effect. */
@@ -79,6 +58,15 @@ export async function planVariant(variant: VariantSettings, context: Context): P
     );
   }
 
+  const given = [...request, ...load.parameters].map(({ name }) => name).concat(reads('baseUrl') ? 'baseUrl' : []);
+  const replaced = given.map(engine.nameOf).find((name) => name in (settings.parameters ?? {}));
+  if (replaced) {
+    throw new SettingError(
+      'parameters',
+      `loadlab sets ${replaced} itself, from keys such as \`url\` and \`route\`. Use those instead.`,
+    );
+  }
+
   const target = targetOf(settings, source, reads('baseUrl'), context.lookup);
   checkTarget(target, settings);
   return {
@@ -113,99 +101,4 @@ function scriptOf(engine: LoadEngine, settings: Settings, shape: LoadShape | nul
     );
   }
   return engine.bundledScript(shape?.kind ?? 'open');
-}
-
-function existingScript(engine: LoadEngine, named: string, folder: string): string {
-  const path = resolve(folder, named);
-  if (existsSync(path)) return path;
-  throw new SettingError(
-    engine.name,
-    `There is no ${engine.scriptNoun} ${path}. Its path is relative to the scenario.`,
-  );
-}
-
-interface LoadQuestion {
-  engine: LoadEngine;
-  script: string;
-  settings: Settings;
-  request: Parameter[];
-  shape: LoadShape | null;
-  reads(parameter: string): boolean;
-}
-
-async function planLoad(
-  { engine, script, settings, request, shape, reads }: LoadQuestion,
-  context: Context,
-): Promise<PlannedLoad> {
-  const inspectK6 = (path: string, parameters: Parameter[]): Promise<Inspection> =>
-    inspect(path, k6Environment(path, [...request, ...parameters], settings));
-
-  if (shape) {
-    const parameters = engine.loadParameters(shape, settings);
-    const facts = loadFactsOf(shape, settings.capacity ? 'the capacity search' : context.loadSource);
-    if (engine.name === 'k6' && shape.kind === 'open' && reads('stages')) {
-      if (!isDeepStrictEqual((await inspectK6(script, parameters)).shape, shape)) {
-        throw new SettingError(
-          'stages',
-          `${basename(script)} reads STAGES, but does not run them as an arrival rate from zero. See k6/spike.js.`,
-        );
-      }
-    }
-    return { shape, facts, parameters, maxSeconds: null };
-  }
-
-  // Without a load in the scenario, the k6 script's own stages are the definition, for JMeter too.
-  const usesK6Stages = engine.name === 'k6' || (settings.k6 !== undefined && reads('schedule'));
-  if (!usesK6Stages) {
-    if (settings.jmeterServers) {
-      throw new SettingError(
-        'jmeterServers',
-        'Each server would run the whole plan. Give the load in the scenario, so that it can be divided.',
-      );
-    }
-    return { shape: null, facts: loadFactsOf(null, basename(script)), parameters: [], maxSeconds: null };
-  }
-  const k6Script =
-    settings.k6 && engine.name !== 'k6' ? existingScript(engines.k6, settings.k6, context.folder) : script;
-  const own = await inspectK6(k6Script, []);
-  const facts = { ...loadFactsOf(own.shape, basename(k6Script)), model: own.model };
-  if (own.shape?.kind === 'open' && arrivalsOf(own.shape.startRate, own.shape.stages) < 1) {
-    throw new SettingError('k6', `The stages in ${basename(k6Script)} send no request. Raise a target.`);
-  }
-  if (engine.name === 'k6') return { shape: own.shape, facts, parameters: [], maxSeconds: own.maxSeconds };
-  if (!own.shape) {
-    throw new SettingError(
-      'k6',
-      `JMeter can follow only a single arrival-rate scenario, which ${basename(k6Script)} is not. Give the load in the scenario.`,
-    );
-  }
-  return { shape: own.shape, facts, parameters: engine.loadParameters(own.shape, settings), maxSeconds: null };
-}
-
-function targetOf(settings: Settings, source: string, readsBaseUrl: boolean, lookup: Lookup): TargetKind {
-  const { url, command, proxy, jmeterServers } = settings;
-  const named =
-    url === undefined
-      ? undefined
-      : new URL(baseUrlOf(url, (name) => (command && name === 'PORT' ? '1' : lookup(name))));
-  if (
-    jmeterServers?.some((server) => !isLoopback(server.replace(/:\d+$/, ''))) &&
-    (!named || isLoopback(named.hostname))
-  ) {
-    throw new SettingError(
-      'jmeterServers',
-      'A remote JMeter server would send the load to itself. Give a `url` that the servers can reach.',
-    );
-  }
-  if (readsBaseUrl) return command ? 'command' : url ? 'running' : 'bundled';
-  if (!url && !command) return 'script';
-
-  const scriptNamesIt =
-    named && !proxy && !url?.includes('${PORT}') && source.includes(named.hostname) && source.includes(named.port);
-  if (scriptNamesIt) return command ? 'command' : 'running';
-  throw new SettingError(
-    url ? 'url' : 'command',
-    'The load would not go to this server: the script neither reads BASE_URL (in JMeter, baseUrl) nor names it. ' +
-      'Have it read that, or give the `url` that it names.',
-  );
 }

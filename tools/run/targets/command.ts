@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from 'node:path';
 import getPort from 'get-port';
 import { RunError } from '../../errors.js';
 import { startChild } from '../../process/child.js';
-import { answers, listens, waitUntilReady } from '../../process/ready.js';
+import { answers, isInUse, listens, waitUntilReady } from '../../process/ready.js';
 import { every, usageReader } from '../../process/usage.js';
 import { ensureTool } from '../../setup/tools.js';
 import { fill, fillAll, type Lookup } from '../plan/placeholders.js';
@@ -23,12 +23,7 @@ export async function startCommandTarget(context: TargetContext): Promise<Target
   const { origin, host } = new URL(url);
 
   // Whatever is there would answer the readiness check, and be measured in place of this variant.
-  if (
-    await listens(url).then(
-      () => true,
-      () => false,
-    )
-  ) {
+  if (await isInUse(url)) {
     throw new RunError(`Something already listens at ${host}. Stop it, or remove \`command\` to send the load to it.`);
   }
 
