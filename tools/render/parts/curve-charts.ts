@@ -1,4 +1,4 @@
-import type { CapacityStep, Overview, Report } from '../../model/report.js';
+import type { CapacityStep, Overview, Report, Variant } from '../../model/report.js';
 import { lookOf } from '../shared/looks.js';
 import type { CurveChart, Limit } from '../shared/page-data.js';
 import { groupedBy } from '../shared/runs.js';
@@ -13,6 +13,12 @@ export function limitOn({ budgets }: Report, metric: string): Limit | undefined 
 
 const percentOf = (share: number | null) => (share === null ? null : share * 100);
 
+function sweepCaveat({ overview, runs, capacity }: Variant): string | undefined {
+  if (runs.some(({ status }) => status !== 'complete')) return 'a run did not complete';
+  if (capacity?.atLeast) return "the search ended before the server's limit";
+  return overview?.failed ? 'some requests failed' : undefined;
+}
+
 function sweepCharts(report: Report, setting: string): CurveChart[] {
   const values = [...new Set(report.variants.flatMap(({ settings }) => settings[setting] ?? []))];
   const numeric = values.every((value) => typeof value === 'number');
@@ -21,18 +27,17 @@ function sweepCharts(report: Report, setting: string): CurveChart[] {
     title: `${title} by ${setting}`,
     unit,
     xTitle: setting,
-    hollow: 'failures or an unfinished run',
+    hollow: 'had failures, or is unfinished',
     xTicks: values.map((value) => ({ value: xOf(value), label: String(value) })).sort((a, b) => a.value - b.value),
     curves: groupedBy(report.variants, ({ group }) => group).map(([label, variants]) => ({
       label,
       ...lookOf(report, variants[0]!),
       points: variants
         .flatMap((variant) => {
-          const { overview, settings, runs } = variant;
+          const { overview, settings } = variant;
           const value = settings[setting];
           if (value === undefined) return [];
-          const unfinished = runs.some(({ status }) => status !== 'complete') ? 'a run did not complete' : undefined;
-          const caveat = overview?.failed ? 'some requests failed' : unfinished;
+          const caveat = sweepCaveat(variant);
           return { x: xOf(value), y: overview && yOf(overview), variant: report.variants.indexOf(variant), caveat };
         })
         .sort((a, b) => a.x - b.x),

@@ -1,5 +1,6 @@
 import type { Report } from '../../model/report.js';
 import { formatQuantity, formatRatio } from '../shared/format.js';
+import { allRuns } from '../shared/runs.js';
 import { buildTable, faultColumn, figureColumn, shareColumn, textColumn, variantColumn, type Table } from './table.js';
 import { comparisonVerdictCell, intervalText, outcomeCell } from './variants.js';
 
@@ -31,12 +32,14 @@ export function spreadTable(report: Report): Table {
   const { name, unit } = report.primaryMetric;
   const rows = report.variants.map((variant) => ({ variant, values: variant.overview?.primaryByRun ?? [] }));
   const largest = Math.max(...rows.flatMap(({ values }) => values.map((value) => value ?? 0)));
-  const repeats = Array.from({ length: Math.max(...rows.map(({ values }) => values.length)) }, (_, index) => index);
+  const repeats = [...new Set(allRuns(report).map(({ run }) => run.repeat))].sort((a, b) => a - b);
+  const repeatColumn = (repeat: number) =>
+    figureColumn(`Run ${repeat}`, unit, ({ variant, values }: (typeof rows)[number]) =>
+      values.find((_, index) => variant.runs[index]?.repeat === repeat),
+    );
   return buildTable(rows, [
     variantColumn,
-    ...repeats.map((index) =>
-      figureColumn<(typeof rows)[number]>(`Run ${index + 1}`, unit, (row) => row.values[index]),
-    ),
+    ...repeats.map(repeatColumn),
     {
       title: `${name} from 0 to ${formatQuantity(largest, unit)}`,
       isText: true,
