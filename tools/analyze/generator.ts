@@ -16,7 +16,9 @@ export interface MachineUse {
 const fullShare = 0.9;
 /** A machine that is full for less of the run than this has only had a busy moment. */
 const lastingShare = 0.2;
-const lastingSeconds = 2;
+const lastingSeconds = 3;
+/** Enough in a run too short for those seconds. */
+const mostOfRun = 0.6;
 
 export function machineUseOf(facts: RunFacts | null, clock: Clock): MachineUse | null {
   if (!facts || facts.cpu.length < 2) return null;
@@ -44,7 +46,8 @@ export function generatorOf(machine: MachineUse, serverBusyCores: Series, clock:
   const measured = [...machine.busyCores.keys()].filter((bucket) => machine.busyCores[bucket] !== null);
   const full = measured.filter((bucket) => machine.isFull[bucket]);
   const fullSeconds = full.length * clock.bucketSeconds;
-  const lasted = fullSeconds >= lastingSeconds && full.length >= lastingShare * measured.length;
+  const share = full.length / measured.length;
+  const lasted = share >= (fullSeconds >= lastingSeconds ? lastingShare : mostOfRun);
   const meanOf = (series: Series) => {
     const values = known((lasted ? full : measured).map((bucket) => series[bucket]));
     return values.length === 0 ? null : rounded(mean(values));

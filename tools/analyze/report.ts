@@ -1,13 +1,14 @@
 import { InputError } from '../errors.js';
 import type { Budget, Report, Variant } from '../model/report.js';
 import type { Warning } from '../model/run.js';
+import { batchWarnings } from './batch-warnings.js';
 import { withDefaultLimits } from './budget-results.js';
 import { redactBudget } from './budget.js';
 import { holdContests } from './compare.js';
 import { metricNamed, primaryMetrics } from './metrics.js';
 import { groupBy } from './numbers.js';
 import { redact, redactOptional } from './redact.js';
-import { batchWarnings, validityOf } from './validity.js';
+import { validityOf } from './validity.js';
 import { variantOf, type VariantRuns } from './variant.js';
 import { verdictOf } from './verdict/verdict.js';
 

@@ -2,7 +2,7 @@ import type { Diagnosis } from '../../model/run.js';
 import { highest, known, mean, type Series } from '../numbers.js';
 import { type Stretch, within } from '../stretches.js';
 import { counted, number, percent, rate } from '../words.js';
-import { diagnosis, isBackedUp, lasting, latencyEvidence, secondsOf, type Signs } from './signs.js';
+import { diagnosis, lasting, latencyEvidence, secondsOf, type Signs } from './signs.js';
 
 const fullPercent = 85;
 /** On a full machine, a server that uses less than this share of it is not the one asking for CPU. */
@@ -13,6 +13,12 @@ export function isCpuFull({ figures, machine }: Signs, bucket: number): boolean 
   if ((figures?.server.timeline.cpuPercent?.[bucket] ?? 0) >= fullPercent) return true;
   if (!machine?.sharedWithServer || !machine.isFull[bucket]) return false;
   return (figures?.busyCores[bucket] ?? 0) >= demandingShare * machine.cores;
+}
+
+/** Little's law: more requests are in flight than the answers of the moment would need without waiting. */
+function isBackedUp({ buckets, timeline, unloadedMs }: Signs, bucket: number): boolean {
+  const { meanInFlight, succeeded } = buckets[bucket]!;
+  return meanInFlight >= 2 && meanInFlight >= (1.25 * succeeded * unloadedMs) / 1000 / timeline.bucketSeconds;
 }
 
 export function saturatedStretches(signs: Signs): Stretch[] {

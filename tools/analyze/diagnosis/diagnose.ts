@@ -14,9 +14,10 @@ const notableShare = 0.2;
 function nothingFound(signs: Signs): Diagnosis {
   const { figures, summary, errors } = signs;
   const { peakQueue = null, peakCpuPercent = null } = figures?.server ?? {};
+  const queue = peakQueue ? `peaked at ${counted(peakQueue, 'item')}` : 'stayed empty';
   const evidence = [
     ...(summary.succeeded > 0 ? ['Latency showed no lasting rise during the run.'] : []),
-    ...(peakQueue === null ? [] : [`The thread pool's queue peaked at ${counted(peakQueue, 'item')}.`]),
+    ...(peakQueue === null ? [] : [`The thread pool's queue ${queue}.`]),
     ...(peakCpuPercent === null ? [] : [`The server's CPU peaked at ${percent(peakCpuPercent / 100)}.`]),
     ...(figures ? [] : ['Without server figures, a queue that stood for the whole run would not show.']),
   ];

@@ -31,12 +31,6 @@ export function lasting(flags: readonly boolean[], signs: Signs): Stretch[] {
   );
 }
 
-/** Little's law: more requests are in flight than the answers of the moment would need without waiting. */
-export function isBackedUp({ buckets, timeline, unloadedMs }: Signs, bucket: number): boolean {
-  const { meanInFlight, succeeded } = buckets[bucket]!;
-  return meanInFlight >= 2 && meanInFlight >= (1.25 * succeeded * unloadedMs) / 1000 / timeline.bucketSeconds;
-}
-
 export function latencyEvidence(stretches: readonly Stretch[], signs: Signs, referenceMs: number): string[] {
   const worst = highest(within(signs.timeline.p50Ms, stretches));
   if (worst === null || worst < 1.25 * referenceMs) return [];

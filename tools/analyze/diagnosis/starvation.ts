@@ -4,7 +4,7 @@ import { type Stretch, within } from '../stretches.js';
 import { offeredRates } from '../timeline.js';
 import { counted, duration, number, percent, rate } from '../words.js';
 import { isCpuFull } from './cpu.js';
-import { diagnosis, isBackedUp, lasting, latencyEvidence, secondsOf, type Signs } from './signs.js';
+import { diagnosis, lasting, latencyEvidence, secondsOf, type Signs } from './signs.js';
 
 /** A busy, healthy pool has a queue too, but clears it far sooner than this. */
 const longQueueSeconds = 0.05;
@@ -19,16 +19,21 @@ export function starvedStretches(signs: Signs): Stretch[] {
   const flags = signs.buckets.map((_, bucket) => {
     // Below its minimum the pool adds a thread at once, so work that waits then is not waiting for one.
     const isExhausted = (pool?.threads?.[bucket] ?? Infinity) >= (pool?.minThreads?.[bucket] ?? 0);
-    return hasStandingQueue(signs, bucket) && isExhausted && !isCpuFull(signs, bucket) && isBackedUp(signs, bucket);
+    return (
+      hasStandingQueue(signs, bucket) &&
+      isExhausted &&
+      !isCpuFull(signs, bucket) &&
+      signs.buckets[bucket]!.meanInFlight >= 1
+    );
   });
   return lasting(flags, signs);
 }
 
-/** The rate that the load asks for at its height, and the bucket in which it does. */
+/** The rate that the load asks for at its height, and the last bucket in which it does. */
 function demandOf(signs: Signs, stretches: Stretch[], blockingSeconds: number) {
   const { timeline, buckets, bursts, model } = signs;
   const starved = within([...buckets.keys()], stretches);
-  const peakOf = (series: Series) => starved.reduce((a, b) => ((series[b] ?? 0) > (series[a] ?? 0) ? b : a));
+  const peakOf = (series: Series) => starved.reduce((a, b) => ((series[b] ?? 0) >= (series[a] ?? 0) ? b : a));
   if (bursts.length > 0) {
     const rates = bursts.map((burst) => burst.requests / Math.max(burst.spreadSeconds, blockingSeconds));
     return { perSecond: highest(rates)!, bucket: starved[0]! };
