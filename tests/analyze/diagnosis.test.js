@@ -81,6 +81,14 @@ test('level throughput with no queue and an idle CPU is a limit elsewhere, of th
   );
 });
 
+test('a limit is found when all users start at once, so that even the first second waits', () => {
+  const serve = queueOf(5, 100);
+  const crowd = Array.from({ length: 30 }, () => serve(0));
+  for (let next = 0; crowd.length < 500; next++) crowd.push(serve(crowd[next].at + crowd[next].ms));
+  const { diagnoses } = runOf(crowd, { ...closed, readings: serverOf(() => ({})) });
+  assert.equal(diagnoses[0].headline, 'A fixed concurrency limit of about 5');
+});
+
 test('a dependency that only turns slow is no concurrency limit', () => {
   const slowing = steady(100, 30, (second) => ({ ms: second < 10 ? 100 : 900 }));
   assert.deepEqual(causesOf(runOf(slowing, { readings: serverOf(() => ({})) })), ['queueing']);

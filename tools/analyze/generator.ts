@@ -58,6 +58,6 @@ export function generatorOf(machine: MachineUse, serverBusyCores: Series, clock:
   const rest = machineCores - generatorCores;
   const rival = machine.sharedWithServer ? (serverCores ?? rest) : 0;
   const largest = generatorCores > rival ? 'generator' : 'server';
-  const filledBy = rest - rival > generatorCores + rival ? 'other-programs' : largest;
+  const filledBy = rest - rival > Math.max(generatorCores, rival) ? 'other-programs' : largest;
   return { filledBy: lasted ? filledBy : null, fullSeconds, generatorCores, serverCores, machineCores };
 }

@@ -29,14 +29,17 @@ function undelivered({ summary, status, engine }: Run): Warning | null {
 function fullMachine({ generator }: Run): Warning | null {
   if (!generator?.filledBy) return null;
   const { filledBy, fullSeconds, generatorCores, serverCores, machineCores } = generator;
-  const server = serverCores === null ? '' : ` and the server ${number(serverCores)}`;
+  const server = serverCores === null ? '' : ` and the server ${serverCores.toFixed(2)}`;
   const symptom =
     `The load generator's machine had no CPU to spare for ${number(fullSeconds)} s: ` +
-    `of ${number(machineCores)} busy cores, the generator used ${number(generatorCores)}${server}.`;
+    `of ${machineCores.toFixed(2)} busy cores, the generator used ${generatorCores.toFixed(2)}${server}.`;
   const [code, advice] = {
     generator: ['generator-saturated', 'Latency may be its own. Lower the load, or give it a machine of its own.'],
     server: ['shared-cores', 'The server would do more alone. For absolute figures, run the two on separate machines.'],
-    'other-programs': ['busy-machine', 'Other programs took the rest. Stop them and run again.'],
+    'other-programs': [
+      'busy-machine',
+      'Other programs took the rest. Unless they are part of the service, stop them and run again.',
+    ],
   }[filledBy] as [string, string];
   return { code, message: `${symptom} ${advice}` };
 }

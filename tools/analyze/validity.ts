@@ -48,7 +48,10 @@ function concernsOf(variants: readonly Variant[], warnings: readonly Warning[]):
   const hasOtherWarning = warnedOf((code) => !concerns.has(code));
   return [
     ...about('not every run completed', (variant) => !isFinished(variant)),
-    ...about('the load generator gave out before the server', ({ capacity }) => capacity?.generatorLimited ?? false),
+    ...about(
+      'the load generator or its machine gave out before the server',
+      ({ capacity }) => capacity?.generatorLimited ?? false,
+    ),
     ...fromWarnings,
     ...about('too few requests for percentiles to mean much', ({ runs }) => runs.some(isTiny)),
     ...about('the input came with warnings', hasOtherWarning),

@@ -1,4 +1,5 @@
-import { known, lowest, sum } from '../numbers.js';
+import type { Figures } from '../../model/run.js';
+import { highest, known, lowest, sum } from '../numbers.js';
 import type { Bucket } from '../samples/traffic.js';
 import { joined, type Stretch, stretchesOf, within } from '../stretches.js';
 import { secondsOf, shortestSeconds, type Signs } from './signs.js';
@@ -11,15 +12,18 @@ export interface Delay {
 
 /** Smaller rises come from scheduling and garbage collection. */
 const noticeableMs = 20;
+const longBurstWaitMs = 1000;
 const fewestForMedian = 5;
 
 const successesOf = (bucket: Bucket) => bucket.sent - bucket.sentAndFailed;
 
-function stretchesWhere(signs: Signs, isSlow: (figures: NonNullable<Bucket['latencyMs']>) => boolean): Stretch[] {
-  const flags = signs.buckets.map(({ latencyMs }) => latencyMs && isSlow(latencyMs));
+function stretchesWhere(signs: Signs, isSlow: (figures: Figures, successes: number) => boolean): Stretch[] {
+  const flags = signs.buckets.map((bucket) => bucket.latencyMs && isSlow(bucket.latencyMs, successesOf(bucket)));
   return stretchesOf(flags).filter((stretch) => {
     const successes = sum(within(signs.buckets, [stretch]).map(successesOf));
-    const isLong = signs.model === 'burst' || secondsOf([stretch], signs) >= shortestSeconds;
+    // A burst is sent in a moment, so it is the wait that has to be long.
+    const waitMs = signs.model === 'burst' ? highest(within(signs.timeline.p50Ms, [stretch]))! : 0;
+    const isLong = waitMs >= longBurstWaitMs || secondsOf([stretch], signs) >= shortestSeconds;
     return isLong && successes >= 4 * fewestForMedian;
   });
 }
@@ -38,7 +42,11 @@ function riseInMedian(signs: Signs): Delay | null {
 function riseInFloor(signs: Signs): Delay | null {
   const first = signs.buckets.find((bucket) => successesOf(bucket) >= fewestForMedian)?.latencyMs;
   if (!first) return null;
-  const stretches = stretchesWhere(signs, ({ min }) => min >= 1.4 * first.p50 + noticeableMs);
+  const stretches = stretchesWhere(signs, ({ min, p90 }, successes) => {
+    // Where all wait alike, as in a queue, the very first requests are a safe reference even if their median waited too.
+    const waitAlike = successes >= fewestForMedian && p90 <= 1.5 * min;
+    return min >= 1.4 * (waitAlike ? first.min : first.p50) + noticeableMs;
+  });
   const isCommon = sum(within(signs.buckets, stretches).map(successesOf)) >= signs.summary.succeeded / 3;
   return isCommon ? { calmMs: first.min, stretches } : null;
 }

@@ -52,7 +52,9 @@ export function waitingElsewhere(signs: Signs, { stretches, calmMs }: Delay): Di
   );
   const readings = [
     ...(cpuPercent === null ? [] : [`the server's CPU was ${percent(cpuPercent / 100)} busy`]),
-    ...(queue === null ? [] : [`the thread pool's queue typically held ${counted(Math.round(queue), 'item')}`]),
+    ...(queue === null
+      ? []
+      : [`the thread pool's queue ${queue < 1 ? 'was empty' : `held about ${counted(Math.round(queue), 'item')}`}`]),
   ];
   evidence.push(`Meanwhile ${readings.join(', and ')}.`);
   const slots = Math.round(((ceiling ?? 0) * calmMs) / 1000);

@@ -34,7 +34,7 @@ export function lasting(flags: readonly boolean[], signs: Signs): Stretch[] {
 export function latencyEvidence(stretches: readonly Stretch[], signs: Signs, referenceMs: number): string[] {
   const worst = highest(within(signs.timeline.p50Ms, stretches));
   if (worst === null || worst < 1.25 * referenceMs) return [];
-  return [`The median latency reached ${duration(worst)}, where a request can take ${duration(referenceMs)}.`];
+  return [`The median latency reached ${duration(worst)}, against ${duration(referenceMs)} at best.`];
 }
 
 export function diagnosis(

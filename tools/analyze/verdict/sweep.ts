@@ -81,7 +81,7 @@ export function sweepVerdict(
   const worst = behind[0]!;
   const detail =
     `At ${valuesInWords(leaders, setting)}, ${list(groupsOf(leaders))} ${verb(leaders.length, 'have', 'has')} ` +
-    `${figuresInWords(leaders, judging)}${leaders.every(({ budget }) => budget === 'missed') ? ', which misses the budget,' : ''} ` +
+    `${figuresInWords(leaders, judging)}${leaders.every(({ budget }) => budget === 'missed') ? ', which misses the budget' : ''}, ` +
     `and ${named(worst.group)} trails${shortcomingOf(worst, [...leaders, ...behind.toReversed()], judging)}`;
   return { text: `${whereTheyPart(rounds, setting)}. ${detail}${ending}`, winner: winnerOf(parted) };
 }
