@@ -87,6 +87,14 @@ test('only brackets that are closed and apart name a winner', () => {
   assert.match(limited.text, /load generator.*gave out.*a at least 20\/s/);
 });
 
+test('a lower bound gives no ratio', () => {
+  const [{ ratio, verdict, note }] = reportOf(
+    { a: bracket(60, 80), b: searchOf(stepAt(20, 10)) },
+    { budgets },
+  ).comparisons;
+  assert.deepEqual([ratio, verdict, note], [null, 'unclear', 'The capacity of b is only a lower bound.']);
+});
+
 test('capacity can be gated, and is held to a baseline by default', () => {
   const gateOf = (search, options) => judgeGate(reportOf({ api: search }, { budgets, ...options }), []).outcome;
   assert.equal(gateOf(bracket(40, 60), { budgets: [...budgets, 'capacity>=40/s'] }), 'met');

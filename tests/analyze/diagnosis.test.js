@@ -94,6 +94,15 @@ test('a dependency that only turns slow is no concurrency limit', () => {
   assert.deepEqual(causesOf(runOf(slowing, { readings: serverOf(() => ({})) })), ['queueing']);
 });
 
+test('a machine that other programs filled is neither saturation nor starvation', () => {
+  const run = runOf(samples, { readings: serverOf(queued, 0.6), facts: { cpu: machineOf(0.3, 2) } });
+  assert.deepEqual([causesOf(run), codesOf(run)], [['queueing'], ['busy-machine']]);
+});
+
+test('a rise in latency is seen under a light load too', () => {
+  assert.deepEqual(causesOf(runOf(steady(2, 60, (second) => ({ ms: second < 30 ? 100 : 2000 })))), ['queueing']);
+});
+
 test('without server figures no cause is named', () => {
   assert.deepEqual(causesOf(runOf(samples)), ['queueing']);
 });

@@ -27,13 +27,15 @@ function objectionTo(leader: Variant, trailer: Variant, metric: Metric): string 
     return advantage && `${named(leader.name)} ${advantage}, so its ${metric.name} does not count in its favour.`;
   }
   const [ahead, behind] = [leader.capacity!, trailer.capacity!];
-  if (ahead.atLeast || behind.atLeast) return "A search ended before it found the server's limit.";
+
   return (ahead.lowPerSecond ?? 0) < (behind.highPerSecond ?? Infinity) ? 'The capacity brackets overlap.' : null;
 }
 
 function measure([base, other]: Pair) {
   const [baseValues, otherValues] = [observationsOf(base), observationsOf(other)];
   const values = [...baseValues, ...otherValues];
+  // A lower bound gives no ratio.
+  if (base.capacity?.atLeast || other.capacity?.atLeast) return null;
   if (baseValues.length === 0 || otherValues.length === 0 || values.includes(0)) return null;
   const [from, to] = [geometricMean(baseValues), geometricMean(otherValues)];
   const test = baseValues.length > 1 && otherValues.length > 1 ? welchOnLogs(baseValues, otherValues) : null;
@@ -45,6 +47,8 @@ type Measure = NonNullable<ReturnType<typeof measure>>;
 function whyNoRatio(pair: Pair, metric: Metric): string {
   const unfinished = pair.find((variant) => !variant.runs.some(isClean));
   if (unfinished) return `${named(unfinished.name)} has no complete run.`;
+  const open = pair.find((variant) => variant.capacity?.atLeast);
+  if (open) return `The capacity of ${named(open.name)} is only a lower bound.`;
   const without = pair.find((variant) => observationsOf(variant).length === 0);
   if (!without) return `A ${metric.name} of 0 gives no ratio.`;
   return `${named(without.name)} ${metric.name === 'capacity' ? 'met the budget at no rate' : 'failed every request'}.`;
@@ -93,7 +97,7 @@ function comparePairs(pairs: readonly Pair[], metric: Metric): Contest[] {
       metric: metric.name,
       ratio: measured?.ratio ?? null,
       interval: measured?.test?.interval ?? null,
-      verdict: fewestRuns === 1 ? 'single-run' : decided,
+      verdict: fewestRuns === 1 && (measured || ahead) ? 'single-run' : decided,
       note,
     };
     return { pair, comparison, ahead, isContested };

@@ -8,21 +8,36 @@ const fullPercent = 85;
 /** On a full machine, a server that uses less than this share of it is not the one asking for CPU. */
 const demandingShare = 0.25;
 
+function fillsOwnProcessors({ figures }: Signs, bucket: number): boolean {
+  return (figures?.server.timeline.cpuPercent?.[bucket] ?? 0) >= fullPercent;
+}
+
 /** The server used up its processors, or wanted more of a machine that it shared and that was full. */
-export function isCpuFull({ figures, machine }: Signs, bucket: number): boolean {
-  if ((figures?.server.timeline.cpuPercent?.[bucket] ?? 0) >= fullPercent) return true;
+export function isCpuFull(signs: Signs, bucket: number): boolean {
+  const { figures, machine } = signs;
+  if (fillsOwnProcessors(signs, bucket)) return true;
   if (!machine?.sharedWithServer || !machine.isFull[bucket]) return false;
   return (figures?.busyCores[bucket] ?? 0) >= demandingShare * machine.cores;
 }
 
 /** Little's law: more requests are in flight than the answers of the moment would need without waiting. */
-function isBackedUp({ buckets, timeline, unloadedMs }: Signs, bucket: number): boolean {
+function isBackedUp({ buckets, timeline, unloadedMs }: Signs, bucket: number, leastWaitMs: number): boolean {
   const { meanInFlight, succeeded } = buckets[bucket]!;
-  return meanInFlight >= 2 && meanInFlight >= (1.25 * succeeded * unloadedMs) / 1000 / timeline.bucketSeconds;
+  const perMs = succeeded / timeline.bucketSeconds / 1000;
+  return meanInFlight >= 2 && meanInFlight >= perMs * (1.25 * unloadedMs + leastWaitMs);
+}
+
+function isSaturated(signs: Signs, bucket: number): boolean {
+  if (fillsOwnProcessors(signs, bucket)) return isBackedUp(signs, bucket, 10);
+  if (!isCpuFull(signs, bucket)) return false;
+  // A full machine is weaker evidence, and none when other programs use more of it than the server.
+  const serverCores = signs.figures!.busyCores[bucket]!;
+  const otherCores = signs.machine!.busyCores[bucket]! - signs.machine!.generatorCores[bucket]! - serverCores;
+  return serverCores > otherCores && isBackedUp(signs, bucket, 50);
 }
 
 export function saturatedStretches(signs: Signs): Stretch[] {
-  const flags = signs.buckets.map((_, bucket) => isCpuFull(signs, bucket) && isBackedUp(signs, bucket));
+  const flags = signs.buckets.map((_, bucket) => isSaturated(signs, bucket));
   return lasting(flags, signs);
 }
 

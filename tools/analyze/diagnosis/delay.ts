@@ -1,5 +1,5 @@
 import type { Figures } from '../../model/run.js';
-import { highest, known, lowest, sum } from '../numbers.js';
+import { highest, lowest, median, sum } from '../numbers.js';
 import type { Bucket } from '../samples/traffic.js';
 import { joined, type Stretch, stretchesOf, within } from '../stretches.js';
 import { secondsOf, shortestSeconds, type Signs } from './signs.js';
@@ -14,6 +14,7 @@ export interface Delay {
 const noticeableMs = 20;
 const longBurstWaitMs = 1000;
 const fewestForMedian = 5;
+const fewestForPeriod = 20;
 
 const successesOf = (bucket: Bucket) => bucket.sent - bucket.sentAndFailed;
 
@@ -24,14 +25,26 @@ function stretchesWhere(signs: Signs, isSlow: (figures: Figures, successes: numb
     // A burst is sent in a moment, so it is the wait that has to be long.
     const waitMs = signs.model === 'burst' ? highest(within(signs.timeline.p50Ms, [stretch]))! : 0;
     const isLong = waitMs >= longBurstWaitMs || secondsOf([stretch], signs) >= shortestSeconds;
-    return isLong && successes >= 4 * fewestForMedian;
+    return isLong && successes >= fewestForPeriod;
   });
 }
 
-/** The median rose to three times that of the run's calm seconds. */
+/** The typical latency of each period that is just long enough to hold a fair number of successes. */
+function periodMedians(buckets: readonly Bucket[]): number[] {
+  const medians: number[] = [];
+  let period: Bucket[] = [];
+  for (const bucket of buckets) {
+    if (bucket.latencyMs) period.push(bucket);
+    if (sum(period.map(successesOf)) < fewestForPeriod) continue;
+    medians.push(median(period.map(({ latencyMs }) => latencyMs?.p50))!);
+    period = [];
+  }
+  return medians;
+}
+
+/** The median rose to three times that of the run's calm periods. */
 function riseInMedian(signs: Signs): Delay | null {
-  const filled = signs.buckets.filter((bucket) => successesOf(bucket) >= fewestForMedian);
-  const medians = known(filled.map((bucket) => bucket.latencyMs?.p50)).sort((a, b) => a - b);
+  const medians = periodMedians(signs.buckets).sort((a, b) => a - b);
   // A burst has no calm second; its quickest request stands in.
   const calmMs = signs.model === 'burst' ? signs.unloadedMs : medians[Math.floor(medians.length / 10)];
   if (calmMs === undefined) return null;

@@ -31,7 +31,7 @@ export function waitingElsewhere(signs: Signs, { stretches, calmMs }: Delay): Di
   const evidence = [
     ...latencyEvidence(stretches, signs, calmMs),
     ceiling === null
-      ? `Up to ${inFlight} were in flight.`
+      ? `The backlog peaked at ${inFlight}.`
       : `Answers levelled off at ${rate(ceiling)}, with up to ${inFlight} in flight.`,
   ];
   const pool = signs.figures?.server.timeline;
@@ -52,6 +52,9 @@ export function waitingElsewhere(signs: Signs, { stretches, calmMs }: Delay): Di
   );
   const readings = [
     ...(cpuPercent === null ? [] : [`the server's CPU was ${percent(cpuPercent / 100)} busy`]),
+    ...(buckets.filter((bucket) => signs.machine?.isFull[bucket]).length > buckets.length / 2
+      ? ["the load generator's machine had no CPU to spare"]
+      : []),
     ...(queue === null
       ? []
       : [`the thread pool's queue ${queue < 1 ? 'was empty' : `held about ${counted(Math.round(queue), 'item')}`}`]),
