@@ -38,7 +38,7 @@ describe('faults', { concurrency: 3, skip: process.platform === 'win32' && 'Thes
       const script = `import http from 'k6/http'; import { sleep } from 'k6';
         export const options = { vus: 1, duration: __ENV.LENGTH };
         export default () => { http.get(__ENV.BASE_URL); sleep(0.05); };`;
-      const variants = ['0.5s', '60s', '2s'].map((length) => ({
+      const variants = ['1s', '60s', '2s'].map((length) => ({
         name: length,
         env: { NAME: length },
         parameters: { LENGTH: length },
