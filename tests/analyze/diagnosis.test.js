@@ -86,7 +86,17 @@ test('a limit is found when all users start at once, so that even the first seco
   const crowd = Array.from({ length: 30 }, () => serve(0));
   for (let next = 0; crowd.length < 500; next++) crowd.push(serve(crowd[next].at + crowd[next].ms));
   const { diagnoses } = runOf(crowd, { ...closed, readings: serverOf(() => ({})) });
-  assert.equal(diagnoses[0].headline, 'A fixed concurrency limit of about 5');
+  assert.equal(diagnoses[0].headline, 'A fixed concurrency limit of at most 5');
+});
+
+test('a limit is found in a short run whose first requests are cold', () => {
+  const serve = queueOf(7, 200);
+  const cold = steady(60, 4, (_, index) => {
+    const at = (index * 1000) / 60;
+    const served = serve(Math.max(at, 400));
+    return { ms: served.at + served.ms - at };
+  });
+  assert.deepEqual(causesOf(runOf(cold, { readings: serverOf(() => ({})) })), ['concurrency-limit']);
 });
 
 test('a dependency that only turns slow is no concurrency limit', () => {

@@ -1,5 +1,5 @@
 import type { Figures } from '../../model/run.js';
-import { highest, lowest, median, sum } from '../numbers.js';
+import { lowest, median, sum } from '../numbers.js';
 import type { Bucket } from '../samples/traffic.js';
 import { joined, type Stretch, stretchesOf, within } from '../stretches.js';
 import { secondsOf, shortestSeconds, type Signs } from './signs.js';
@@ -12,7 +12,6 @@ export interface Delay {
 
 /** Smaller rises come from scheduling and garbage collection. */
 const noticeableMs = 20;
-const longBurstWaitMs = 1000;
 const fewestForMedian = 5;
 const fewestForPeriod = 20;
 
@@ -20,13 +19,15 @@ const successesOf = (bucket: Bucket) => bucket.sent - bucket.sentAndFailed;
 
 function stretchesWhere(signs: Signs, isSlow: (figures: Figures, successes: number) => boolean): Stretch[] {
   const flags = signs.buckets.map((bucket) => bucket.latencyMs && isSlow(bucket.latencyMs, successesOf(bucket)));
-  return stretchesOf(flags).filter((stretch) => {
-    const successes = sum(within(signs.buckets, [stretch]).map(successesOf));
-    // A burst is sent in a moment, so it is the wait that has to be long.
-    const waitMs = signs.model === 'burst' ? highest(within(signs.timeline.p50Ms, [stretch]))! : 0;
-    const isLong = waitMs >= longBurstWaitMs || secondsOf([stretch], signs) >= shortestSeconds;
-    return isLong && successes >= fewestForPeriod;
-  });
+  // Latency is filed under a request's start, but the wait lasts until its end.
+  const untilAnswered = ({ from, to }: Stretch) => {
+    const waited = Math.floor(signs.buckets[to - 1]!.latencyMs!.p50 / 1000 / signs.timeline.bucketSeconds);
+    return { from, to: Math.min(signs.buckets.length, to + waited) };
+  };
+  return stretchesOf(flags)
+    .filter((stretch) => sum(within(signs.buckets, [stretch]).map(successesOf)) >= fewestForPeriod)
+    .map(untilAnswered)
+    .filter((stretch) => secondsOf([stretch], signs) >= shortestSeconds);
 }
 
 /** The typical latency of each period that is just long enough to hold a fair number of successes. */
@@ -60,18 +61,13 @@ function riseInFloor(signs: Signs): Delay | null {
     const waitAlike = successes >= fewestForMedian && p90 <= 1.5 * min;
     return min >= 1.4 * (waitAlike ? first.min : first.p50) + noticeableMs;
   });
-  const isCommon = sum(within(signs.buckets, stretches).map(successesOf)) >= signs.summary.succeeded / 3;
+  const isCommon = sum(within(signs.buckets, joined(stretches, 0)).map(successesOf)) >= signs.summary.succeeded / 3;
   return isCommon ? { calmMs: first.min, stretches } : null;
 }
 
 export function delayOf(signs: Signs): Delay | null {
   const found = [riseInMedian(signs), riseInFloor(signs)].flatMap((delay) => (delay?.stretches.length ? [delay] : []));
   if (found.length === 0) return null;
-  // Latency is filed under a request's start, but the wait lasts until its end.
-  const untilAnswered = ({ from, to }: Stretch) => {
-    const waited = Math.floor(signs.buckets[to - 1]!.latencyMs!.p50 / 1000 / signs.timeline.bucketSeconds);
-    return { from, to: Math.min(signs.buckets.length, to + waited) };
-  };
-  const stretches = found.flatMap((delay) => delay.stretches.map(untilAnswered)).sort((a, b) => a.from - b.from);
+  const stretches = found.flatMap((delay) => delay.stretches).sort((a, b) => a.from - b.from);
   return { stretches: joined(stretches, 1), calmMs: lowest(found.map((delay) => delay.calmMs))! };
 }

@@ -19,7 +19,10 @@ function ceilingOf({ timeline, model }: Signs, { from, to }: Stretch): number | 
   const isLevel = Math.abs(mean(rates.slice(0, half)) - mean(rates.slice(half))) <= 0.2 * ceiling;
   // A dependency that merely turns slow keeps up with an open load, and answers less than before under a closed one.
   const keptUp = ceiling >= 0.85 * (median(answered.slice(Math.max(0, from - 5), from)) ?? 0);
-  const wasAskedMore = model === 'closed' || mean(offeredRates(timeline).slice(from, from + 1 + half)) >= 1.1 * ceiling;
+  const offered = offeredRates(timeline)
+    .slice(from, from + 1 + half)
+    .filter((perSecond) => perSecond > 0);
+  const wasAskedMore = model === 'closed' || mean(offered) >= 1.1 * ceiling;
   return ceiling > 0 && isLevel && keptUp && wasAskedMore ? ceiling : null;
 }
 
@@ -68,10 +71,13 @@ export function waitingElsewhere(signs: Signs, { stretches, calmMs }: Delay): Di
       evidence,
     });
   }
+  // Where even the first requests waited, or met a cold server, a request may take less than any was seen to.
+  const sawCalm = signs.timeline.p50Ms.slice(0, longest.from).some((p50) => p50 !== null && p50 <= 1.25 * calmMs);
+  const size = `${sawCalm ? 'about' : 'at most'} ${number(slots)}`;
   evidence.push(
-    `That fits about ${number(slots)} served at a time (${rate(ceiling)} × ${duration(calmMs)}). ` +
-      'Look for a connection pool, a semaphore or a lock of that size.',
+    `That fits ${size} served at a time (${rate(ceiling)} × ${duration(calmMs)}). ` +
+      'Look for a connection pool, a semaphore or a lock.',
   );
-  const headline = `A fixed concurrency limit of about ${number(slots)}`;
+  const headline = `A fixed concurrency limit of ${size}`;
   return diagnosis(signs, stretches, { cause: 'concurrency-limit', headline, evidence });
 }
