@@ -104,9 +104,16 @@ test('a dependency that only turns slow is no concurrency limit', () => {
   assert.deepEqual(causesOf(runOf(slowing, { readings: serverOf(() => ({})) })), ['queueing']);
 });
 
-test('a machine that other programs filled is neither saturation nor starvation', () => {
-  const run = runOf(samples, { readings: serverOf(queued, 0.6), facts: { cpu: machineOf(0.3, 2) } });
-  assert.deepEqual([causesOf(run), codesOf(run)], [['queueing'], ['busy-machine']]);
+test('a server that other programs keep from the CPU is not starved of threads', () => {
+  const run = runOf(samples, {
+    readings: serverOf((second) => ({ ...queued(second), processors: 1 }), 0.45),
+    facts: { cpu: machineOf(0.1, 2) },
+  });
+  assert.deepEqual(
+    run.diagnoses.map(({ headline }) => headline),
+    ['CPU saturation, on cores shared with other programs'],
+  );
+  assert.deepEqual(codesOf(run), ['busy-machine']);
 });
 
 test('a rise in latency is seen under a light load too', () => {

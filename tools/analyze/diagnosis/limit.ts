@@ -2,11 +2,10 @@ import type { Diagnosis } from '../../model/run.js';
 import { highest, known, mean, median } from '../numbers.js';
 import { type Stretch, within } from '../stretches.js';
 import { offeredRates } from '../timeline.js';
-import { counted, duration, number, percent, rate } from '../words.js';
+import { counted, duration, list, number, percent, rate } from '../words.js';
 import { isCpuFull } from './cpu.js';
 import type { Delay } from './delay.js';
-import { diagnosis, latencyEvidence, type Signs } from './signs.js';
-import { hasStandingQueue } from './starvation.js';
+import { diagnosis, hasStandingQueue, latencyEvidence, type Signs } from './signs.js';
 
 /** The rate at which answers levelled off although more was asked; null when they did not. */
 function ceilingOf({ timeline, model }: Signs, { from, to }: Stretch): number | null {
@@ -62,7 +61,7 @@ export function waitingElsewhere(signs: Signs, { stretches, calmMs }: Delay): Di
       ? []
       : [`the thread pool's queue ${queue < 1 ? 'was empty' : `held about ${counted(Math.round(queue), 'item')}`}`]),
   ];
-  evidence.push(`Meanwhile ${readings.join(', and ')}.`);
+  evidence.push(`Meanwhile ${list(readings)}.`);
   const slots = Math.round(((ceiling ?? 0) * calmMs) / 1000);
   if (ceiling === null || slots < 1 || busy.length > buckets.length / 2) {
     return diagnosis(signs, stretches, {

@@ -31,6 +31,14 @@ export function lasting(flags: readonly boolean[], signs: Signs): Stretch[] {
   );
 }
 
+/** A busy, healthy pool has a queue too, but clears it far sooner than this. */
+const longQueueSeconds = 0.05;
+
+export function hasStandingQueue({ figures }: Signs, bucket: number): boolean {
+  const queue = figures?.standingQueue[bucket] ?? 0;
+  return queue >= Math.max(2, longQueueSeconds * (figures?.server.timeline.workItemsPerSecond?.[bucket] ?? 0));
+}
+
 export function latencyEvidence(stretches: readonly Stretch[], signs: Signs, referenceMs: number): string[] {
   const worst = highest(within(signs.timeline.p50Ms, stretches));
   if (worst === null || worst < 1.25 * referenceMs) return [];

@@ -4,15 +4,7 @@ import { type Stretch, within } from '../stretches.js';
 import { offeredRates } from '../timeline.js';
 import { counted, duration, number, percent, rate } from '../words.js';
 import { isCpuFull } from './cpu.js';
-import { diagnosis, lasting, latencyEvidence, secondsOf, type Signs } from './signs.js';
-
-/** A busy, healthy pool has a queue too, but clears it far sooner than this. */
-const longQueueSeconds = 0.05;
-
-export function hasStandingQueue({ figures }: Signs, bucket: number): boolean {
-  const queue = figures?.standingQueue[bucket] ?? 0;
-  return queue >= Math.max(2, longQueueSeconds * (figures?.server.timeline.workItemsPerSecond?.[bucket] ?? 0));
-}
+import { diagnosis, hasStandingQueue, lasting, latencyEvidence, secondsOf, type Signs } from './signs.js';
 
 export function starvedStretches(signs: Signs): Stretch[] {
   const pool = signs.figures?.server.timeline;

@@ -12,7 +12,7 @@ import {
   troubleOf,
   unjudgedClause,
 } from './phrases.js';
-import { beats, contestOf, figureOf, type Judging, type Standings, standingsOf } from './standings.js';
+import { beats, figureOf, type Judging, type Standings, standingsOf } from './standings.js';
 
 function alone(variant: Variant, judging: Judging): string[] {
   const { requests, failed, runs } = variant.overview!;
@@ -67,8 +67,9 @@ export function shortcomingOf(variant: Variant, rivals: readonly Variant[], judg
   const trouble = troubleOf(variant);
   if (figureOf(variant) === null) return `: it ${trouble}`;
   const rival = rivals.find((other) => beats(judging, other, variant))!;
-  // Where failures decided, the ratio of the successes would only mislead.
-  const gap = contestOf(judging, rival, variant)?.comparison.note ? null : gapInWords(variant, rival, judging);
+  // Where failures alone decided, the ratio of the successes would only mislead.
+  const isWorse = figureOf(variant)! > (figureOf(rival) ?? Infinity) !== judging.metric.higherIsBetter;
+  const gap = isWorse ? gapInWords(variant, rival, judging) : null;
   return `, with ${figuresInWords([variant], judging)}${gap ? ` (${gap})` : ''}${trouble ? `: it ${trouble}` : ''}`;
 }
 
