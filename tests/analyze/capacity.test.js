@@ -82,6 +82,7 @@ test('only brackets that are closed and apart name a winner', () => {
   const verdictOf = (a, b) => reportOf({ a, b }, { budgets }).verdict;
   assert.equal(verdictOf(bracket(20, 30), bracket(60, 80)).winner, 'b');
   assert.equal(verdictOf(bracket(20, 70), bracket(60, 80)).winner, null);
+  assert.equal(verdictOf(searchOf(stepAt(20, 900)), bracket(60, 80)).winner, 'b');
   const limited = verdictOf(bracket(20, 30, generatorFull), bracket(60, 80));
   assert.equal(limited.winner, null);
   assert.match(limited.text, /load generator.*gave out.*a at least 20\/s/);

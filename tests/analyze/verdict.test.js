@@ -96,6 +96,11 @@ test('names with commas stay apart, and variants that did not run are named', ()
   assert.match(text, /^"Delay, 16" and "Delay, 64" are too close.*; nginx did not run\.$/);
 });
 
+test('a tie does not hide failures', () => {
+  const { text } = verdictOf({ a: runsOf(100, 101), b: [flatRun(100), flatRun(101, { failing: 40 })] });
+  assert.match(text, /no clear difference.*b failed 20% of its requests/);
+});
+
 test('a handful of requests is too few to trust', () => {
   assert.match(reportOf({ api: [runOf(steady(5, 1, () => ({ ms: 10 })))] }).validity.text, /too few requests/i);
 });

@@ -50,7 +50,10 @@ function whyNoRatio(pair: Pair, metric: Metric): string {
   const open = pair.find((variant) => variant.capacity?.atLeast);
   if (open) return `The capacity of ${named(open.name)} is only a lower bound.`;
   const without = pair.find((variant) => observationsOf(variant).length === 0);
-  if (!without) return `A ${metric.name} of 0 gives no ratio.`;
+  if (!without) {
+    const zero = pair.find((variant) => observationsOf(variant).includes(0))!;
+    return `${named(zero.name)} had a ${metric.name} of 0, which gives no ratio.`;
+  }
   return `${named(without.name)} ${metric.name === 'capacity' ? 'met the budget at no rate' : 'failed every request'}.`;
 }
 
@@ -70,7 +73,12 @@ function decide(pair: Pair, measured: Measure | null, isSignificant: boolean, me
   if (failing && (failing !== leader || losesMuch(failing))) {
     return { ahead: rivalOf(failing), note: `${named(failing.name)} ${lossInWords(failing)}.` };
   }
-  if (!measured) return { ahead: null, note: whyNoRatio(pair, metric), isContested: true };
+  if (!measured) {
+    // A variant that met the budget at no rate has no ratio, and still a bracket to be beaten by.
+    const isBracketed = pair.every(({ capacity }) => capacity && !capacity.atLeast);
+    const ahead = (isBracketed && pair.find((one) => !objectionTo(one, rivalOf(one), metric))) || null;
+    return { ahead, note: whyNoRatio(pair, metric), isContested: ahead === null };
+  }
   if (leader) {
     const note = objectionTo(leader, rivalOf(leader), metric);
     return { ahead: note ? null : leader, note, isContested: note !== null };

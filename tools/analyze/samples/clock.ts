@@ -10,6 +10,8 @@ export interface Clock {
   bucketSeconds: number;
   bucketCount: number;
   tickMs: number;
+  /** Multiplying is quicker than dividing. A hair above 1 / tickMs, so that a time on a tick's edge falls in it. */
+  ticksPerMs: number;
 }
 
 export const ticksPerBucket = 1000;
@@ -21,7 +23,14 @@ export function clockFor(times: Pick<Clock, 'originMs' | 'firstStartMs' | 'lastS
   const shortest = spanMs / 1000 / mostBuckets;
   const bucketSeconds = roundSeconds.find((seconds) => seconds > shortest) ?? (Math.floor(shortest / 3600) + 1) * 3600;
   const tickMs = (bucketSeconds * 1000) / ticksPerBucket;
-  return { ...times, bucketSeconds, tickMs, bucketCount: Math.floor(Math.floor(spanMs / tickMs) / ticksPerBucket) + 1 };
+  const ticksPerMs = (1 + 1e-12) / tickMs;
+  return {
+    ...times,
+    ticksPerMs,
+    bucketSeconds,
+    tickMs,
+    bucketCount: Math.floor(Math.floor(spanMs * ticksPerMs) / ticksPerBucket) + 1,
+  };
 }
 
 export function secondsInto(clock: Clock, timeMs: number): number {

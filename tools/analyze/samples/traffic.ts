@@ -51,12 +51,12 @@ function countBlock(block: SampleBlock, { includesLabel, window, clock }: Select
   const { startMs, latencyMs, connectMs, label, cause, length } = block;
   const { startsByTick, endsByTick, failedStarts, failedEnds, connectMicroseconds } = counts;
   const { fromMs, toMs } = window;
-  const { originMs, tickMs } = clock;
+  const { originMs, ticksPerMs } = clock;
   for (let row = 0; row < length; row++) {
     const start = startMs[row]!;
     if (includesLabel[label[row]!] === 0 || start < fromMs || start >= toMs) continue;
-    const startTick = ((start - originMs) / tickMs) | 0;
-    const endTick = ((start + latencyMs[row]! - originMs) / tickMs) | 0;
+    const startTick = ((start - originMs) * ticksPerMs) | 0;
+    const endTick = ((start + latencyMs[row]! - originMs) * ticksPerMs) | 0;
     const bucket = (startTick / ticksPerBucket) | 0;
     startsByTick[startTick]!++;
     endsByTick[endTick]!++;
@@ -71,11 +71,11 @@ function placeSuccesses(block: SampleBlock, selection: Selection, scratch: Durat
   const { startMs, latencyMs, label, cause, length } = block;
   const { includesLabel } = selection;
   const { fromMs, toMs } = selection.window;
-  const { originMs, tickMs } = selection.clock;
+  const { originMs, ticksPerMs } = selection.clock;
   for (let row = 0; row < length; row++) {
     const start = startMs[row]!;
     if (cause[row] !== 0 || includesLabel[label[row]!] === 0 || start < fromMs || start >= toMs) continue;
-    const startTick = ((start - originMs) / tickMs) | 0;
+    const startTick = ((start - originMs) * ticksPerMs) | 0;
     scratch[next[(startTick / ticksPerBucket) | 0]!++] = latencyMs[row]!;
   }
 }

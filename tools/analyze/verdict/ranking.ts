@@ -58,7 +58,11 @@ function onLeaders({ leaders, winner }: Standings, judging: Judging): string {
   if (objection) return `${names} cannot be ranked (${figures}): ${objection}`;
   const runs = fewestRunsOf(leaders);
   const tie = runs === 1 ? 'are too close to rank on one run' : `show no clear difference over ${runs} runs`;
-  const losses = leaders.every(lossInWords) ? ', each with failed or dropped requests' : '';
+  const lossy = leaders.filter(lossInWords).map((variant) => `${named(variant.name)} ${lossInWords(variant)}`);
+  const losses =
+    lossy.length > 2
+      ? `; ${lossy.length} of them had failed or dropped requests`
+      : lossy.map((loss) => `; ${loss}`).join('');
   return `${names} ${tie} (${figures}${losses})${budgetClause(leaders)}`;
 }
 
