@@ -111,12 +111,16 @@ test('on a phone nothing is wider than the screen, and the budget is in sight', 
   }
 });
 
-test('idle time is bridged, failures leave a gap, and a far minimum is told', needsBrowser, async (context) => {
-  const samples = [0, 3000, 4000, 5000].map((at) => ({ at, ms: 100, error: at === 4000 ? 'HTTP 500' : undefined }));
+test('a wait is bridged, failures leave a gap, and a far minimum is told', needsBrowser, async (context) => {
+  const samples = [0, 3000, 4000, 5000].map((at) => ({
+    at,
+    ms: at ? 100 : 2900,
+    error: at === 4000 ? 'HTTP 500' : undefined,
+  }));
   const readings = everySecond(6, () => ({ threads: 40, minThreads: 5000 }));
   const { page } = await openHtml(context, renderHtml(reportOf({ a: [runOf(samples, { readings })] })));
   const charts = await chartsOn(page);
-  assert.deepEqual(charts[0].lines[0].values, [100, 100, null, 100]);
+  assert.deepEqual(charts[0].lines[0].values, [2900, 100, null, 100]);
   const threads = charts.find(({ name }) => name === 'a: Pool threads');
   assert.ok(threads.y.max < 50);
   assert.equal(threads.lines[1].label, 'minimum 5,000, off the chart');

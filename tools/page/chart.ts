@@ -31,11 +31,13 @@ Chart.register(Filler, Legend, Title, Tooltip, zoomPlugin);
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
 Chart.defaults.font.size = 11;
 
-/** Dots mark where a line meets a gap, and a faint hairline leads the eye across idle time. */
+/** Dots mark where a line meets a gap, and a faint hairline leads the eye across a wait. */
 function gapStyle({ points, color, thin, bucketSeconds = Infinity }: Line): Partial<ChartDataset<'line', Point[]>> {
   const isAtGap = (index: number) =>
     points[index - 1]?.y === null || points[index + 1]?.y === null || points.length === 1;
-  const radii = points.flatMap(({ idle }, index) => (idle ? [] : isAtGap(index) ? (thin ? 1 : 2.2) : 0));
+  const radii = points.flatMap(({ waiting }, index) =>
+    waiting ? [] : isAtGap(index) ? (thin ? 1.2 : points.length < 100 ? 3 : 2) : 0,
+  );
   if (!radii.some(Boolean)) return { pointRadius: 0 };
   const bridges = ({ p0, p1 }: ScriptableLineSegmentContext) =>
     (p1.parsed.x ?? 0) - (p0.parsed.x ?? 0) > 1.5 * bucketSeconds;
@@ -49,15 +51,22 @@ function gapStyle({ points, color, thin, bucketSeconds = Infinity }: Line): Part
   };
 }
 
+/** Each is larger than the one before and lies behind it, so that equal results all show. */
+const markers = [
+  { pointStyle: 'circle', pointRadius: 3 },
+  { pointStyle: 'rectRot', pointRadius: 5 },
+  { pointStyle: 'triangle', pointRadius: 7 },
+] as const;
+
 function markerStyle({ points, color }: Line): Partial<ChartDataset<'line', Point[]>> {
   const pointBackgroundColor = points.map(({ caveat }) => paint(caveat ? 'page' : color));
-  return { pointRadius: 3.5, pointBorderWidth: 1.5, pointBackgroundColor };
+  return { ...markers[Number(color) % markers.length], pointBorderWidth: 1.5, pointBackgroundColor };
 }
 
 function dataset(line: Line, plot: Plot, view: View): ChartDataset<'line', Point[]> {
   const logarithmic = isLogarithmic(plot, view);
   const points = line.points
-    .filter(({ idle }) => !idle)
+    .filter(({ waiting }) => !waiting)
     .map((point) => (logarithmic && !point.y ? { ...point, y: null } : point));
   const color = paint(line.color);
   return {
@@ -71,8 +80,8 @@ function dataset(line: Line, plot: Plot, view: View): ChartDataset<'line', Point
     fill: line.filled ? 'origin' : false,
     // The lowest order is drawn last.
     order: line.thin ? -100 : -line.dash,
-    clip: plot.x === 'time' ? { left: 0, right: 0, top: 3, bottom: 3 } : 8,
-    pointHoverRadius: 5,
+    clip: plot.x === 'time' ? { left: 0, right: 0, top: 3, bottom: 3 } : 10,
+    pointHoverRadius: 7,
     pointBackgroundColor: color,
     ...(plot.hasMarkers ? markerStyle(line) : gapStyle(line)),
   };

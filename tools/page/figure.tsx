@@ -2,7 +2,7 @@ import { Chart } from 'chart.js';
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { formatElapsed } from '../render/shared/format.js';
-import { annotations } from './annotations.js';
+import { annotations, marksHeight } from './annotations.js';
 
 import { chartContent, type LineChart } from './chart.js';
 import { finestBucketSeconds, wholeSeconds } from './data.js';
@@ -83,7 +83,7 @@ export function Figure({ plot, toggles, children }: Props) {
         </button>
       </figcaption>
       {hasNames && key}
-      <div class="plot">
+      <div class="plot" style={{ '--marks-height': `${marksHeight(plot)}px` }}>
         <canvas ref={canvas} role="img" aria-label={plotName(plot)} {...steering} />
         {isTimeline && chart && <CursorLine chart={chart} />}
       </div>

@@ -6,8 +6,8 @@ export interface Point {
   /** The x value in words, where a tooltip needs it. */
   title?: string;
   caveat?: string;
-  /** Has no value only because nothing was sent, as while all users wait for a response. */
-  idle?: boolean;
+  /** Has no value because every user was waiting for a response, and so sent nothing. */
+  waiting?: boolean;
 }
 
 export interface Line {

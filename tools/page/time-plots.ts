@@ -30,8 +30,9 @@ export function runName({ variant, run }: ShownRun): string {
 function timeline({ run, hidden }: ShownRun, series: string): Pick<Line, 'points' | 'bucketSeconds'> {
   const { bucketSeconds } = run;
   const values = hidden ? [] : (run.series[series] ?? []);
-  const isIdle = (bucket: number) => series.endsWith('Ms') && run.series.sentPerSecond?.[bucket] === 0;
-  const points = values.map((y, bucket) => ({ x: (bucket + 0.5) * bucketSeconds, y, idle: isIdle(bucket) }));
+  const { sentPerSecond, inFlight } = run.series;
+  const isWaiting = (bucket: number) => series.endsWith('Ms') && sentPerSecond?.[bucket] === 0 && !!inFlight?.[bucket];
+  const points = values.map((y, bucket) => ({ x: (bucket + 0.5) * bucketSeconds, y, waiting: isWaiting(bucket) }));
   return { bucketSeconds, points };
 }
 

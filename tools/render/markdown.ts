@@ -1,5 +1,5 @@
 import type { Report } from '../model/report.js';
-import { appliedLoads, mainDiagnoses, shortfalls } from './shared/runs.js';
+import { headlineLoads, mainDiagnoses, shortfalls } from './shared/runs.js';
 import { plainLine } from './shared/text.js';
 import { warningLines } from './shared/warnings.js';
 import { validityNames } from './shared/words.js';
@@ -54,7 +54,7 @@ export function renderMarkdown(report: Report): string {
     list([
       ...shortfalls(report).map(({ status, where, reason }) => titled(status, `${where}: ${reason}`)),
       ...mainDiagnoses(report).map((diagnosis) => titled('Why', diagnosis)),
-      ...appliedLoads(report).map(({ where, text }) => titled('Load', where ? `${where}: ${text}` : text)),
+      ...headlineLoads(report).map(({ where, text }) => titled('Load', where ? `${where}: ${text}` : text)),
       titled(validityNames[report.validity.level], report.validity.text),
     ]),
     report.comparisons.length > 0 && folded('Comparisons', markdownTable(comparisonsTable(report))),

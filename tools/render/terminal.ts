@@ -1,7 +1,7 @@
 import TextTable from 'cli-table3';
 import wrapAnsi from 'wrap-ansi';
 import type { Comparison, Report } from '../model/report.js';
-import { appliedLoads, groupedBy, mainDiagnoses, shortfalls } from './shared/runs.js';
+import { groupedBy, headlineLoads, mainDiagnoses, shortfalls } from './shared/runs.js';
 import { plainLine } from './shared/text.js';
 import { validityNames } from './shared/words.js';
 import type { Table } from './tables/table.js';
@@ -14,14 +14,14 @@ import {
 } from './tables/variants.js';
 
 const GAP = 2;
-const MOST_COLUMNS = 100;
+const WIDEST_PROSE = 100;
 
 /** What gives way, in this order, until the names have so many characters to a line. */
 const dispensable = {
   Succeeded: 40,
-  Requests: 30,
-  p50: 16,
-  p99: 16,
+  p50: 24,
+  p99: 24,
+  Requests: 16,
   'Peak queue': 16,
   'Peak threads': 16,
   CPU: 12,
@@ -75,16 +75,16 @@ function comparisonLine(comparison: Comparison): string {
   return `${variant}: ${size} (${comparisonVerdictCell(comparison).text}${certainty})${note ? `. ${note}` : ''}`;
 }
 
-/** The answer in plain text, no wider than `columns` or 100. Warnings are not in it: they belong on stderr. */
+/** The answer in plain text, no wider than `columns`. Warnings are not in it: they belong on stderr. */
 export function renderTerminal(report: Report, { columns }: { columns: number }): string {
-  const width = Math.min(columns, MOST_COLUMNS);
+  const width = Math.min(columns, WIDEST_PROSE);
   const paragraph = (text: string) => wrapped(text, width);
   const item = (text: string) => wrapped(text, width - 2).replaceAll('\n', '\n  ');
 
   const blocks = [
     paragraph(report.question ? `${report.title}: ${report.question}` : report.title),
     paragraph(report.verdict.text),
-    textTable(variantsTable(report, { withRatios: false }), width),
+    textTable(variantsTable(report, { withRatios: false }), columns),
     paragraph(variantsTableNote(report)),
     ...groupedBy(report.comparisons, ({ baseline, metric }) => `${metric} against ${baseline}:`).map(
       ([title, comparisons]) =>
@@ -94,7 +94,7 @@ export function renderTerminal(report: Report, { columns }: { columns: number })
       ...shortfalls(report).map(({ status, where, reason }) => `${status}: ${where}: ${reason}`),
 
       ...mainDiagnoses(report).map((diagnosis) => `Why: ${diagnosis}`),
-      ...appliedLoads(report).map(({ where, text }) => `Load: ${where ? `${where}: ` : ''}${text}`),
+      ...headlineLoads(report).map(({ where, text }) => `Load: ${where ? `${where}: ` : ''}${text}`),
       `${validityNames[report.validity.level]}: ${report.validity.text}`,
     ]
       .map(item)

@@ -46,7 +46,7 @@ function sweepCharts(report: Report, setting: string): CurveChart[] {
   const { name, unit } = report.primaryMetric;
   return [
     { ...chart(name, unit, (overview) => overview.primary), limit: limitOn(report, name) },
-    chart('Succeeded', 'req/s', (overview) => overview.successPerSecond),
+    chart('Throughput', 'req/s', (overview) => overview.successPerSecond),
     chart('Success rate', '%', (overview) => percentOf(overview.successRate)),
     chart('Peak threads', '', (overview) => overview.peakThreads),
   ];
@@ -78,7 +78,7 @@ function capacityCharts(report: Report): CurveChart[] {
   return [
     { ...chart('p95', 'ms', (step) => step.p95Ms), limit: limitOn(report, 'p95') },
     chart('Errors', '%', (step) => percentOf(step.errorRate)),
-    chart('Succeeded', 'req/s', (step) => step.successPerSecond),
+    chart('Throughput', 'req/s', (step) => step.successPerSecond),
     chart('Server CPU', 'ms/req', (step) => step.cpuMsPerRequest),
   ];
 }

@@ -46,7 +46,7 @@ function Verdict({ report: { verdict, variants } }: { report: Report }) {
 export function FirstScreen({ report, hasCharts }: { report: Report; hasCharts: boolean }) {
   const [load, ...otherLoads] = appliedLoads(report);
   return (
-    <section id="answer" class={report.variants.length > 7 ? 'crowded' : undefined}>
+    <section id="answer" class={report.variants.length > 5 ? 'crowded' : undefined}>
       <h1>{report.question ?? report.title}</h1>
       <Verdict report={report} />
       <Validity validity={report.validity} />

@@ -63,6 +63,7 @@ export function sectionsOf(report: Report, data: PageData): Section[] {
       title: 'Diagnosis',
       parts: [
         runs.some(({ diagnoses }) => diagnoses.length > 0) && <Diagnoses report={report} />,
+        table('Bursts', burstsTable(report), notes.bursts),
         !searched && table('Break and recovery', spikeTable(report), notes.spike),
       ],
     },
@@ -102,7 +103,7 @@ export function sectionsOf(report: Report, data: PageData): Section[] {
       title: 'Requests',
       parts: [
         table('Delivery', deliveryTable(report)),
-        table('Bursts', burstsTable(report), notes.bursts),
+
         table('Errors by cause', errorsTable(report)),
         table('Labels', labelsTable(report), notes.labels),
         table('Checks', checksTable(report)),

@@ -85,3 +85,8 @@ export function appliedLoads(report: Report): { where: string | null; text: stri
     text,
   }));
 }
+
+/** After a capacity search, the load would only repeat each variant's capacity. */
+export function headlineLoads(report: Report): ReturnType<typeof appliedLoads> {
+  return report.variants.some(({ capacity }) => capacity) ? [] : appliedLoads(report);
+}
