@@ -139,7 +139,7 @@ test('a report of two variants and two repeats', needsBrowser, async (context) =
 
   await context.test('a chart saves as PNG', async () => {
     const [download] = await Promise.all([page.waitForEvent('download'), press('Save as PNG')]);
-    assert.equal(download.suggestedFilename(), 'spike-p95-latency-of-successful-requests.png');
+    assert.equal(download.suggestedFilename(), 'spike-p95-of-successful-requests-by-time-sent.png');
     const png = readFileSync(await download.path());
     assert.deepEqual([png.toString('latin1', 1, 4), png.readUInt32BE(16)], ['PNG', 2000]);
     assert.ok(png.length > 40_000, 'An empty picture is far smaller.');

@@ -58,7 +58,7 @@ function overlaid({ series, title }: Measure, unit: string, runs: ShownRun[]): P
 }
 
 export function headlinePlot(view: View): Plot {
-  return overlaid({ ...p95, title: 'p95 latency of successful requests' }, 'ms', chosenRuns(view));
+  return overlaid({ ...p95, title: 'p95 of successful requests, by time sent' }, 'ms', chosenRuns(view));
 }
 
 /** One chart a measure, with a line for each variant. */
