@@ -43,6 +43,8 @@ function shareOfBatches(batches, repeats, variants, holds) {
   return count / batches;
 }
 
+const usual = [100, 0.2];
+
 const claimsDifference = ({ comparisons, verdict }) =>
   comparisons.some((comparison) => comparison.verdict !== 'unclear') ||
   !verdict.text.includes('no clear difference') ||
@@ -50,31 +52,11 @@ const claimsDifference = ({ comparisons, verdict }) =>
 
 test('equal variants yield a difference about 5% of the time at most', (context) => {
   const designs = [
-    [
-      5,
-      [
-        [100, 0.2],
-        [100, 0.2],
-      ],
-    ],
-    [
-      3,
-      [
-        [100, 0.1],
-        [100, 0.4],
-      ],
-    ],
-    [
-      5,
-      [
-        [100, 0.2],
-        [100, 0.2],
-        [100, 0.2],
-        [100, 0.2],
-      ],
-    ],
+    { repeats: 5, variants: [usual, usual] },
+    { repeats: 3, variants: [0.1, 0.4].map((spread) => [100, spread]) },
+    { repeats: 5, variants: [usual, usual, usual, usual] },
   ];
-  for (const [repeats, variants] of designs) {
+  for (const { repeats, variants } of designs) {
     const share = shareOfBatches(1000, repeats, variants, claimsDifference);
     context.diagnostic(`${variants.length} variants, ${repeats} repeats: ${share}`);
     assert.ok(share > 0.01 && share <= 0.065, String(share));
@@ -82,12 +64,7 @@ test('equal variants yield a difference about 5% of the time at most', (context)
 });
 
 test('five repeats find a doubling at least 90% of the time when runs vary by 20%', (context) => {
-  const variants = [
-    [100, 0.2],
-    [200, 0.2],
-    [100, 0.2],
-    [100, 0.2],
-  ];
+  const variants = [usual, [200, 0.2], usual, usual];
   const share = shareOfBatches(400, 5, variants, ({ comparisons }) => comparisons[0].verdict === 'worse');
   context.diagnostic(String(share));
   assert.ok(share >= 0.9, String(share));

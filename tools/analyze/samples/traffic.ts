@@ -29,7 +29,7 @@ export interface Traffic {
 }
 
 /** Which samples to follow through time, and on which axis. */
-export interface Selection {
+interface Selection {
   includesLabel: Uint8Array;
   window: Window;
   clock: Clock;
