@@ -8,9 +8,13 @@ import { bySecond, everySecond, reportOf, runOf, steady } from './builders.js';
 
 const budgets = ['p95<500ms'];
 
-function stepAt(perSecond, ms, { generatorCores = 0.2, serverCores = 0.2, status = 'complete', ...options } = {}) {
+function stepAt(
+  perSecond,
+  ms,
+  { generatorCores = 0.2, serverCores = 0.2, otherCores = 0, status = 'complete', ...options } = {},
+) {
   const ratePoints = [0, 4].map((atSeconds) => ({ atSeconds, perSecond }));
-  const cpu = everySecond(6, () => ({ generatorCores, machineCores: generatorCores + serverCores }));
+  const cpu = everySecond(6, () => ({ generatorCores, machineCores: generatorCores + serverCores + otherCores }));
   return runOf(
     steady(perSecond, 4, () => ({ ms })),
     {
@@ -33,6 +37,8 @@ test('a step tells a server that missed from a generator that gave out', () => {
     ['missed', stepAt(50, 900)],
     ['missed', stepAt(50, 900, { dropped })],
     ['missed', stepAt(50, 900, { generatorCores: 0.6, serverCores: 1.3 })],
+    ['missed', stepAt(50, 900, { generatorCores: 0.1, serverCores: 0.1, otherCores: 1.8 })],
+    ['generator-limited', stepAt(50, 900, { generatorCores: 0.3, serverCores: 0.5, otherCores: 1.2 })],
     ['generator-limited', stepAt(50, 900, generatorFull)],
     ['generator-limited', stepAt(50, 10, { dropped })],
     ['failed', stepAt(50, 10, { status: 'partial' })],

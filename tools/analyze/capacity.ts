@@ -9,6 +9,15 @@ import { groupBy, highest, lowest, median } from './numbers.js';
 /** A step that delivered less of its rate than this did not test that rate. */
 const leastDelivered = 0.99;
 
+/** A scheduler serves programs that ask this little at once, even on a full machine. */
+const modestCores = 0.4;
+
+function whoFilledMachine({ generator }: Run) {
+  if (!generator) return null;
+  const isModest = generator.generatorCores + (generator.serverCores ?? 0) < modestCores;
+  return generator.filledBy === 'other-programs' && isModest ? null : generator.filledBy;
+}
+
 function outcomeOf(run: Run, allBudgets: Budget[]): CapacityStep['outcome'] {
   if (!isClean(run)) return 'failed';
   const own = allBudgets.filter(
@@ -23,7 +32,7 @@ function outcomeOf(run: Run, allBudgets: Budget[]): CapacityStep['outcome'] {
   if (isDelivered && misses.length === 0) return 'failed';
   // Drops while the server answers well are the generator's, and so is any miss on a machine the server did not fill.
   const serverMissed = misses.some(({ metric }) => metric !== 'dropped');
-  const filledBy = run.generator?.filledBy ?? null;
+  const filledBy = whoFilledMachine(run);
   if (filledBy === 'server') return 'missed';
   return serverMissed && filledBy === null ? 'missed' : 'generator-limited';
 }
