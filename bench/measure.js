@@ -22,7 +22,8 @@ export async function measureProgram(command, args, options) {
   const startMs = performance.now();
   const child = spawn(command, args, { ...options, stdio: ['ignore', 'ignore', 'inherit'] });
   let peakBytes = 0;
-  const sample = () => pidusage(child.pid, (error, usage) => (peakBytes = Math.max(peakBytes, error ? 0 : usage.memory)));
+  const sample = () =>
+    pidusage(child.pid, (error, usage) => (peakBytes = Math.max(peakBytes, error ? 0 : usage.memory)));
   const timer = setInterval(sample, 500);
   const [status] = await once(child, 'exit').finally(() => clearInterval(timer));
   pidusage.clear();

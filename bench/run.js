@@ -16,7 +16,9 @@ const formats = [
   { name: 'k6 JSON', count: 300_000, write: writeK6Json, timed: 'k6-duration', exact: 'k6-latency' },
 ];
 
-const { values: flags } = parseArgs({ options: { 'skip-large': { type: 'boolean' }, 'skip-jmeter': { type: 'boolean' } } });
+const { values: flags } = parseArgs({
+  options: { 'skip-large': { type: 'boolean' }, 'skip-jmeter': { type: 'boolean' } },
+});
 const here = import.meta.dirname;
 const duckdbManifest = join(here, 'node_modules', '@duckdb', 'node-api', 'package.json');
 if (!existsSync(duckdbManifest)) execSync('npm ci --no-audit --no-fund', { cwd: here, stdio: ['ignore', 2, 2] });
@@ -38,7 +40,13 @@ function record(subject, program, { seconds, megabytes }) {
 
 function judge(subject, figure, value, bound, limit, unit) {
   const isMet = bound === 'at least' ? value >= limit : value <= limit;
-  targets.push([subject, figure, `${bound} ${limit}${unit}`, `${Number(value.toPrecision(3))}${unit}`, isMet ? 'pass' : 'FAIL']);
+  targets.push([
+    subject,
+    figure,
+    `${bound} ${limit}${unit}`,
+    `${Number(value.toPrecision(3))}${unit}`,
+    isMet ? 'pass' : 'FAIL',
+  ]);
   if (!isMet) process.exitCode = 1;
 }
 
@@ -50,7 +58,10 @@ function prepare({ name, write }, count) {
   const [run] = JSON.parse(readFileSync(json, 'utf8')).variants[0].runs;
   assert.equal(run.summary.requests, count);
   const megabytes = Math.round(statSync(input).size / 1e6);
-  return { run, subject: `${name}, ${count.toLocaleString('en-US')} requests, ${megabytes.toLocaleString('en-US')} MB` };
+  return {
+    run,
+    subject: `${name}, ${count.toLocaleString('en-US')} requests, ${megabytes.toLocaleString('en-US')} MB`,
+  };
 }
 
 async function dashboard() {

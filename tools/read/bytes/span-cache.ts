@@ -1,17 +1,16 @@
+import { headOf, Literal } from './literal.js';
+
 const SLOTS = 4096;
-const MOST_WORDS = 256;
-const LOW_BYTES = Int32Array.of(0, 0xff, 0xffff, 0xffffff);
+const LONGEST_SPAN = 1024;
 
 interface Entry<Value> {
-  length: number;
-  /** The span's whole words, then its last bytes. */
-  words: Int32Array;
+  span: Literal;
   value: Value;
 }
 
 /**
  * Remembers what a run of bytes means, so that text that recurs is decoded once. Its size is fixed: an entry gives
- * way to a later one in its slot. Up to three bytes after a span are read, and ignored.
+ * way to a later one in its slot.
  */
 export class SpanCache<Value> {
   /** Two entries a slot, the newer first. */
@@ -23,44 +22,32 @@ export class SpanCache<Value> {
   /** For spans that mostly repeat the one before. */
   getRepeated(view: DataView, start: number, end: number): Value {
     const { latest } = this;
-    return latest && matches(latest, view, start, end - start) ? latest.value : this.get(view, start, end);
+    const isRepeat = latest !== undefined && latest.span.length === end - start && latest.span.isAt(view, start);
+    return isRepeat ? latest.value : this.get(view, start, end);
   }
 
   get(view: DataView, start: number, end: number): Value {
     const length = end - start;
-    const wordsEnd = end - (length & 3);
-    let hash = length + (view.getInt32(wordsEnd, true) & LOW_BYTES[length & 3]!);
-    for (let position = start; position < wordsEnd; position += 4) {
-      hash = Math.imul(hash ^ (hash >>> 15), 0x9e3779b1) ^ view.getInt32(position, true);
+    let hash = length > 4 ? view.getInt32(end - 4, true) : headOf(view, start, length);
+    for (let position = start; position < end - 4; position += 4) {
+      hash = (((hash << 7) | (hash >>> 25)) + view.getInt32(position, true)) | 0;
     }
-    const slot = (Math.imul(hash ^ (hash >>> 15), 0x9e3779b1) >>> 20) & (SLOTS - 2);
+    const slot = (Math.imul(hash ^ (hash >>> 15), 0x9e3779b1 | 0) >>> 20) & (SLOTS - 2);
     for (let way = slot; way <= slot + 1; way++) {
       const entry = this.entries[way];
-      if (entry !== undefined && matches(entry, view, start, length)) return (this.latest = entry).value;
+      if (entry !== undefined && entry.span.length === length && entry.span.isAt(view, start)) {
+        return (this.latest = entry).value;
+      }
     }
     return this.add(slot, view, start, length);
   }
 
   private add(slot: number, view: DataView, start: number, length: number): Value {
     const value = this.interpret(Buffer.from(view.buffer, view.byteOffset + start, length).toString());
-    const count = length >> 2;
-    if (count >= MOST_WORDS) return value;
-    const evicted = this.entries[slot + 1]?.words;
-    const words = evicted && evicted.length > count ? evicted : new Int32Array(count + 1);
-    for (let index = 0; index <= count; index++) words[index] = view.getInt32(start + index * 4, true);
-    words[count]! &= LOW_BYTES[length & 3]!;
+    if (length > LONGEST_SPAN) return value;
+    const span = (this.entries[slot + 1]?.span ?? new Literal()).copy(view, start, length);
     this.entries[slot + 1] = this.entries[slot];
-    this.entries[slot] = this.latest = { length, words, value };
+    this.entries[slot] = this.latest = { span, value };
     return value;
   }
-}
-
-function matches(entry: Entry<unknown>, view: DataView, start: number, length: number): boolean {
-  if (entry.length !== length) return false;
-  const { words } = entry;
-  const count = length >> 2;
-  for (let index = 0; index < count; index++) {
-    if (view.getInt32(start + index * 4, true) !== words[index]) return false;
-  }
-  return (view.getInt32(start + count * 4, true) & LOW_BYTES[length & 3]!) === words[count];
 }

@@ -1,8 +1,9 @@
-import { digitsAt, SPACE, viewOf } from '../bytes/ascii.js';
+import { ascii, smallNumberAt, viewOf } from '../bytes/ascii.js';
 import type { SpanCache } from '../bytes/span-cache.js';
 import { SPARE_BYTES } from '../format.js';
 import { limits } from '../limits.js';
 
+const { SPACE } = ascii;
 export const ABSENT = -1;
 
 export function unescaped(field: string): string {
@@ -52,13 +53,17 @@ export class Row {
     return Array.from({ length: this.count }, (_, column) => this.text(column));
   }
 
-  /** -1 unless the field is digits alone. */
+  /** -1 unless the field is up to nine digits alone. */
   digits(column: number): number {
-    return digitsAt(this.bytes, this.starts[column]!, this.ends[column]!);
+    return smallNumberAt(this.bytes, this.starts[column]!, this.ends[column]!);
+  }
+
+  /** For a column that mostly repeats the row before. */
+  lookUpRepeated<Value>(cache: SpanCache<Value>, column: number): Value {
+    return cache.getRepeated(this.view, column < 0 ? 0 : this.starts[column]!, column < 0 ? 0 : this.ends[column]!);
   }
 
   lookUp<Value>(cache: SpanCache<Value>, column: number): Value {
-    if (column === ABSENT) return cache.get(this.view, 0, 0);
-    return cache.get(this.view, this.starts[column]!, this.ends[column]!);
+    return cache.get(this.view, column < 0 ? 0 : this.starts[column]!, column < 0 ? 0 : this.ends[column]!);
   }
 }

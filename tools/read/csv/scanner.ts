@@ -1,10 +1,11 @@
-import { CARRIAGE_RETURN, LINE_FEED } from '../bytes/ascii.js';
+import { ascii } from '../bytes/ascii.js';
 import type { Ledger } from '../collect/ledger.js';
 import type { Scanner } from '../format.js';
 import { limits } from '../limits.js';
 import { Row } from './row.js';
 import { NOT_PLAIN, recordEnd, splitAny, splitPlain, type Dialect } from './split.js';
 
+const { CARRIAGE_RETURN, LINE_FEED } = ascii;
 export interface RowSink {
   /** The number of fields in a record. */
   readonly width: number;

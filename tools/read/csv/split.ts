@@ -1,8 +1,9 @@
-import { CARRIAGE_RETURN, LINE_FEED, QUOTE } from '../bytes/ascii.js';
+import { ascii } from '../bytes/ascii.js';
 import { csvParse } from '../lazy.js';
 import { limits } from '../limits.js';
 import type { Row } from './row.js';
 
+const { CARRIAGE_RETURN, LINE_FEED, QUOTE } = ascii;
 export interface Dialect {
   delimiter: string;
   /** Spaces around fields are layout, not content. */
@@ -14,12 +15,41 @@ const MOST_COLUMNS = limits.columns;
 
 /**
  * The fast path. It takes a record only if it is on one line, with every quote where RFC 4180 puts it, and returns the
- * position of the line break. The caller ends the data with a line feed.
+ * position of the line break. The caller ends the data with a line feed, and three spare bytes.
  */
 export function splitPlain(row: Row, start: number, delimiter: number): number {
+  const { bytes, view, starts, ends } = row;
+  const delimiters = Math.imul(delimiter, 0x01010101);
+  let column = 0;
+  starts[0] = start;
+  // Four bytes are examined at once. In each mask, the top bit of a byte says whether that byte is of the kind.
+  for (let position = start; column < MOST_COLUMNS - 5; position = (position + 4) | 0) {
+    const word = view.getInt32(position);
+    const low = word & 0x7f7f7f7f;
+    let isDelimiter = ~(((low ^ delimiters) + 0x7f7f7f7f) | word) & 0x80808080;
+    // Swapping the quote with the space puts it right after the control characters.
+    const isQuoteOrControl = ~(((low ^ 0x02020202) + 0x5f5f5f5f) | word | isDelimiter) & 0x80808080;
+    if (isQuoteOrControl !== 0) isDelimiter &= ~(-1 >>> Math.clz32(isQuoteOrControl));
+    while (isDelimiter !== 0) {
+      const bit = Math.clz32(isDelimiter);
+      ends[column++] = position + (bit >> 3);
+      starts[column] = position + (bit >> 3) + 1;
+      isDelimiter ^= 1 << (31 - bit);
+    }
+    if (isQuoteOrControl === 0) continue;
+    const stop = position + (Math.clz32(isQuoteOrControl) >> 3);
+    if (bytes[stop] !== LINE_FEED && bytes[stop] !== CARRIAGE_RETURN) break;
+    row.count = column + 1;
+    return (ends[column] = stop);
+  }
+  return splitRest(row, column, delimiter);
+}
+
+/** Goes on byte by byte from the start of a field. */
+function splitRest(row: Row, firstColumn: number, delimiter: number): number {
   const { bytes, starts, ends } = row;
-  let position = start;
-  for (let column = 0; column < MOST_COLUMNS; column++) {
+  let position = starts[firstColumn]!;
+  for (let column = firstColumn; column < MOST_COLUMNS; column++) {
     let byte = bytes[position]!;
     if (byte === QUOTE) {
       starts[column] = ++position;

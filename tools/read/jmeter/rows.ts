@@ -1,4 +1,5 @@
-import { digitsAt, HYPHEN, Literal, ZERO } from '../bytes/ascii.js';
+import { ascii, largeNumberAt, smallNumberAt } from '../bytes/ascii.js';
+import { Literal } from '../bytes/literal.js';
 import { SpanCache } from '../bytes/span-cache.js';
 import type { Collector } from '../collect/collector.js';
 import { hashOf, shortened, type LabelEntry } from '../collect/labels.js';
@@ -23,7 +24,8 @@ import {
   type Status,
 } from './samples.js';
 
-const TRANSACTION = new Literal(TRANSACTION_MESSAGE);
+const { HYPHEN, ZERO } = ascii;
+const TRANSACTION = Literal.of(TRANSACTION_MESSAGE);
 
 interface LabelText {
   name: string;
@@ -114,18 +116,19 @@ export class JmeterRows implements RowSink {
 
   private takeSample(row: Row): string | undefined {
     const { collector, columns, timestamps } = this;
-    let startMs = row.digits(columns.timeStamp) * timestamps.unitMs;
+    let startMs =
+      largeNumberAt(row.bytes, row.starts[columns.timeStamp]!, row.ends[columns.timeStamp]!) * timestamps.unitMs;
     if (!(startMs >= 0)) startMs = timestamps.read(row.text(columns.timeStamp).trim());
     if (!(startMs >= 0 && startMs < LATEST_MS)) return `its timeStamp is ${quoted(row.text(columns.timeStamp))}`;
     let elapsedMs = row.digits(columns.elapsed);
     if (elapsedMs < 0) elapsedMs = wholeNumber(row.text(columns.elapsed));
     if (!(elapsedMs <= limits.latencyMs)) return `its elapsed time is ${quoted(row.text(columns.elapsed))}`;
-    const status = row.lookUp(this.statuses, columns.responseCode);
+    const status = row.lookUpRepeated(this.statuses, columns.responseCode);
     const isTransaction = this.isTransaction(row);
     const isSuccess =
       columns.success === ABSENT
         ? (status.isSuccess ?? columns.responseCode === ABSENT)
-        : row.lookUp(this.booleans, columns.success);
+        : row.lookUpRepeated(this.booleans, columns.success);
     if (isSuccess === undefined) return `its success is ${quoted(row.text(columns.success))}`;
     const sampleCount = countIn(row, columns.SampleCount);
     if (sampleCount > 1 && !isTransaction) throw presummed(collector.line, sampleCount);
@@ -180,7 +183,7 @@ export class JmeterRows implements RowSink {
     const end = columns.threadName === ABSENT ? 0 : row.ends[columns.threadName]!;
     let hyphen = end - 1;
     while (hyphen > start && (bytes[hyphen]! - ZERO) >>> 0 <= 9) hyphen--;
-    const number = hyphen >= start && bytes[hyphen] === HYPHEN ? digitsAt(bytes, hyphen + 1, end) : -1;
+    const number = hyphen >= start && bytes[hyphen] === HYPHEN ? smallNumberAt(bytes, hyphen + 1, end) : -1;
     const group = this.groups.getRepeated(row.view, start, number < 0 ? end : hyphen);
     const host = columns.Hostname === ABSENT ? '' : row.lookUp(this.texts, columns.Hostname);
     if (group.users?.host !== host) group.users = groupIn(this.collector.userGroups, host, group.name);

@@ -49,7 +49,7 @@ export function failureOf({ code, hasResponse, isHttpError }: Status, message: s
 
 /** JMeter names a thread "Group 1-7": the name and number of its group, then its own number. */
 export function threadOf(name: string): { group: string; number: number } {
-  const match = /-(\d{1,15})$/.exec(name);
+  const match = /-(\d{1,9})$/.exec(name);
   return match ? { group: name.slice(0, match.index), number: Number(match[1]) } : { group: name, number: 0 };
 }
 

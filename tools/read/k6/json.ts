@@ -1,5 +1,5 @@
 import type { CustomMetric } from '../../model/recording.js';
-import { CARRIAGE_RETURN, LINE_FEED, viewOf } from '../bytes/ascii.js';
+import { ascii, viewOf } from '../bytes/ascii.js';
 import type { Collector } from '../collect/collector.js';
 import { UnusableFile } from '../errors.js';
 import type { ResultFormat, Scanner } from '../format.js';
@@ -9,6 +9,7 @@ import { PlainLines } from './plain-lines.js';
 import { metricNamed, Points } from './points.js';
 import { contextOf, tagsFrom } from './tags.js';
 
+const { CARRIAGE_RETURN, LINE_FEED } = ascii;
 const METRIC_TYPES: unknown[] = ['counter', 'gauge', 'rate', 'trend'] satisfies CustomMetric['type'][];
 const MOST_DECLARATIONS = 100_000;
 

@@ -1,20 +1,38 @@
-import { CLOSING_BRACE, COMMA, decimalAt, Literal, POINT, QUOTE, ZERO } from '../bytes/ascii.js';
+import { ascii, decimalAt } from '../bytes/ascii.js';
+import { Literal } from '../bytes/literal.js';
 import { SpanCache } from '../bytes/span-cache.js';
 import { isObject, parseJson } from '../json.js';
 import { rfc3339Ms } from '../time/rfc3339.js';
 import { metricNamed, type Metric, type Points } from './points.js';
 import { contextOf, tagsFrom, type Context } from './tags.js';
 
-const METRIC_FIRST = new Literal('{"metric":"');
-const AFTER_METRIC = new Literal('","type":"Point","data":{"time":"');
-const TYPE_FIRST = new Literal('{"type":"Point","data":{"time":"');
-const METRIC_LAST = new Literal('},"metric":"');
-const VALUE = new Literal('","value":');
+const { COMMA, POINT, QUOTE, ZERO } = ascii;
+const METRIC_FIRST = Literal.of('{"metric":"');
+const TYPE_FIRST = Literal.of('{"type":"Point","data":{"time":"');
+const VALUE = Literal.of('","value":');
 const SECOND_LENGTH = '2025-01-01T00:00:00'.length;
 const SHORTEST_LINE = 80;
 
-function plainMetric(name: string): Metric | undefined {
-  return /^[^"\\]+$/.test(name) ? metricNamed(name) : undefined;
+/** All of a metric's lines but their data, from the time to the tags. */
+interface Frame {
+  metric: Metric;
+  opening: Literal;
+  closing: Literal;
+  /** The frame that followed this one last time, as it nearly always does again. */
+  next: Frame | undefined;
+}
+
+function frameOf(name: string, opening: string, closing: string): Frame | undefined {
+  if (!/^[^"\\]+$/.test(name)) return undefined;
+  return { metric: metricNamed(name), opening: Literal.of(opening), closing: Literal.of(closing), next: undefined };
+}
+
+function isFramed({ opening, closing }: Frame, view: DataView, start: number, end: number): boolean {
+  return (
+    end - start > opening.length + closing.length &&
+    opening.isAt(view, start) &&
+    closing.isAt(view, end - closing.length)
+  );
 }
 
 /** Reads what follows the value, such as `"tags":{…},"metadata":{…}`. */
@@ -25,7 +43,13 @@ function plainContext(members: string): Context | undefined {
 
 /** The fast path: reads a point straight from the bytes, if it is laid out as some version of k6 writes it. */
 export class PlainLines {
-  private readonly metrics = new SpanCache(plainMetric);
+  private readonly newFrames = new SpanCache((name) =>
+    frameOf(name, `{"metric":"${name}","type":"Point","data":{"time":"`, '}}'),
+  );
+  private readonly oldFrames = new SpanCache((name) =>
+    frameOf(name, '{"type":"Point","data":{"time":"', `},"metric":"${name}"}`),
+  );
+  private previous: Frame | undefined;
   private readonly contexts = new SpanCache(plainContext);
   private readonly seconds = new SpanCache((second) => rfc3339Ms(`${second}Z`));
   private readonly offsets = new SpanCache((zone) => rfc3339Ms(`1970-01-01T00:00:00${zone}`));
@@ -34,24 +58,27 @@ export class PlainLines {
 
   /** False when the line is left to the JSON parser. */
   take(bytes: Buffer, view: DataView, start: number, end: number): boolean {
-    if (end - start < SHORTEST_LINE || bytes[end - 1] !== CLOSING_BRACE) return false;
-    let nameStart, nameEnd, timeStart, dataEnd;
+    let frame = this.previous?.next;
+    if (frame === undefined || !isFramed(frame, view, start, end)) {
+      frame = this.likelyFrame(bytes, view, start, end);
+      if (frame === undefined || !isFramed(frame, view, start, end)) return false;
+      if (this.previous) this.previous.next = frame;
+    }
+    const { metric, opening, closing } = (this.previous = frame);
+    return (
+      this.points.passesOver(metric) || this.takeData(metric, bytes, view, start + opening.length, end - closing.length)
+    );
+  }
+
+  private likelyFrame(bytes: Buffer, view: DataView, start: number, end: number): Frame | undefined {
+    if (end - start < SHORTEST_LINE) return undefined;
     if (METRIC_FIRST.isAt(view, start)) {
-      nameEnd = nameStart = start + METRIC_FIRST.length;
-      while (nameEnd < end && bytes[nameEnd] !== QUOTE) nameEnd++;
-      timeStart = nameEnd + AFTER_METRIC.length;
-      dataEnd = end - 2;
-      if (!AFTER_METRIC.isAt(view, nameEnd) || bytes[dataEnd] !== CLOSING_BRACE) return false;
-    } else if (TYPE_FIRST.isAt(view, start)) {
-      timeStart = start + TYPE_FIRST.length;
-      nameStart = nameEnd = end - 2;
-      while (nameStart > timeStart && bytes[nameStart - 1] !== QUOTE) nameStart--;
-      dataEnd = nameStart - METRIC_LAST.length;
-      if (!METRIC_LAST.isAt(view, dataEnd) || bytes[nameEnd] !== QUOTE) return false;
-    } else return false;
-    const metric = this.metrics.get(view, nameStart, nameEnd);
-    if (!metric) return false;
-    return this.points.passesOver(metric) || this.takeData(metric, bytes, view, timeStart, dataEnd);
+      const nameStart = start + METRIC_FIRST.length;
+      return this.newFrames.get(view, nameStart, find(QUOTE, bytes, nameStart, end));
+    }
+    if (!TYPE_FIRST.isAt(view, start)) return undefined;
+    const nameEnd = end - '"}'.length;
+    return this.oldFrames.get(view, bytes.lastIndexOf(QUOTE, nameEnd - 1) + 1, nameEnd);
   }
 
   private takeData(metric: Metric, bytes: Buffer, view: DataView, start: number, end: number): boolean {
@@ -60,22 +87,31 @@ export class PlainLines {
     const secondMs = this.seconds.getRepeated(view, start, position);
     let nanoseconds = 0;
     if (bytes[position] === POINT) {
-      for (let scale = 1e8, digit; (digit = bytes[++position]! - ZERO) >= 0 && digit <= 9 && scale >= 1; scale /= 10) {
-        nanoseconds += digit * scale;
-      }
+      const first = position + 1;
+      for (let digit; (digit = bytes[++position]! - ZERO) >>> 0 <= 9 && position < first + 9;)
+        nanoseconds = nanoseconds * 10 + digit;
+      if (position === first) return false;
+      for (let place = position; place < first + 9; place++) nanoseconds *= 10;
     }
     const zoneStart = position;
-    while (position < end && bytes[position] !== QUOTE) position++;
+    position = find(QUOTE, bytes, position, end);
     if (position >= end || !VALUE.isAt(view, position)) return false;
     const timeMs = secondMs + this.offsets.getRepeated(view, zoneStart, position) + nanoseconds / 1e6;
     const valueStart = (position += VALUE.length);
-    while (position < end && bytes[position] !== COMMA) position++;
+    position = find(COMMA, bytes, position, end);
     if (position >= end) return false;
     let value = decimalAt(bytes, valueStart, position);
     if (value < 0) value = jsonNumber(bytes.toString('latin1', valueStart, position));
     const context = this.contexts.getRepeated(view, position + 1, end);
     return context !== undefined && this.points.take(metric, timeMs, value, context) === undefined;
   }
+}
+
+/** Over a few bytes this is quicker than `indexOf`. Gives `end` when the byte is not there. */
+function find(byte: number, bytes: Buffer, start: number, end: number): number {
+  let position = start;
+  while (position < end && bytes[position] !== byte) position++;
+  return position;
 }
 
 function jsonNumber(text: string): number {

@@ -3,10 +3,7 @@ import type { Draft } from '../collect/join.js';
 import { counted } from '../errors.js';
 
 /** Warns of what the file lacks, where that bends a figure. */
-export function omissionWarnings(
-  { recording, ledger, timesObserved }: Draft,
-  counts: Float64Array
-): Warning[] {
+export function omissionWarnings({ recording, ledger, timesObserved }: Draft, counts: Float64Array): Warning[] {
   const { labels, engine, blocks } = recording;
   const samples = counts.reduce((sum, count) => sum + count, 0);
   const countsOf = (kind: string) => counts.filter((_, id) => labels[id]!.kind === kind);

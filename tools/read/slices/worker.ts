@@ -5,17 +5,5 @@ import { readNextSlice, type Job } from './slice.js';
 const job = workerData as Job;
 const reader = readerFor(Buffer.from(job.head), job.options);
 
-for (let slice; (slice = readNextSlice(reader, job));) {
-  const { blocks = [], lineages = [] } = slice.part ?? {};
-  const columns = blocks.flatMap(({ startMs, latencyMs, connectMs, label, cause }) => [
-    startMs,
-    latencyMs,
-    connectMs,
-    label,
-    cause,
-  ]);
-  parentPort!.postMessage(
-    slice,
-    [...columns, ...lineages].map(({ buffer }) => buffer as ArrayBuffer),
-  );
-}
+// Nothing is transferred: once one buffer has been detached, V8 checks every access to a typed array.
+for (let slice; (slice = readNextSlice(reader, job));) parentPort!.postMessage(slice);
