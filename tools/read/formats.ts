@@ -9,6 +9,7 @@ import type { TimeOptions } from './time/dates.js';
 const formats: ResultFormat[] = [jmeterXml, k6Json, k6Csv, jmeterCsv];
 
 export function readerFor(head: Buffer, options: TimeOptions): Reader {
+  if (head.subarray(0, 16).includes(0)) refuseLookAlike(head);
   for (const format of formats) {
     const reader = format(head, options);
     if (reader) return reader;

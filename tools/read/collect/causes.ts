@@ -9,7 +9,7 @@ export interface CauseEntry extends Named {
 
 const GAP = '\0';
 const VARYING = 'N';
-const NUMBER = /\b[\da-f]{8}-[\da-f-]{27}\b|\b(?=[a-f]*\d)[\da-f]{12,}\b|\d+(?:[.,]\d+)*/gi;
+const NUMBER = /\bN\b|\b[\da-fA-F]{8}-[\da-fA-F-]{27}\b|\b(?=[a-fA-F]*\d)[\da-fA-F]{12,}\b|\d+(?:[.,]\d+)*/g;
 const STATUS = /^(HTTP \d{3})?$/;
 
 function keepWords(count: number): (name: string) => string {

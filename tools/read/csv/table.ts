@@ -55,23 +55,47 @@ function rowsOf(bytes: Buffer, dialect: Dialect): string[][] {
   return rows;
 }
 
+interface Line {
+  /** Its bytes, as Latin-1. */
+  text: string;
+  start: Reader['preamble'];
+  end: Reader['preamble'];
+}
+
+function firstLines(head: Buffer): Line[] {
+  const texts = head.toString('latin1', 0, SAMPLE_BYTES).match(/^\xef\xbb\xbf|[^\r\n]*(\r*\n|\r|$)/g) ?? [];
+  let end = { bytes: 0, lines: 0 };
+  return texts.slice(0, MOST_TITLE_LINES).map((text) => {
+    const start = end;
+    end = { bytes: start.bytes + text.length, lines: start.lines + Number(/[\r\n]$/.test(text)) };
+    return { text, start, end };
+  });
+}
+
+/** Above the first good row of a file without a header, a broken row must not pass for a title. */
+function isRowLike({ text }: Line, delimiter: string, width: number): boolean {
+  const filled = text.split(delimiter).filter((cell) => cell.trim() !== '');
+  return /^"?\d[\d:]{7}/.test(text) || (/\d/.test(text) && filled.length > width / 2);
+}
+
 /** Finds the first line that `isFirst` accepts, under any delimiter, passing over a title. */
 export function findTable(head: Buffer, isFirst: (cells: string[]) => boolean, hasHeader = true): Table | undefined {
-  const lines = head.toString('latin1', 0, SAMPLE_BYTES).match(/^\xef\xbb\xbf|[^\r\n]*(\r*\n|\r|$)/g) ?? [];
-  const preamble = { bytes: 0, lines: 0 };
-  for (const line of lines.slice(0, MOST_TITLE_LINES)) {
-    const after = { bytes: preamble.bytes + line.length, lines: preamble.lines + Number(/[\r\n]$/.test(line)) };
-    for (const delimiter of DELIMITERS.filter((candidate) => line.includes(candidate))) {
-      const [cells] = rowsOf(Buffer.from(line, 'latin1'), { delimiter, isPadded: true });
+  const lines = firstLines(head);
+  const from = ({ bytes }: Reader['preamble']) => head.subarray(bytes, bytes + SAMPLE_BYTES);
+  for (const line of lines) {
+    const goesOn = !hasHeader && line.text.split('"').length % 2 === 0;
+    const record = goesOn ? from(line.start) : Buffer.from(line.text, 'latin1');
+    for (const delimiter of DELIMITERS.filter((candidate) => line.text.includes(candidate))) {
+      const [, second = ''] = line.text.split(delimiter, 2);
+      const dialect = { delimiter, isPadded: /^ | $/.test(second) };
+      const [cells] = rowsOf(record, dialect);
       if (!cells || !isFirst(cells)) continue;
-      const padding = line.split(delimiter).filter((cell) => /^ | \s*$/.test(cell));
-      const dialect = { delimiter, isPadded: padding.length > (hasHeader ? 0 : cells.length / 2) };
-      const start = hasHeader ? after : preamble;
-      const rows = rowsOf(head.subarray(start.bytes, start.bytes + SAMPLE_BYTES), dialect);
-      const sample = rows.filter((row) => row.length >= widthOf(cells) && !isBlank(row));
-      return { dialect, preamble: start, firstCells: cells, sample };
+      const preamble = hasHeader
+        ? line.end
+        : lines.find((above) => above === line || isRowLike(above, delimiter, cells.length))!.start;
+      const sample = rowsOf(from(preamble), dialect).filter((row) => row.length >= widthOf(cells) && !isBlank(row));
+      return { dialect, preamble, firstCells: cells, sample };
     }
-    Object.assign(preamble, after);
   }
   return undefined;
 }

@@ -36,13 +36,13 @@ export function booleanOf(text: string): boolean | undefined {
 /** What to call a failure. */
 export function failureOf({ code, hasResponse, isHttpError }: Status, message: string, assertion: string): string {
   if (isHttpError) return `HTTP ${code}`;
+  if (message.startsWith(TRANSACTION_MESSAGE) && !assertion.trim()) return 'a sample in the transaction failed';
   if (!hasResponse) {
     const exception = /[\w$]*$/.exec(code.slice(-100))![0];
     const detail = message.replace(/^Non HTTP response message: ?(null$)?/, '');
     return detail ? `${exception}: ${detail}` : exception;
   }
   if (assertion.trim()) return assertion;
-  if (message.startsWith(TRANSACTION_MESSAGE)) return 'a sample in the transaction failed';
   if (/^\d{3}$/.test(code)) return `HTTP ${code}`;
   return `${code} ${message}`.trim() || 'failed';
 }

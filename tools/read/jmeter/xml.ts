@@ -76,7 +76,7 @@ class XmlScanner implements Scanner {
   private startDocument(): void {
     if (this.isClosed || this.open.length > 1) this.collector.observe('repeated-header');
     this.samples.abandonOpen();
-    for (const element of this.open) element.name = '';
+    for (const element of this.open.slice(0, -1)) element.name = '';
     this.isClosed = false;
   }
 

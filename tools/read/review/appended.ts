@@ -1,13 +1,13 @@
 import type { Warning } from '../../model/run.js';
 import type { Draft } from '../collect/join.js';
-import type { UserGroup } from '../collect/users.js';
+import type { UserCount } from '../collect/users.js';
 import { lengthOf, type Span } from '../span.js';
 import { spokenDuration, spokenTime } from '../time/spoken.js';
 
-const LONG_GAP_MS = 5 * 60_000;
+const MINUTE_MS = 60_000;
 /** k6 reports its users every second for as long as it runs. */
 const K6_SILENCE_MS = 4000;
-const MOST_GAPS_EXAMINED = 200;
+const MOST_GAPS_EXAMINED = 50;
 
 /** The stretches, of a second or more, in which no request was under way and k6 showed no sign of life. */
 function gapsIn(activity: Span[], heartbeats: number[]): Span[] {
@@ -24,19 +24,22 @@ function gapsIn(activity: Span[], heartbeats: number[]): Span[] {
   return gaps;
 }
 
-/** Whether a JMeter group's threads wound down before the gap, and its thread number 1 ran again after it. */
-function startsAgain({ seconds }: UserGroup, gap: Span): boolean {
-  const lastSecond = Math.floor(gap.startMs / 1000);
-  const before = { peak: 0, second: -Infinity, fewest: 0, hasFirstThread: false };
-  const after = { peak: 0, hasFirstThread: false };
-  for (const [second, { most, fewest, hasFirstThread }] of seconds) {
-    const side = second <= lastSecond ? before : after;
-    side.peak = Math.max(side.peak, most);
-    side.hasFirstThread ||= hasFirstThread;
-    if (side === before && second > before.second) [before.second, before.fewest] = [second, fewest];
-  }
-  const woundDown = before.fewest > 0 && before.fewest <= before.peak / 2 && after.peak > before.fewest;
-  return woundDown && before.hasFirstThread && after.hasFirstThread;
+/** What a JMeter group did on one side of a gap, given its seconds from the gap outwards. */
+function sideOf(seconds: [number, UserCount][]) {
+  return {
+    peak: seconds.reduce((peak, [, { most }]) => Math.max(peak, most), 0),
+    nearest: seconds[0]?.[1].fewest ?? 0,
+    hasFirstThread: seconds.some(([, { hasFirstThread }]) => hasFirstThread),
+  };
+}
+
+/** Whether the group's thread number 1 ran on both sides of the gap, and whether its threads dwindled at the gap. */
+function signsAt(gap: Span, seconds: [number, UserCount][]) {
+  const before = sideOf(seconds.filter(([second]) => second * 1000 <= gap.startMs).reverse());
+  const after = sideOf(seconds.filter(([second]) => second * 1000 > gap.startMs));
+  const returns = before.hasFirstThread && after.hasFirstThread;
+  const trough = Math.min(before.nearest, after.nearest);
+  return { returns, restarts: returns && trough > 0 && 2 * trough <= Math.min(before.peak, after.peak) };
 }
 
 /** `jmeter -l` appends to a file that exists, and leaves no mark but the gap in time. */
@@ -47,15 +50,20 @@ export function appendedRunWarnings({ recording, userGroups, timesObserved }: Dr
   const usualMs = gaps.length >= 5 ? lengthOf(gaps[gaps.length >> 1]!) : 0;
   const reportsUsers = heartbeats.length >= activity.length / 2;
   const seams = Math.max(timesObserved('repeated-header'), timesObserved('k6-start') - 1);
+  const groups = userGroups
+    .filter(({ highestThread }) => highestThread > 0 && gaps.length > 0)
+    .map(({ seconds }) => [...seconds].sort(([a], [b]) => a - b));
   const breaks = gaps.slice(0, MOST_GAPS_EXAMINED).filter((gap, rank) => {
-    if (reportsUsers && lengthOf(gap) >= K6_SILENCE_MS) return true;
-    if (userGroups.some((group) => startsAgain(group, gap))) return true;
-    return lengthOf(gap) > 5 * usualMs && (rank < seams || lengthOf(gap) >= LONG_GAP_MS);
+    const signs = groups.map((seconds) => signsAt(gap, seconds));
+    if (signs.some(({ restarts }) => restarts) || (reportsUsers && lengthOf(gap) >= K6_SILENCE_MS)) return true;
+    // Bursts also leave long gaps, but each has threads of its own.
+    const mayBeBursts = signs.length > 0 && !signs.some(({ returns }) => returns);
+    return lengthOf(gap) > 5 * usualMs && (rank < seams || lengthOf(gap) >= (mayBeBursts ? 30 : 1) * MINUTE_MS);
   });
   const [longest] = breaks;
   if (!longest && timesObserved('k6-start') <= 1) return [];
   const evidence = longest
-    ? `seems to hold ${breaks.length + 1} runs: nothing happens for ${spokenDuration(lengthOf(longest))}, and the load ` +
+    ? `seems to hold ${breaks.length + 1} runs, or a long pause: nothing happens for ${spokenDuration(lengthOf(longest))}, and the load ` +
       `starts again at ${spokenTime(longest.endMs)}`
     : `holds the output of ${timesObserved('k6-start')} k6 processes`;
   const advice =
