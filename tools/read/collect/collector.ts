@@ -14,6 +14,8 @@ export type Observation =
   | 'received-bytes'
   | 'sent-bytes'
   | 'thread-names'
+  | 'own-url-labels'
+  | 'first-child-labels'
   | 'group-counts-only'
   | 'repeated-header'
   | 'changed-header'

@@ -20,8 +20,9 @@ export function hashOf(text: string): number {
   return hash >>> 0;
 }
 
-/** Long names that differ only in their ends stay apart. */
-export function shortened(name: string): string {
+/** A name as it is kept. Accents have one spelling, and long names that differ only in their ends stay apart. */
+export function keptName(text: string): string {
+  const name = text.normalize();
   if (name.length <= limits.nameLength) return name;
   // The copy lets go of the long text, which a slice would keep alive.
   return Buffer.from(`${name.slice(0, limits.nameLength)}… (${hashOf(name).toString(16)})`).toString();

@@ -61,7 +61,7 @@ export class CsvScanner implements Scanner {
   private deliver(row: Row, isUnfinished: boolean): void {
     if (this.dialect.isPadded) row.trim();
     const problem = this.sink.take(row);
-    if (problem !== undefined) this.ledger.reject(problem, isUnfinished);
+    if (problem !== undefined) this.ledger.reject(problem, isUnfinished && row.count < this.sink.width);
   }
 
   private takeIrregular(bytes: Buffer, start: number, end: number, isLast: boolean): number {

@@ -44,8 +44,9 @@ export function forEachRow(
   dialect: Dialect,
   take: (cells: string[]) => string | undefined,
   ledger = new Ledger(),
+  width = 2,
 ): void {
-  const scanner = new CsvScanner(dialect, ledger, { width: 2, take: (row) => take(row.texts()) });
+  const scanner = new CsvScanner(dialect, ledger, { width, take: (row) => take(row.texts()) });
   scanner.scan(Buffer.concat([bytes], bytes.length + SPARE_BYTES), bytes.length, true);
 }
 

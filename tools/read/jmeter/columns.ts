@@ -1,3 +1,4 @@
+import { wholeNumber } from '../csv/numbers.js';
 import { plainName, widthOf } from '../csv/table.js';
 import { booleanOf } from './samples.js';
 
@@ -22,14 +23,18 @@ export function isHeader(cells: string[]): boolean {
   return known.length >= 3 || (known.includes('timeStamp') && known.includes('elapsed'));
 }
 
+function isCount(cell: string): boolean {
+  return wholeNumber(cell) >= 0;
+}
+
 function isSuccessCell(cell: string): boolean {
   return cell.length > 3 && booleanOf(cell) !== undefined;
 }
 
 /** A timestamp, the elapsed time, and later `true` or `false` or a status code. */
 export function isHeaderlessRow([time = '', elapsed = '', ...rest]: string[]): boolean {
-  const isTime = /^\d{13}$|^\d[.,]\d+E\+12$|\d[-/.]\d.*\d:\d\d/i.test(time);
-  return isTime && /^\d+$/.test(elapsed) && (rest.some(isSuccessCell) || /^[1-5]\d\d$/.test(rest[1] ?? ''));
+  const isTime = String(wholeNumber(time)).length === 13 || /^\d[.,]\d+E\+12$|\d[-/.]\d.*\d:\d\d/i.test(time);
+  return isTime && isCount(elapsed) && (rest.some(isSuccessCell) || /^[1-5]\d\d$/.test(rest[1] ?? ''));
 }
 
 /** What follows `success` by default in each era of JMeter, and with every column on. Text columns are starred. */
@@ -47,15 +52,15 @@ const KNOWN_ENDINGS = [
 
 /** Names the columns of a file without a header. JMeter leaves columns out, but never changes their order. */
 export function assumeHeader(rows: string[][]): { header: string[]; isComplete: boolean } {
-  const [first = []] = rows;
-  const alike = rows.filter((row) => row.length === first.length);
+  const alike = rows.filter((row) => row.length === rows[0]!.length);
+  const first = rows[0]!.slice(0, Math.max(...alike.map(widthOf)));
   const mostly = (column: number, test: (cell: string) => boolean) =>
     alike.filter((row) => test(row[column]!)).length > alike.length / 2;
   const success = first.findIndex((_, column) => column >= 2 && mostly(column, isSuccessCell));
   const header = ['timeStamp', 'elapsed'];
   const expected: [name: string, pattern: RegExp][] = [
     ['label', /(?:)/],
-    ['responseCode', /^(\d+|Non HTTP.*|)$/],
+    ['responseCode', /^([\d.,]+|Non HTTP.*|)$/],
     ['responseMessage', /^(?!(text|bin)$|.* \d+-\d+$)/],
     ['threadName', /-\d+$/],
   ];
@@ -69,7 +74,7 @@ export function assumeHeader(rows: string[][]): { header: string[]; isComplete: 
   const ending = KNOWN_ENDINGS.find(
     (names) =>
       header.length + names.length === first.length &&
-      names.every((name, index) => name.endsWith('*') !== mostly(header.length + index, (cell) => /^\d+$/.test(cell))),
+      names.every((name, index) => name.endsWith('*') !== mostly(header.length + index, isCount)),
   );
   const unknown = first.slice(header.length).map(() => 'unknown');
   return { header: [...header, ...(ending ?? unknown)], isComplete: ending !== undefined || unknown.length === 0 };

@@ -39,12 +39,7 @@ export const jmeterCsv: ResultFormat = (head, options) => {
     },
     startsSlice(line) {
       const cells = line.split(dialect.delimiter);
-      // A row labelled with its URL may be a sub-result, which is told by the row before it.
-      return (
-        cells.length === columns.width &&
-        /^"?\d+"?$/.test(cells[columns.elapsed]!.trim()) &&
-        !/^"?https?:/.test(cells[columns.label] ?? '')
-      );
+      return cells.length === columns.width && /^"?\d+"?$/.test(cells[columns.elapsed]!.trim());
     },
   };
 };

@@ -2,7 +2,7 @@ import { ascii, largeNumberAt, smallNumberAt } from '../bytes/ascii.js';
 import { Literal } from '../bytes/literal.js';
 import { SpanCache } from '../bytes/span-cache.js';
 import type { Collector } from '../collect/collector.js';
-import { hashOf, shortened, type LabelEntry } from '../collect/labels.js';
+import { hashOf, keptName, type LabelEntry } from '../collect/labels.js';
 import { groupIn, type UserGroup } from '../collect/users.js';
 import { wholeNumber } from '../csv/numbers.js';
 import { ABSENT, unescaped, type Row } from '../csv/row.js';
@@ -12,15 +12,15 @@ import { quoted } from '../errors.js';
 import { limits } from '../limits.js';
 import { LATEST_MS, type Timestamps } from '../time/timestamps.js';
 import { columnsOf, isHeader, type Columns } from './columns.js';
+import { labelLineage, OWN_URL, threadLineage } from './lineage.js';
 import {
   booleanOf,
   failureOf,
-  labelLineage,
-  lineageOf,
   presummed,
   statusOf,
   TRANSACTION_MESSAGE,
   UNNAMED,
+  URL_LIKE,
   type Status,
 } from './samples.js';
 
@@ -43,9 +43,9 @@ interface GroupText {
 
 function labelText(field: string): LabelText {
   const name = unescaped(field);
-  const isUrl = /^https?:\/\//.test(name);
+  const isUrl = URL_LIKE.test(name);
   return {
-    name: shortened(name) || UNNAMED,
+    name: keptName(name) || UNNAMED,
     lineage: labelLineage(name),
     isUrl,
     request: undefined,
@@ -54,7 +54,7 @@ function labelText(field: string): LabelText {
 }
 
 function groupText(field: string): GroupText {
-  return { name: shortened(unescaped(field)), hash: hashOf(field) | 0, users: undefined };
+  return { name: keptName(unescaped(field)), hash: hashOf(field) | 0, users: undefined };
 }
 
 /** 0 for a column that is absent or empty, and NaN for a field that is no whole number. */
@@ -72,8 +72,6 @@ export class JmeterRows implements RowSink {
   private readonly booleans = new SpanCache(booleanOf);
   private readonly texts = new SpanCache(unescaped);
   private readonly causes = new Map<string, number>();
-  /** The last request that was not labelled with a URL. */
-  private readonly parent = { thread: 0, startMs: 0.5, endMs: 0.5 };
 
   constructor(
     private columns: Columns,
@@ -137,12 +135,19 @@ export class JmeterRows implements RowSink {
     const text = row.lookUp(this.labels, columns.label);
     const label = isTransaction
       ? (text.transaction ??= collector.labels.entryFor(text.name, 'transaction'))
-      : this.labelOfSampler(row, text, thread, startMs, startMs + elapsedMs);
+      : (text.request ??= this.requestLabel(text));
     label.receivedBytes += countIn(row, columns.bytes) || 0;
     label.sentBytes += countIn(row, columns.sentBytes) || 0;
     const cause = isSuccess && status.hasResponse ? 0 : this.causeOf(row, status);
     const connectMs = Math.min(countIn(row, columns.Connect) || 0, elapsedMs);
-    collector.add(startMs, elapsedMs, connectMs, label, cause, text.lineage ^ thread);
+    collector.add(
+      startMs,
+      elapsedMs,
+      connectMs,
+      label,
+      cause,
+      text.lineage | thread | (text.isUrl && this.isOwnUrl(row) ? OWN_URL : 0),
+    );
     return undefined;
   }
 
@@ -155,24 +160,20 @@ export class JmeterRows implements RowSink {
     );
   }
 
-  /** With `subresults.disable_renaming`, a sub-result is labelled with its URL, and follows its parent. */
-  private labelOfSampler(row: Row, text: LabelText, thread: number, startMs: number, endMs: number): LabelEntry {
-    const { collector, columns, parent } = this;
-    if (!text.isUrl) {
-      parent.thread = thread;
-      parent.startMs = startMs;
-      parent.endMs = endMs;
-    } else if (
-      thread === parent.thread &&
-      startMs >= parent.startMs &&
-      startMs < parent.endMs &&
-      endMs <= parent.endMs
-    ) {
-      if (columns.threadName !== ABSENT && row.text(columns.URL) === row.text(columns.label)) {
-        return collector.labels.entryFor(text.name, 'sub-result');
-      }
-    }
-    return (text.request ??= collector.labels.entryFor(text.name, 'request'));
+  private requestLabel({ name, isUrl }: LabelText): LabelEntry {
+    const { collector } = this;
+    if (isUrl && this.columns.URL !== ABSENT) collector.observe('own-url-labels');
+    if (name.endsWith('-0')) collector.observe('first-child-labels');
+    return collector.labels.entryFor(name, 'request');
+  }
+
+  private isOwnUrl({ bytes, starts, ends }: Row): boolean {
+    const { label, URL, threadName } = this.columns;
+    return (
+      URL !== ABSENT &&
+      threadName !== ABSENT &&
+      bytes.compare(bytes, starts[label], ends[label], starts[URL], ends[URL]) === 0
+    );
   }
 
   /** Notes the count of threads, which JMeter takes when a sample ends. Returns the thread's share of a lineage. */
@@ -189,7 +190,7 @@ export class JmeterRows implements RowSink {
     if (group.users?.host !== host) group.users = groupIn(this.collector.userGroups, host, group.name);
     const users = countIn(row, columns.allThreads === ABSENT ? columns.grpThreads : columns.allThreads);
     group.users.note(endMs, users || 0, number);
-    return lineageOf(0, group.hash, number);
+    return threadLineage(group.hash, number);
   }
 
   private causeOf(row: Row, status: Status): number {

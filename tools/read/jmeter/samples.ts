@@ -1,7 +1,7 @@
-import { hashOf } from '../collect/labels.js';
 import { UnusableFile } from '../errors.js';
 
 export const TRANSACTION_MESSAGE = 'Number of samples in transaction';
+export const URL_LIKE = /^https?:\/\//;
 export const UNNAMED = 'All requests';
 
 const NO_RESPONSE = 'Non HTTP response code';
@@ -51,26 +51,6 @@ export function failureOf({ code, hasResponse, isHttpError }: Status, message: s
 export function threadOf(name: string): { group: string; number: number } {
   const match = /-(\d{1,9})$/.exec(name);
   return match ? { group: name.slice(0, match.index), number: Number(match[1]) } : { group: name, number: 0 };
-}
-
-export const DEPTH_MASK = 7;
-
-/** JMeter labels the sub-results of "Home" as "Home-0", "Home-1" and, a level deeper, "Home-1-0". */
-export function ancestryOf(label: string): { root: string; depth: number } {
-  let [root, depth] = [label, 0];
-  for (let suffix; depth < DEPTH_MASK && (suffix = /-\d{1,5}$/.exec(root)); depth++) root = root.slice(0, suffix.index);
-  return { root, depth };
-}
-
-/** A hash of the label's root, with its depth in the lowest bits. */
-export function labelLineage(label: string): number {
-  const { root, depth } = ancestryOf(label);
-  return (hashOf(root) & ~DEPTH_MASK) | depth;
-}
-
-/** Equal, but for the depth, in a sample and its sub-results. */
-export function lineageOf(ofLabel: number, groupHash: number, thread: number): number {
-  return ofLabel ^ ((groupHash + Math.imul(thread, 0x9e3779b1)) << 3);
 }
 
 export function presummed(line: number, count: number): UnusableFile {

@@ -1,6 +1,6 @@
 import type { RecordedLabel } from '../../model/recording.js';
 import type { Collector, Observation } from '../collect/collector.js';
-import { shortened } from '../collect/labels.js';
+import { keptName } from '../collect/labels.js';
 import { groupIn } from '../collect/users.js';
 import { wholeNumber } from '../csv/numbers.js';
 import { quoted } from '../errors.js';
@@ -78,9 +78,9 @@ export class XmlSamples {
     for (const [name, observation] of OBSERVED_BY_ATTRIBUTE) if (name in attributes) collector.observe(observation);
 
     const thread = threadOf(tn);
-    const users = groupIn(collector.userGroups, hn, shortened(thread.group));
+    const users = groupIn(collector.userGroups, hn, keptName(thread.group));
     users.note(startMs + elapsedMs, countOf(attributes.na), thread.number);
-    const label = collector.labels.entryFor(shortened(lb) || UNNAMED, kind);
+    const label = collector.labels.entryFor(keptName(lb) || UNNAMED, kind);
     label.receivedBytes += countOf(attributes.by);
     label.sentBytes += countOf(attributes.sby);
     const cause = isSuccess && status.hasResponse ? 0 : collector.causes.idOf(failureOf(status, rm, assertion));

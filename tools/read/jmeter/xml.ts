@@ -104,7 +104,7 @@ class XmlScanner implements Scanner {
 
 /** JMeter's `output_format=xml`. */
 export const jmeterXml: ResultFormat = (head) => {
-  if (!/^[^<,;|{]*(<[?!][^]*?)?<testResults[\s/>]/.test(head.toString('latin1', 0, 8192))) return undefined;
+  if (!/^[^<{]{0,500}(<[?!][^]*?)?<testResults[\s/>]/.test(head.toString('latin1', 0, 8192))) return undefined;
   return {
     engine: 'jmeter',
     preamble: { bytes: 0, lines: 0 },

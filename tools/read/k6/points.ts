@@ -1,5 +1,5 @@
 import type { Collector } from '../collect/collector.js';
-import { shortened } from '../collect/labels.js';
+import { keptName } from '../collect/labels.js';
 import { groupIn } from '../collect/users.js';
 import { limits } from '../limits.js';
 import { LATEST_MS } from '../time/timestamps.js';
@@ -25,7 +25,7 @@ const IGNORED =
   /^(http_req_(connecting|tls_handshaking|sending|waiting|receiving)|data_(sent|received)|iterations|(iteration|group)_duration|vus_max)$/;
 
 export function metricNamed(name: string): Metric {
-  return { name: shortened(name), role: ROLES.get(name) ?? (IGNORED.test(name) ? 'ignored' : 'custom') };
+  return { name: keptName(name), role: ROLES.get(name) ?? (IGNORED.test(name) ? 'ignored' : 'custom') };
 }
 
 const MISSING = -1;
@@ -81,7 +81,7 @@ export class Points {
     const { collector } = this;
     const second = Math.floor(timeMs / 1000);
     if (role === 'check') {
-      const check = (context.checkEntry ??= collector.checks.entryFor(shortened(context.check)));
+      const check = (context.checkEntry ??= collector.checks.entryFor(keptName(context.check)));
       if (value === 0) check.failed++;
       else check.passed++;
     } else if (role === 'users') groupIn(collector.userGroups, context.instance, '').note(timeMs, value, 0);
@@ -99,7 +99,7 @@ export class Points {
     if (isExpected === undefined) totals.unjudged++;
     const hasFailed = isExpected === false || !context.hasResponse;
     const cause = hasFailed ? (context.cause ||= collector.causes.idOf(context.failure)) : 0;
-    const label = (context.label ??= collector.labels.entryFor(shortened(context.name), context.kind));
+    const label = (context.label ??= collector.labels.entryFor(keptName(context.name), context.kind));
     const connectMs = Math.max(blockedMs, 0);
     const latencyMs = durationMs + connectMs;
     collector.add(this.endMs - latencyMs, latencyMs, connectMs, label, cause, 0);

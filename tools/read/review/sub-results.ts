@@ -1,92 +1,15 @@
 import type { Recording, SampleBlock } from '../../model/recording.js';
 import type { Draft } from '../collect/join.js';
-import { ancestryOf, DEPTH_MASK } from '../jmeter/samples.js';
+import { URL_LIKE } from '../jmeter/samples.js';
+import { AT_THE_END, INSIDE, OUTSIDE, placeRows } from './placings.js';
 
-/** How a row lies in time against a possible parent. */
-const OUTSIDE = 0;
-/** It took no time and started as the parent ended, which the thread's next sampler could do too. */
-const AT_THE_END = 1;
-const INSIDE = 2;
-
-interface Row {
-  lineage: number;
-  startMs: number;
-  endMs: number;
-}
-
-interface Orphan extends Row {
-  placings: Uint8Array;
-  index: number;
-}
-
-/** Whether any label is another's with "-number" added. Without thread names, there must also be a first child. */
+/** Whether the labels allow any. Without thread names the evidence is weak, so there must also be a first child. */
 function mayHaveSubResults({ recording, areLabelsFolded, timesObserved }: Draft): boolean {
   const names = new Set(recording.labels.filter(({ kind }) => kind === 'request').map(({ name }) => name));
-  const hasThreads = timesObserved('thread-names') > 0;
-  if (areLabelsFolded) return hasThreads;
-  return [...names].some(
-    (name) => ancestryOf(name).depth > 0 && (hasThreads || name.endsWith('-0')) && names.has(name.replace(/-\d+$/, '')),
-  );
-}
-
-function placing(child: Row, parent: Row, slackMs: number): number {
-  const isKin =
-    (child.lineage ^ parent.lineage) >>> 3 === 0 && (child.lineage & DEPTH_MASK) > (parent.lineage & DEPTH_MASK);
-  if (!isKin || child.startMs < parent.startMs || child.endMs > parent.endMs + slackMs) return OUTSIDE;
-  if (child.startMs < parent.endMs) return INSIDE;
-  return child.endMs === parent.endMs ? AT_THE_END : OUTSIDE;
-}
-
-/** Visits each request. The row is one object, used again. */
-function forEachRequest({ recording, lineages }: Draft, visit: (row: Row, block: number, index: number) => void): void {
-  const isRequest = recording.labels.map(({ kind }) => kind === 'request');
-  const row = { lineage: 0, startMs: 0.5, endMs: 0.5 };
-  recording.blocks.forEach(({ length, startMs, latencyMs, label }, block) => {
-    for (let index = 0; index < length; index++) {
-      if (!isRequest[label[index]!]) continue;
-      row.lineage = lineages[block]![index]!;
-      row.startMs = startMs[index]!;
-      row.endMs = row.startMs + latencyMs[index]!;
-      visit(row, block, index);
-    }
-  });
-}
-
-function firstFrom(sorted: Orphan[], startMs: number): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle]!.startMs < startMs) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-/** JMeter writes a sub-result after its parent. Rows that are not there, as in a sorted file, are searched for. */
-function placeRows(draft: Draft): Uint8Array[] {
-  const slackMs = Math.max(2, draft.recording.timeResolutionMs);
-  const placings = draft.recording.blocks.map(({ length }) => new Uint8Array(length));
-  const orphans = new Map<number, Orphan[]>();
-  const parent = { lineage: DEPTH_MASK, startMs: 0.5, endMs: 0.5 };
-  forEachRequest(draft, (row, block, index) => {
-    if ((placings[block]![index] = placing(row, parent, slackMs)) === INSIDE) return;
-    const { lineage, startMs, endMs } = row;
-    [parent.lineage, parent.startMs, parent.endMs] = [lineage, startMs, endMs];
-    if ((lineage & DEPTH_MASK) === 0) return;
-    if (!orphans.has(lineage >> 3)) orphans.set(lineage >> 3, []);
-    orphans.get(lineage >> 3)!.push({ lineage, startMs, endMs, placings: placings[block]!, index });
-  });
-  if (orphans.size === 0) return placings;
-  for (const family of orphans.values()) family.sort((a, b) => a.startMs - b.startMs);
-  forEachRequest(draft, (row) => {
-    const family = orphans.get(row.lineage >> 3);
-    if (!family) return;
-    for (let next = firstFrom(family, row.startMs); family[next] && family[next]!.startMs <= row.endMs; next++) {
-      const orphan = family[next]!;
-      orphan.placings[orphan.index] = Math.max(orphan.placings[orphan.index]!, placing(orphan, row, slackMs));
-    }
-  });
-  return placings;
+  const hasParent = (name: string) => /-\d+$/.test(name) && names.has(name.replace(/-\d+$/, ''));
+  if (timesObserved('thread-names') === 0) return [...names].some((name) => name.endsWith('-0') && hasParent(name));
+  if (timesObserved('own-url-labels') > 0 && [...names].some((name) => !URL_LIKE.test(name))) return true;
+  return areLabelsFolded ? timesObserved('first-child-labels') > 0 : [...names].some(hasParent);
 }
 
 function tally(blocks: SampleBlock[], placings: Uint8Array[], labelCount: number): Float64Array[] {
@@ -113,7 +36,7 @@ function subResultLabel({ labels }: Recording, id: number, share: number): numbe
 
 /**
  * In JMeter's CSV a sub-result is an ordinary row. It is told by three things together: its label is the parent's with
- * "-number" added, it ran on the parent's thread, and it lies within the parent's time.
+ * "-number" added (or is its URL), it ran on the parent's thread, and it lies within the parent's time.
  */
 export function markSubResults(draft: Draft): void {
   if (!mayHaveSubResults(draft)) return;

@@ -1,6 +1,6 @@
 import type { ServerRecording } from '../../model/recording.js';
 import type { Ledger } from '../collect/ledger.js';
-import { forEachRow, type Table } from '../csv/table.js';
+import { forEachRow, widthOf, type Table } from '../csv/table.js';
 import type { Span } from '../span.js';
 import type { TimeOptions } from '../time/dates.js';
 
@@ -35,5 +35,5 @@ export function forEachTableRow(
   take: (cells: string[]) => string | undefined,
 ): void {
   ledger.line += table.preamble.lines;
-  forEachRow(content.subarray(table.preamble.bytes), table.dialect, take, ledger);
+  forEachRow(content.subarray(table.preamble.bytes), table.dialect, take, ledger, widthOf(table.firstCells));
 }

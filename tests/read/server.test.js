@@ -1,0 +1,146 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
+import { readServerFigures } from '../../dist/read/server.js';
+import { codesOf, fileWith, refuses } from './support.js';
+
+const RUN_MS = Date.UTC(2025, 2, 4, 9, 30);
+
+function readServer(content, { runStartMs = RUN_MS, seconds = 2, ...options } = {}) {
+  return readServerFigures(fileWith(content), {
+    runStartMs,
+    runEndMs: runStartMs + seconds * 1000,
+    timeZone: 'UTC',
+    ...options,
+  });
+}
+
+/** Four readings, a second apart. */
+function probe({ pid = 7, fromMs = RUN_MS, work = 100, cpu = 0.5 } = {}) {
+  const reading = (second) => ({
+    probe: 1,
+    timeMs: fromMs + second * 1000,
+    pid,
+    threads: pid,
+    completedWorkItems: second * work,
+    cpuSeconds: second * cpu,
+  });
+  return [0, 1, 2, 3].map((second) => `${JSON.stringify(reading(second))}\n`).join('');
+}
+
+test("the probe's figures are read, gzipped or not, and a line cut after the run is no fault", async () => {
+  const figures = {
+    threads: 16,
+    minThreads: 16,
+    queue: 0,
+    completedWorkItems: 5,
+    cpuSeconds: 1.5,
+    processors: 2,
+    memoryBytes: 8e7,
+  };
+  const text = `\uFEFF${JSON.stringify({ probe: 1, timeMs: RUN_MS + 1000, pid: 1, ...figures })}\r\n{"probe":1,"ti`;
+  for (const content of [text, gzipSync(text)]) {
+    assert.deepEqual(await readServer(content), { readings: [{ timeMs: RUN_MS + 1000, ...figures }], warnings: [] });
+  }
+});
+
+test('the process that worked during the run is the server', async () => {
+  const others = probe({ pid: 5, work: 1, cpu: 2 }) + probe({ fromMs: RUN_MS - 3_600_000, work: 9000 });
+  const { readings, warnings } = await readServer(others + probe());
+  assert.deepEqual([readings.map(({ completedWorkItems }) => completedWorkItems), warnings], [[0, 100, 200, 300], []]);
+  assert.deepEqual(codesOf(await readServer(probe({ pid: 5, work: 80 }) + probe())), ['several-server-processes']);
+});
+
+test('times that miss the run get the offset that would line them up', async () => {
+  const late = probe({ fromMs: RUN_MS + 90_000 });
+  assert.match((await readServer(late)).warnings[0].message, /do not overlap the run.*--clock-offset=-90s/);
+  const corrected = await readServer(late, { clockOffsetMs: -90_000 });
+  assert.deepEqual([corrected.readings[0].timeMs, corrected.warnings], [RUN_MS, []]);
+  assert.deepEqual(codesOf(await readServer(probe(), { seconds: 60 })), ['server-partial-overlap']);
+});
+
+test('the thread-pool log takes its date from the run, across midnight', async () => {
+  const midnightMs = Date.UTC(2025, 2, 4, 16);
+  const log = 'Time,Threads,Completed,Pending\n23:59:59.500,16,100,0\n00:00:00.500,17,250,40\n';
+  for (const runStartMs of [midnightMs - 1000, midnightMs]) {
+    assert.deepEqual(await readServer(log, { runStartMs, timeZone: 'Asia/Taipei' }), {
+      readings: [
+        { timeMs: midnightMs - 500, threads: 16, completedWorkItems: 100, queue: 0 },
+        { timeMs: midnightMs + 500, threads: 17, completedWorkItems: 250, queue: 40 },
+      ],
+      warnings: [],
+    });
+  }
+});
+
+test('a log in another zone gets that zone suggested, and a bad line is reported', async () => {
+  const { warnings } = await readServer('15:00:00.000,16,1,0\n15:00:01.000,x,2,0\n15:00:02.000,16,3,0\n');
+  assert.match(warnings[0].message, /1 bad record.*line 2/);
+  assert.match(warnings[1].message, /--time-zone=\+05:30/);
+});
+
+const csv = (lines) =>
+  `Timestamp,Provider,Counter Name,Counter Type,Mean/Increment\n${lines.map(([second, rest]) => `04/03/2025 09:30:0${second},System.Runtime,${rest}\n`).join('')}`;
+
+test("event counters are read from CSV, with the run settling the date, in a culture's decimal commas", async () => {
+  const refresh = [
+    'CPU Usage (%),Metric,12,5',
+    'Working Set (MB),Metric,80',
+    'ThreadPool Thread Count,Metric,9',
+    'ThreadPool Queue Length,Metric,4',
+    'ThreadPool Completed Work Item Count (Count / 1 sec),Rate,30',
+    'GC Heap Size (MB),Metric,1',
+  ];
+  const { readings, warnings } = await readServer(
+    csv([0, 1].flatMap((second) => refresh.map((line) => [second, line]))),
+  );
+  assert.deepEqual(readings[1], {
+    timeMs: RUN_MS + 1000,
+    cpuPercent: 12.5,
+    memoryBytes: 8e7,
+    threads: 9,
+    queue: 4,
+    completedWorkItems: 60,
+  });
+  assert.deepEqual(warnings, []);
+});
+
+test("a meter's changes add up, and a thread count that is given only as changes is not shown", async () => {
+  const refresh = (second, queueChange) =>
+    [
+      `dotnet.thread_pool.queue.length ({work_item} / 1 sec),Rate,${queueChange}`,
+      'dotnet.thread_pool.thread.count ({thread} / 1 sec),Rate,1',
+      'dotnet.process.cpu.time (s / 1 sec)[cpu.mode=user],Rate,0.5',
+      'dotnet.process.cpu.time (s / 1 sec)[cpu.mode=system],Rate,0.25',
+    ].map((line) => [second, line]);
+  const server = await readServer(csv([...refresh(0, 10), ...refresh(1, 5), ...refresh(2, -18)]));
+  assert.deepEqual(
+    server.readings.map(({ queue, cpuSeconds, threads }) => [queue, cpuSeconds, threads]),
+    [
+      [13, 0.75, undefined],
+      [18, 1.5, undefined],
+      [0, 2.25, undefined],
+    ],
+  );
+  assert.deepEqual(codesOf(server), ['thread-count-unknown']);
+});
+
+test("dotnet-counters' JSON is read whether or not it was closed, in old and new time forms", async () => {
+  const event = (timestamp) =>
+    `{ "timestamp": "${timestamp}", "provider": "System.Runtime", "name": "dotnet.thread_pool.thread.count ({thread})", "tags": "", "counterType": "Metric", "value": 9 }`;
+  for (const timestamp of ['2025-03-04T11:30:01.0000000+02:00', '2025-03-04 17:30:01Z']) {
+    for (const ending of ['] }', ',{ "timestamp": "20']) {
+      const text = `{ "TargetProcess": "Api", "StartTime": "x", "Events": [${event(timestamp)}${ending}`;
+      assert.deepEqual(await readServer(text, { timeZone: '+08:00' }), {
+        readings: [{ timeMs: RUN_MS + 1000, threads: 9 }],
+        warnings: [],
+      });
+    }
+  }
+});
+
+test('other files are refused', async () => {
+  await refuses(readServer(''), /is empty/);
+  await refuses(readServer('timeStamp,elapsed\n1,2\n'), /no server figures.*--server takes/);
+  await refuses(readServer(csv([[0, 'GC Heap Size (MB),Metric,1']])), /no reading of the thread pool, CPU or memory/);
+});
