@@ -101,6 +101,10 @@ test('each bad record is counted with its line, and takes no good one with it', 
   );
 });
 
+test('a quote in the middle of a field is part of its text', async () => {
+  assert.equal((await read(clean.replace('Мой заказ 0', 'A 5" screen'))).labels[0].name, 'A 5" screen');
+});
+
 test('a broken first row of a file without a header is not taken for a title', async () => {
   const recording = await read(jmeterCsv(rows(3), { header: false }).slice(20));
   assert.match(recording.warnings[0].message, /1 bad record.*line 1:/);

@@ -5,7 +5,7 @@ import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import fc from 'fast-check';
 import { Row } from '../../dist/read/csv/row.js';
-import { NOT_PLAIN, splitPlain } from '../../dist/read/csv/split.js';
+import { isPlainOverLines, NOT_PLAIN, recordEnd, splitPlain } from '../../dist/read/csv/split.js';
 import { forEachRow } from '../../dist/read/csv/table.js';
 import { contentOf, inSlices, read, samplesOf, START_MS } from './support.js';
 import * as write from './writers.js';
@@ -24,8 +24,10 @@ test('whatever the fast path takes, csv-parse splits in the same way', () => {
   const property = fc.property(awkwardText({ minLength: 1, maxLength: 24 }), delimiter, (text, delimiter) => {
     const row = new Row();
     row.pointAt(Buffer.from(`${text}\n"",,`));
-    const stop = splitPlain(row, 0, delimiter.charCodeAt(0));
-    if (stop === NOT_PLAIN || stop === 0) return;
+    const [code, end] = [delimiter.charCodeAt(0), Buffer.byteLength(text)];
+    const stop = recordEnd(row.bytes, 0, end, code);
+    const isPlain = splitPlain(row, 0, code) !== NOT_PLAIN || (stop <= end && isPlainOverLines(row, 0, stop, code));
+    if (!isPlain || stop === 0) return;
     taken++;
     assert.deepEqual(row.texts(), parse(text, { delimiter, to: 1 })[0]);
   });

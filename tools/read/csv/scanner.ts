@@ -3,7 +3,7 @@ import type { Ledger } from '../collect/ledger.js';
 import type { Scanner } from '../format.js';
 import { limits } from '../limits.js';
 import { Row } from './row.js';
-import { NOT_PLAIN, recordEnd, splitAny, splitPlain, type Dialect } from './split.js';
+import { isPlainOverLines, NOT_PLAIN, recordEnd, splitAny, splitPlain, type Dialect } from './split.js';
 
 const { CARRIAGE_RETURN, LINE_FEED } = ascii;
 export interface RowSink {
@@ -77,17 +77,24 @@ export class CsvScanner implements Scanner {
       }
     } else {
       if (stop === end && !isLast) return WAIT;
-      const record = bytes.subarray(start, stop);
-      const fields = splitAny(record, this.dialect, stop === firstBreak);
-      if (fields && (stop === firstBreak || fields.length >= this.sink.width)) {
-        this.parsedRow.fill(fields);
-        this.deliver(this.parsedRow, stop === end);
-        for (const byte of record) if (byte === LINE_FEED) this.ledger.line++;
+      const row = this.rowBetween(start, stop, stop === firstBreak);
+      if (row && (stop === firstBreak || row.count >= this.sink.width)) {
+        this.deliver(row, stop === end);
+        for (let position = firstBreak; position < stop; position++)
+          if (bytes[position] === LINE_FEED) this.ledger.line++;
         return stop;
       }
     }
     this.ledger.reject('its quotes do not pair up', firstBreak === end);
     return firstBreak;
+  }
+
+  private rowBetween(start: number, stop: number, isOneLine: boolean): Row | undefined {
+    if (isPlainOverLines(this.row, start, stop, this.delimiter)) return this.row;
+    const fields = splitAny(this.row.bytes.subarray(start, stop), this.dialect, isOneLine);
+    if (!fields) return undefined;
+    this.parsedRow.fill(fields);
+    return this.parsedRow;
   }
 
   /** Tells a stray quote, after which the records go on, from a long field that was cut off. */

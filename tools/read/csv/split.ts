@@ -42,11 +42,17 @@ export function splitPlain(row: Row, start: number, delimiter: number): number {
     row.count = column + 1;
     return (ends[column] = stop);
   }
-  return splitRest(row, column, delimiter);
+  return splitRest(row, column, delimiter, 0);
 }
 
-/** Goes on byte by byte from the start of a field. */
-function splitRest(row: Row, firstColumn: number, delimiter: number): number {
+/** The same for a record with line breaks inside quotes, once it is known to end at `stop`. */
+export function isPlainOverLines(row: Row, start: number, stop: number, delimiter: number): boolean {
+  row.starts[0] = start;
+  return splitRest(row, 0, delimiter, stop) === stop;
+}
+
+/** Goes on byte by byte from the start of a field. Quotes may hold line breaks only before `breaksUntil`. */
+function splitRest(row: Row, firstColumn: number, delimiter: number, breaksUntil: number): number {
   const { bytes, starts, ends } = row;
   let position = starts[firstColumn]!;
   for (let column = firstColumn; column < MOST_COLUMNS; column++) {
@@ -54,7 +60,7 @@ function splitRest(row: Row, firstColumn: number, delimiter: number): number {
     if (byte === QUOTE) {
       starts[column] = ++position;
       while ((byte = bytes[position]!) !== QUOTE || bytes[++position] === QUOTE) {
-        if (byte === LINE_FEED || byte === CARRIAGE_RETURN) return NOT_PLAIN;
+        if ((byte === LINE_FEED || byte === CARRIAGE_RETURN) && position >= breaksUntil) return NOT_PLAIN;
         position++;
       }
       ends[column] = position - 1;
