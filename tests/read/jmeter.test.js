@@ -77,6 +77,22 @@ test("a transaction's children are requests, whatever their names", async () => 
   ]);
 });
 
+test('without messages, a transaction is told by its lack of data and URL, with a warning', async () => {
+  const records = [
+    row(),
+    row({ at: 100, dataType: '', URL: 'https://example.com/304' }),
+    row({ ...transaction, dataType: '' }),
+  ];
+  const recording = await read(jmeterCsv(records, without('responseMessage')));
+  assert.deepEqual(
+    [kindsOf(recording), codesOf(recording)],
+    [['request', 'request', 'transaction'], ['transactions-unclear']],
+  );
+  assert.deepEqual(codesOf(await read(jmeterCsv(records, without('responseMessage', 'URL')))), [
+    'transactions-unclear',
+  ]);
+});
+
 test('transactions count as requests, with a warning, when there is nothing else', async () => {
   const recording = await read(jmeterCsv(rows(2, () => transaction)));
   assert.deepEqual([kindsOf(recording), codesOf(recording)], [['request', 'request'], ['only-transactions']]);
@@ -172,6 +188,9 @@ test('a second run is told from think time and from bursts', async () => {
   assert.deepEqual(await codes([...run(0), ...run(4000)]), ['appended-runs']);
   assert.deepEqual(await codes([...rows(5), ...rows(5, (index) => ({ at: 90_000 + index }))]), ['appended-runs']);
   assert.deepEqual(await codes([...run(0), ...run(120_000, 5)]), []);
+  const burst = (at, threadsLeft) =>
+    rows(20, (index) => ({ at: at + index, threadName: `Users 1-${index + 1}`, allThreads: threadsLeft(index) }));
+  assert.deepEqual(await codes([...burst(0, () => 20), ...burst(120_000, (index) => 20 - index)]), []);
   assert.deepEqual(await codes(rows(10, (index) => ({ at: index * 90_000 }))), []);
 });
 

@@ -68,7 +68,7 @@ test('a request starts its duration and its wait for a connection before its tim
 
 const judgements = [
   ['http_req_failed outranks the status', 0, { status: '404' }, ''],
-  ['an unexpected 200 fails', 1, { status: '200' }, 'HTTP 200'],
+  ['an unexpected 200 fails', 1, { status: '200' }, 'HTTP 200, marked as failed'],
   ['expected_response stands in for it', null, { status: '404', expected_response: 'true' }, ''],
   ['without either, the status decides', null, { status: '500' }, 'HTTP 500'],
   ['a redirect succeeds', null, { status: '302' }, ''],

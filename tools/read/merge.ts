@@ -43,6 +43,7 @@ export function mergeRecordings(recordings: Recording[]): Recording {
         return {
           ...label,
           id,
+          samples: 0,
           firstMs: id,
           receivedBytes: label.receivedBytes ?? NaN,
           sentBytes: label.sentBytes ?? NaN,

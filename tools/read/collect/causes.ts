@@ -10,7 +10,7 @@ export interface CauseEntry extends Named {
 const GAP = '\0';
 const VARYING = 'N';
 const NUMBER = /\bN\b|\b[\da-fA-F]{8}-[\da-fA-F-]{27}\b|\b(?=[a-fA-F]*\d)[\da-fA-F]{12,}\b|\d+(?:[.,]\d+)*/g;
-const STATUS = /^(HTTP \d{3})?$/;
+const STATUS = /^(HTTP \d{3}(, marked as failed)?)?$/;
 
 function keepWords(count: number): (name: string) => string {
   const rest = new RegExp(`^((?:\\S+ ){${count}}).+$`);

@@ -1,4 +1,4 @@
-import type { BySecond, SampleBlock } from '../../model/recording.js';
+import type { BySecond, Durations, SampleBlock } from '../../model/recording.js';
 import type { Engine } from '../../model/run.js';
 import { Causes } from './causes.js';
 import { checkTable, labelTable, type LabelEntry } from './labels.js';
@@ -20,6 +20,8 @@ export type Observation =
   | 'repeated-header'
   | 'changed-header'
   | 'assumed-columns'
+  | 'assumed-transactions'
+  | 'possible-transactions'
   | 'unjudged'
   | 'k6-start'
   | 'k6-counted'
@@ -27,6 +29,11 @@ export type Observation =
 
 /** All that was read from a file, or from one slice of it. It is plain data, which can pass between threads. */
 export type Part = ReturnType<Collector['finish']>;
+
+/** In shared memory, so that a worker hands it over without a copy. */
+function column<Column>(Type: { new (buffer: SharedArrayBuffer): Column; BYTES_PER_ELEMENT: number }): Column {
+  return new Type(new SharedArrayBuffer(BLOCK_SAMPLES * Type.BYTES_PER_ELEMENT));
+}
 
 /** Gathers samples into columns. */
 export class Collector extends Ledger {
@@ -46,7 +53,7 @@ export class Collector extends Ledger {
   constructor(private readonly engine: Engine) {
     super();
     this.block = this.emptyBlock();
-    this.lineage = new Int32Array(BLOCK_SAMPLES);
+    this.lineage = column(Int32Array);
   }
 
   observe(observation: Observation, times = 1): void {
@@ -62,6 +69,7 @@ export class Collector extends Ledger {
     block.label[index] = label.id;
     block.cause[index] = cause;
     this.lineage[index] = lineage;
+    label.samples++;
     if (startMs < label.firstMs) label.firstMs = startMs;
     if (block.length === BLOCK_SAMPLES) this.startBlock();
   }
@@ -90,19 +98,19 @@ export class Collector extends Ledger {
     this.blocks.push(this.block);
     this.lineages.push(this.lineage);
     this.block = this.emptyBlock();
-    this.lineage = new Int32Array(BLOCK_SAMPLES);
+    this.lineage = column(Int32Array);
   }
 
   private emptyBlock(): SampleBlock {
     // JMeter's times are whole milliseconds, which take half the room.
-    const Durations = this.engine === 'jmeter' ? Uint32Array : Float64Array;
+    const DurationArray = this.engine === 'jmeter' ? Uint32Array : Float64Array;
     return {
       length: 0,
-      startMs: new Float64Array(BLOCK_SAMPLES),
-      latencyMs: new Durations(BLOCK_SAMPLES),
-      connectMs: new Durations(BLOCK_SAMPLES),
-      label: new Uint16Array(BLOCK_SAMPLES),
-      cause: new Uint16Array(BLOCK_SAMPLES),
+      startMs: column(Float64Array),
+      latencyMs: column<Durations>(DurationArray),
+      connectMs: column<Durations>(DurationArray),
+      label: column(Uint16Array),
+      cause: column(Uint16Array),
     };
   }
 }

@@ -13,6 +13,8 @@ import { joinGroups, usersBySecond, type UserGroup } from './users.js';
 export interface Draft {
   recording: Recording;
   ledger: Ledger;
+  /** The number of samples of each label. */
+  counts: number[];
   lineages: Int32Array[];
   userGroups: UserGroup[];
   areLabelsFolded: boolean;
@@ -103,5 +105,6 @@ export function joinParts(parts: Part[], { engine, timeResolutionMs }: Reader): 
     }),
   };
   const lineages = parts.flatMap((part) => part.lineages);
-  return { recording, ledger, lineages, userGroups, areLabelsFolded: labels.stage > 0, timesObserved };
+  const counts = labels.entries.map(({ samples }) => samples);
+  return { recording, ledger, counts, lineages, userGroups, areLabelsFolded: labels.stage > 0, timesObserved };
 }

@@ -2,6 +2,7 @@ import { limits } from '../limits.js';
 import { NameTable, type Folding, type Named, type TableData } from './name-table.js';
 
 export interface LabelEntry extends Named {
+  samples: number;
   firstMs: number;
   receivedBytes: number;
   sentBytes: number;
@@ -54,7 +55,7 @@ const folds: Folding['folds'] = [
 
 export function labelTable(): NameTable<LabelEntry> {
   return new NameTable({ limit: limits.labels, folds }, ({ id, name, kind }) => {
-    return { id, name, kind, firstMs: Infinity, receivedBytes: 0, sentBytes: 0 };
+    return { id, name, kind, samples: 0, firstMs: Infinity, receivedBytes: 0, sentBytes: 0 };
   });
 }
 
@@ -65,6 +66,7 @@ export function checkTable(): NameTable<CheckEntry> {
 /** In the order of their first samples. */
 export function joinLabels(tables: TableData<LabelEntry>[]) {
   const absorb = (into: LabelEntry, from: LabelEntry) => {
+    into.samples += from.samples;
     into.firstMs = Math.min(into.firstMs, from.firstMs);
     into.receivedBytes += from.receivedBytes;
     into.sentBytes += from.sentBytes;

@@ -1,4 +1,4 @@
-import { ascii, smallNumberAt, viewOf } from '../bytes/ascii.js';
+import { ascii, digitsAt, viewOf } from '../bytes/ascii.js';
 import type { SpanCache } from '../bytes/span-cache.js';
 import { SPARE_BYTES } from '../format.js';
 import { limits } from '../limits.js';
@@ -53,9 +53,9 @@ export class Row {
     return Array.from({ length: this.count }, (_, column) => this.text(column));
   }
 
-  /** -1 unless the field is up to nine digits alone. */
+  /** -1 unless the field is digits alone. */
   digits(column: number): number {
-    return smallNumberAt(this.bytes, this.starts[column]!, this.ends[column]!);
+    return digitsAt(this.view, this.starts[column]!, this.ends[column]!);
   }
 
   /** For a column that mostly repeats the row before. */

@@ -12,6 +12,9 @@ export interface Dialect {
 
 export const NOT_PLAIN = -1;
 const MOST_COLUMNS = limits.columns;
+const STRIDE = 32;
+
+const lowestBit = (bits: number) => 31 - Math.clz32(bits & (0 - bits));
 
 /**
  * The fast path. It takes a record only if it is on one line, with every quote where RFC 4180 puts it, and returns the
@@ -22,22 +25,33 @@ export function splitPlain(row: Row, start: number, delimiter: number): number {
   const delimiters = Math.imul(delimiter, 0x01010101);
   let column = 0;
   starts[0] = start;
-  // Four bytes are examined at once. In each mask, the top bit of a byte says whether that byte is of the kind.
-  for (let position = start; column < MOST_COLUMNS - 5; position = (position + 4) | 0) {
-    const word = view.getInt32(position);
-    const low = word & 0x7f7f7f7f;
-    let isDelimiter = ~(((low ^ delimiters) + 0x7f7f7f7f) | word) & 0x80808080;
-    // Swapping the quote with the space puts it right after the control characters.
-    const isQuoteOrControl = ~(((low ^ 0x02020202) + 0x5f5f5f5f) | word | isDelimiter) & 0x80808080;
-    if (isQuoteOrControl !== 0) isDelimiter &= ~(-1 >>> Math.clz32(isQuoteOrControl));
-    while (isDelimiter !== 0) {
-      const bit = Math.clz32(isDelimiter);
-      ends[column++] = position + (bit >> 3);
-      starts[column] = position + (bit >> 3) + 1;
-      isDelimiter ^= 1 << (31 - bit);
+  for (let position = start; column < MOST_COLUMNS - STRIDE - 1; position = (position + STRIDE) | 0) {
+    // A bit for each byte of the stride that is a delimiter, up to the first quote or control character.
+    let found = 0;
+    let offset = 0;
+    let isSpecial = 0;
+    // Four bytes are examined at once. In a mask, the top bit of each byte says whether that byte is of the kind.
+    for (; offset < STRIDE; offset += 4) {
+      const word = view.getInt32((position + offset) | 0, true);
+      const low = word & 0x7f7f7f7f;
+      const isDelimiter = ~(((low ^ delimiters) + 0x7f7f7f7f) | word) & 0x80808080;
+      // Swapping the quote with the space puts it right after the control characters.
+      isSpecial = ~(((low ^ 0x02020202) + 0x5f5f5f5f) | word | isDelimiter) & 0x80808080;
+      // The product gathers the four top bits.
+      found |= (Math.imul(isDelimiter, 0x00204081) >>> 28) << offset;
+      if (isSpecial !== 0) break;
     }
-    if (isQuoteOrControl === 0) continue;
-    const stop = position + (Math.clz32(isQuoteOrControl) >> 3);
+    if (isSpecial !== 0) {
+      offset += lowestBit(isSpecial) >> 3;
+      found &= ~(-1 << offset);
+    }
+    for (; found !== 0; found &= (found - 1) | 0) {
+      const fieldEnd = (position + lowestBit(found)) | 0;
+      ends[column++] = fieldEnd;
+      starts[column] = (fieldEnd + 1) | 0;
+    }
+    if (isSpecial === 0) continue;
+    const stop = position + offset;
     if (bytes[stop] !== LINE_FEED && bytes[stop] !== CARRIAGE_RETURN) break;
     row.count = column + 1;
     return (ends[column] = stop);

@@ -5,7 +5,7 @@ import { booleanOf } from './samples.js';
 const USED = [
   ...(['timeStamp', 'elapsed', 'label', 'responseCode', 'responseMessage', 'threadName', 'success'] as const),
   ...(['failureMessage', 'bytes', 'sentBytes', 'grpThreads', 'allThreads', 'URL', 'SampleCount'] as const),
-  ...(['Hostname', 'Connect'] as const),
+  ...(['dataType', 'Hostname', 'Connect'] as const),
 ];
 
 /** Where each field is in a row, or `ABSENT`. */
@@ -69,7 +69,7 @@ export function assumeHeader(rows: string[][]): { header: string[]; isComplete: 
     if (column === success || column === first.length) break;
     if (success === 7 || mostly(column, (cell) => pattern.test(cell))) header.push(name);
   }
-  while (header.length < success) header.push('dataType');
+  while (header.length < success) header.push(header.length === success - 1 ? 'dataType' : 'unknown');
   if (success >= 0) header.push('success');
   const ending = KNOWN_ENDINGS.find(
     (names) =>

@@ -1,4 +1,4 @@
-import { ascii, largeNumberAt, smallNumberAt } from '../bytes/ascii.js';
+import { ascii, digitsAt, manyDigitsAt } from '../bytes/ascii.js';
 import { Literal } from '../bytes/literal.js';
 import { SpanCache } from '../bytes/span-cache.js';
 import type { Collector } from '../collect/collector.js';
@@ -115,7 +115,7 @@ export class JmeterRows implements RowSink {
   private takeSample(row: Row): string | undefined {
     const { collector, columns, timestamps } = this;
     let startMs =
-      largeNumberAt(row.bytes, row.starts[columns.timeStamp]!, row.ends[columns.timeStamp]!) * timestamps.unitMs;
+      manyDigitsAt(row.view, row.starts[columns.timeStamp]!, row.ends[columns.timeStamp]!) * timestamps.unitMs;
     if (!(startMs >= 0)) startMs = timestamps.read(row.text(columns.timeStamp).trim());
     if (!(startMs >= 0 && startMs < LATEST_MS)) return `its timeStamp is ${quoted(row.text(columns.timeStamp))}`;
     let elapsedMs = row.digits(columns.elapsed);
@@ -151,13 +151,20 @@ export class JmeterRows implements RowSink {
     return undefined;
   }
 
-  private isTransaction({ starts, ends, view }: Row): boolean {
+  private isTransaction(row: Row): boolean {
     const column = this.columns.responseMessage;
-    return (
-      column !== ABSENT &&
-      ends[column]! - starts[column]! >= TRANSACTION.length &&
-      TRANSACTION.isAt(view, starts[column]!)
-    );
+    if (column < 0) return this.looksLikeTransaction(row);
+    const start = row.starts[column]!;
+    return row.ends[column]! - start >= TRANSACTION.length && TRANSACTION.isAt(row.view, start);
+  }
+
+  /** Where messages are not saved, a transaction shows only by having no data and no URL. */
+  private looksLikeTransaction(row: Row): boolean {
+    const { dataType, URL } = this.columns;
+    if (dataType < 0 || row.lookUpRepeated(this.texts, dataType) !== '') return false;
+    if (URL >= 0 && !/^(null)?$/.test(row.text(URL))) return false;
+    this.collector.observe(URL < 0 ? 'possible-transactions' : 'assumed-transactions');
+    return URL >= 0;
   }
 
   private requestLabel({ name, isUrl }: LabelText): LabelEntry {
@@ -184,7 +191,7 @@ export class JmeterRows implements RowSink {
     const end = columns.threadName === ABSENT ? 0 : row.ends[columns.threadName]!;
     let hyphen = end - 1;
     while (hyphen > start && (bytes[hyphen]! - ZERO) >>> 0 <= 9) hyphen--;
-    const number = hyphen >= start && bytes[hyphen] === HYPHEN ? smallNumberAt(bytes, hyphen + 1, end) : -1;
+    const number = hyphen >= start && bytes[hyphen] === HYPHEN ? digitsAt(row.view, hyphen + 1, end) : -1;
     const group = this.groups.getRepeated(row.view, start, number < 0 ? end : hyphen);
     const host = columns.Hostname === ABSENT ? '' : row.lookUp(this.texts, columns.Hostname);
     if (group.users?.host !== host) group.users = groupIn(this.collector.userGroups, host, group.name);

@@ -43,7 +43,7 @@ export function failureOf({ code, hasResponse, isHttpError }: Status, message: s
     return detail ? `${exception}: ${detail}` : exception;
   }
   if (assertion.trim()) return assertion;
-  if (/^\d{3}$/.test(code)) return `HTTP ${code}`;
+  if (/^\d{3}$/.test(code)) return `HTTP ${code}, marked as failed`;
   return `${code} ${message}`.trim() || 'failed';
 }
 

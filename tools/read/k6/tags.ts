@@ -51,7 +51,8 @@ function statusOf({ status, error, error_code: code }: Tags): number {
 }
 
 function failureOf({ error, error_code: code }: Tags, status: number): string {
-  if (status >= 400 || (status > 0 && !error)) return `HTTP ${status}`;
+  if (status >= 400) return `HTTP ${status}`;
+  if (status > 0 && !error) return `HTTP ${status}, marked as failed`;
   // Go's errors begin with the request, which would make a cause of each URL.
   if (error) return error.replace(/^[A-Z][a-z]+ "?https?:\/\/\S+: /, '');
   if (code) return `k6 error code ${code}`;

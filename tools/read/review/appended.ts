@@ -1,12 +1,14 @@
 import type { Warning } from '../../model/run.js';
 import type { Draft } from '../collect/join.js';
-import type { UserCount } from '../collect/users.js';
-import { lengthOf, type Span } from '../span.js';
+import type { UserCount, UserGroup } from '../collect/users.js';
+import { activityOf, lengthOf, type Span } from '../span.js';
 import { spokenDuration, spokenTime } from '../time/spoken.js';
 
 const MINUTE_MS = 60_000;
 /** k6 reports its users every second for as long as it runs. */
 const K6_SILENCE_MS = 4000;
+/** This many threads do not all take their last sample before any has ended, so they were waiting. */
+const CROWD = 10;
 const MOST_GAPS_EXAMINED = 50;
 
 /** The stretches, of a second or more, in which no request was under way and k6 showed no sign of life. */
@@ -28,7 +30,7 @@ function gapsIn(activity: Span[], heartbeats: number[]): Span[] {
 function sideOf(seconds: [number, UserCount][]) {
   return {
     peak: seconds.reduce((peak, [, { most }]) => Math.max(peak, most), 0),
-    nearest: seconds[0]?.[1].fewest ?? 0,
+    nearest: seconds[0]?.[1] ?? { most: 0, fewest: 0 },
     hasFirstThread: seconds.some(([, { hasFirstThread }]) => hasFirstThread),
   };
 }
@@ -38,12 +40,24 @@ function signsAt(gap: Span, seconds: [number, UserCount][]) {
   const before = sideOf(seconds.filter(([second]) => second * 1000 <= gap.startMs).reverse());
   const after = sideOf(seconds.filter(([second]) => second * 1000 > gap.startMs));
   const returns = before.hasFirstThread && after.hasFirstThread;
-  const trough = Math.min(before.nearest, after.nearest);
-  return { returns, restarts: returns && trough > 0 && 2 * trough <= Math.min(before.peak, after.peak) };
+  const trough = Math.min(before.nearest.fewest, after.nearest.most);
+  const waits = trough >= CROWD && 2 * trough > before.peak;
+  return {
+    returns: returns && !waits,
+    restarts: returns && trough > 0 && 2 * trough <= Math.min(before.peak, after.peak),
+  };
+}
+
+/** Most runs have no gap, which shows without a pass over their samples. */
+function endsEverySecond(groups: UserGroup[]): boolean {
+  const seconds = new Set(groups.flatMap((group) => [...group.seconds.keys()]));
+  return [...seconds].filter((second) => !seconds.has(second + 1)).length === 1;
 }
 
 /** `jmeter -l` appends to a file that exists, and leaves no mark but the gap in time. */
-export function appendedRunWarnings({ recording, userGroups, timesObserved }: Draft, activity: Span[]): Warning[] {
+export function appendedRunWarnings({ recording, userGroups, timesObserved }: Draft): Warning[] {
+  if (recording.engine === 'jmeter' && endsEverySecond(userGroups)) return [];
+  const activity = activityOf(recording);
   const heartbeats = recording.engine === 'k6' ? [...recording.users.keys()] : [];
   const gaps = gapsIn(activity, heartbeats).sort((a, b) => lengthOf(b) - lengthOf(a));
   // Think time makes many gaps of one size.
@@ -56,7 +70,7 @@ export function appendedRunWarnings({ recording, userGroups, timesObserved }: Dr
   const breaks = gaps.slice(0, MOST_GAPS_EXAMINED).filter((gap, rank) => {
     const signs = groups.map((seconds) => signsAt(gap, seconds));
     if (signs.some(({ restarts }) => restarts) || (reportsUsers && lengthOf(gap) >= K6_SILENCE_MS)) return true;
-    // Bursts also leave long gaps, but each has threads of its own.
+    // Bursts also leave long gaps, but their threads wait through them, or each has threads of its own.
     const mayBeBursts = signs.length > 0 && !signs.some(({ returns }) => returns);
     return lengthOf(gap) > 5 * usualMs && (rank < seams || lengthOf(gap) >= (mayBeBursts ? 30 : 1) * MINUTE_MS);
   });

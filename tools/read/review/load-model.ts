@@ -4,10 +4,7 @@ import type { Draft } from '../collect/join.js';
 const MIN_THREADS_OF_OPEN_MODEL = 20;
 
 /** JMeter's open model starts a thread for each arrival, where a closed one keeps its threads and has them loop. */
-export function loadModelOf(
-  { recording, userGroups, areLabelsFolded }: Draft,
-  counts: Float64Array,
-): Recording['loadModel'] {
+export function loadModelOf({ recording, userGroups, areLabelsFolded, counts }: Draft): Recording['loadModel'] {
   const threads = userGroups.reduce((sum, { highestThread }) => sum + highestThread, 0);
   let peakUsers = 0;
   for (const users of recording.users.values()) peakUsers = Math.max(peakUsers, users);

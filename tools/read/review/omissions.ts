@@ -3,7 +3,7 @@ import type { Draft } from '../collect/join.js';
 import { counted } from '../errors.js';
 
 /** Warns of what the file lacks, where that bends a figure. */
-export function omissionWarnings({ recording, ledger, timesObserved }: Draft, counts: Float64Array): Warning[] {
+export function omissionWarnings({ recording, ledger, timesObserved, counts }: Draft): Warning[] {
   const { labels, engine, blocks } = recording;
   const samples = counts.reduce((sum, count) => sum + count, 0);
   const countsOf = (kind: string) => counts.filter((_, id) => labels[id]!.kind === kind);
@@ -37,6 +37,15 @@ export function omissionWarnings({ recording, ledger, timesObserved }: Draft, co
       'columns-unknown',
       "The file has no header, and its later columns are none of JMeter's usual sets, so bytes, thread counts and connect " +
         'times are not read. Add the header line to have them.',
+    ],
+    [
+      timesObserved('assumed-transactions') + timesObserved('possible-transactions') > 0,
+      'transactions-unclear',
+      'The file has no responseMessage column, by which transactions are told. ' +
+        (timesObserved('assumed-transactions') > 0
+          ? 'Rows with no data type and no URL are taken for transactions. '
+          : 'Rows with no data type may be transactions, but count as requests. ') +
+        'Run with -Jjmeter.save.saveservice.response_message=true.',
     ],
     [
       requests < Math.max(...countsOf('transaction')),

@@ -1,8 +1,6 @@
 import type { Recording } from '../../model/recording.js';
 import type { Draft } from '../collect/join.js';
-import { activityOf } from '../span.js';
 import { appendedRunWarnings } from './appended.js';
-import { samplesByLabel } from './counts.js';
 import { loadModelOf } from './load-model.js';
 import { omissionWarnings } from './omissions.js';
 import { requireRequests } from './requests.js';
@@ -13,13 +11,12 @@ export function review(draft: Draft, name: string, isGzipCut: boolean): Recordin
   const { recording, ledger } = draft;
   const ofRequests = requireRequests(draft, name, isGzipCut);
   markSubResults(draft);
-  const counts = samplesByLabel(recording);
-  recording.loadModel = loadModelOf(draft, counts);
+  recording.loadModel = loadModelOf(draft);
   recording.warnings.unshift(
     ...ledger.warnings('The result file', isGzipCut),
     ...ofRequests,
-    ...appendedRunWarnings(draft, activityOf(recording)),
-    ...omissionWarnings(draft, counts),
+    ...appendedRunWarnings(draft),
+    ...omissionWarnings(draft),
   );
   return recording;
 }

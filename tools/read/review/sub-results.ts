@@ -21,7 +21,8 @@ function tally(blocks: SampleBlock[], placings: Uint8Array[], labelCount: number
 }
 
 /** Gives the label under which some rows of label `id` are sub-results. Bytes are known only by label, so are shared out. */
-function subResultLabel({ labels }: Recording, id: number, share: number): number {
+function subResultLabel({ recording: { labels }, counts }: Draft, id: number, moved: number): number {
+  const share = moved / counts[id]!;
   const label = labels[id]!;
   if (share === 1) {
     label.kind = 'sub-result';
@@ -31,6 +32,8 @@ function subResultLabel({ labels }: Recording, id: number, share: number): numbe
   for (const key of ['receivedBytes', 'sentBytes'] as const) {
     if (label[key] !== null) label[key] -= twin[key] = Math.round(label[key] * share);
   }
+  counts[id]! -= moved;
+  counts.push(moved);
   return labels.push(twin) - 1;
 }
 
@@ -49,11 +52,10 @@ export function markSubResults(draft: Draft): void {
     Float64Array,
   ];
   const moves = Array.from(inside, (_, id) => {
-    const count = outside[id]! + atTheEnd[id]! + inside[id]!;
     // A doubtful row goes with most of its label's other rows.
     const least = inside[id]! >= outside[id]! ? AT_THE_END : INSIDE;
     const moved = inside[id]! + (least === AT_THE_END ? atTheEnd[id]! : 0);
-    return { least, to: moved > 0 ? subResultLabel(recording, id, moved / count) : id };
+    return { least, to: moved > 0 ? subResultLabel(draft, id, moved) : id };
   });
   recording.blocks.forEach(({ length, label }, block) => {
     for (let index = 0; index < length; index++) {
