@@ -57,11 +57,14 @@ function groupText(field: string): GroupText {
   return { name: keptName(unescaped(field)), hash: hashOf(field) | 0, users: undefined };
 }
 
-/** 0 for a column that is absent or empty, and NaN for a field that is no whole number. */
+/** 0 for a column that is absent, and for a field that is no whole number. */
 function countIn(row: Row, column: number): number {
-  if (column === ABSENT) return 0;
-  const value = row.digits(column);
-  return value >= 0 ? value : wholeNumber(row.text(column) || '0');
+  const value = column < 0 ? 0 : row.digits(column);
+  return value >= 0 ? value : untidyCountIn(row, column);
+}
+
+function untidyCountIn(row: Row, column: number): number {
+  return wholeNumber(row.text(column)) || 0;
 }
 
 /** Turns the rows of a JMeter CSV file into samples. */
@@ -136,10 +139,10 @@ export class JmeterRows implements RowSink {
     const label = isTransaction
       ? (text.transaction ??= collector.labels.entryFor(text.name, 'transaction'))
       : (text.request ??= this.requestLabel(text));
-    label.receivedBytes += countIn(row, columns.bytes) || 0;
-    label.sentBytes += countIn(row, columns.sentBytes) || 0;
+    label.receivedBytes += countIn(row, columns.bytes);
+    label.sentBytes += countIn(row, columns.sentBytes);
     const cause = isSuccess && status.hasResponse ? 0 : this.causeOf(row, status);
-    const connectMs = Math.min(countIn(row, columns.Connect) || 0, elapsedMs);
+    const connectMs = Math.min(countIn(row, columns.Connect), elapsedMs);
     collector.add(
       startMs,
       elapsedMs,
@@ -196,7 +199,7 @@ export class JmeterRows implements RowSink {
     const host = columns.Hostname === ABSENT ? '' : row.lookUp(this.texts, columns.Hostname);
     if (group.users?.host !== host) group.users = groupIn(this.collector.userGroups, host, group.name);
     const users = countIn(row, columns.allThreads === ABSENT ? columns.grpThreads : columns.allThreads);
-    group.users.note(endMs, users || 0, number);
+    group.users.note(endMs, users, number);
     return threadLineage(group.hash, number);
   }
 
