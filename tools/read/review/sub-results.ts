@@ -1,4 +1,4 @@
-import type { Recording, SampleBlock } from '../../model/recording.js';
+import type { SampleBlock } from '../../model/recording.js';
 import type { Draft } from '../collect/join.js';
 import { URL_LIKE } from '../jmeter/samples.js';
 import { AT_THE_END, INSIDE, OUTSIDE, placeRows } from './placings.js';
