@@ -17,3 +17,6 @@ variants:
   - { name: 'Task.Delay, 16 threads', route: /Registration/TaskDelay, minThreads: 16 }
   - { name: 'Thread.Sleep, 64 threads', route: /Registration/ThreadSleep, minThreads: 64 }
   - { name: 'Task.Delay, 64 threads', route: /Registration/TaskDelay, minThreads: 64 }
+
+# This is the published size already.
+full: {}

@@ -110,6 +110,7 @@ test('bad input is refused, and no output overwrites an input', async (t) => {
     [/would overwrite the input/, 'fast.jtl', '-f', 'link.html'],
     [/would overwrite the input/, 'fast.jtl', '--server', 'few.jsonl', '--json', 'few.jsonl'],
     [/would overwrite the output of --json/, 'fast.jtl', '--json', 'x', '--junit', 'x'],
+    [/would overwrite the result file/, '--json', 'fast.jtl', 'slow.jtl'],
     [/given twice/, '--merge', 'fast.jtl', './fast.jtl'],
     [/given twice/, 'a=fast.jtl', 'a=fast.jtl'],
     [/--server names "nope"/, 'fast.jtl', '--server', 'nope=few.jsonl'],

@@ -22,6 +22,25 @@ async function planOf(t, yaml, overrides = {}) {
 
 const load = 'route: /\nstages: 1s:5\n';
 const mistakes = {
+  'a host that only resembles the one in the script': [
+    'k6: own.js\nurl: http://27.0.0.1:9',
+    /would not go to this server/,
+  ],
+  'a port that only resembles it': ['k6: own.js\nurl: http://127.0.0.1', /would not go to this server/],
+  'a path that the script lacks': ['k6: own.js\nurl: http://127.0.0.1:9/v2', /would not go to this server/],
+  "variants' URLs that the script does not read": [
+    "k6: own.js\nvariants: [{ name: a, url: 'http://127.0.0.1:9' }]",
+    /own `url` cannot take effect/,
+  ],
+  'an empty --url': [load, /--url is empty/, { url: '' }],
+  'a body number that JSON would change': [`${load}body:\n  zip: 01234`, /:4: 01234 cannot be sent exactly/],
+  'one think time': ['route: /\nusers: 1\nduration: 1s\nthink: 1s', /:4: think: Give the shortest and the longest/],
+  'an `only` outside the sweep': [
+    `${load}sweep: { waitMs: [1, 2] }\nvariants: [{ name: a, only: [2, 40] }]`,
+    /holds 40/,
+  ],
+  'an unknown time zone': [`${load}timeZone: Mars/X`, /:3: timeZone: Give a zone/],
+  'a fixed PORT': [`${load}command: x\nenv: { PORT: 80 }`, /:4: loadlab chooses PORT/],
   'a parameter that would be replaced': [
     `${load}parameters: { BASE_URL: 'https://example.com' }`,
     /:3: loadlab sets BASE_URL itself/,
@@ -91,6 +110,33 @@ test('a scenario as Windows saves it, and each way of writing stages, plan the s
   const plans = await Promise.all(forms.map((yaml) => planOf(t, yaml).then(describePlan)));
   assert.match(plans[0], /15 requests/);
   assert.equal(new Set(plans).size, 1);
+});
+
+test('numbers in text settings are sent as they were typed', async (t) => {
+  const yaml = `${load}command: x\nenv: { SELF: 'http://localhost:\${PORT}' }\nquery: { v: 1.10, zip: 01234, id: 12345678901234567890 }
+headers: { Version: 2.0, Flag: True }\nbody: { name: 7 }\nvariants: [{ name: 1.0 }, { name: 1.10 }]`;
+  const { variants } = await planOf(t, yaml);
+  const sent = Object.fromEntries(variants[0].request.map(({ name, value }) => [name, value]));
+  assert.deepEqual(
+    variants.map(({ name }) => name),
+    ['1.0', '1.10'],
+  );
+  assert.equal(sent.apipath, '?v=1.10&zip=01234&id=12345678901234567890');
+  assert.deepEqual(
+    [JSON.parse(sent.headers).Version, JSON.parse(sent.headers).Flag, sent.body],
+    ['2.0', 'True', '{"name":7}'],
+  );
+});
+
+test('a script with an address of its own keeps it, unless the scenario names that server or another', async (t) => {
+  const script = ownScript.replace("'http:", "__ENV.BASE_URL || 'http:");
+  const targetWith = async (settings, own = script) => {
+    const folder = workFolder(t, { 'own.js': own, 's.yaml': { k6: 'own.js', ...settings } });
+    return (await planBatch(readScenario(join(folder, 's.yaml')), {})).variants[0].target;
+  };
+  assert.equal(await targetWith({}), 'script');
+  assert.equal(await targetWith({ url: 'https://example.com' }), 'running');
+  assert.equal(await targetWith({ url: 'http://127.0.0.1:9', command: 'x' }, ownScript), 'command');
 });
 
 test('every bundled scenario plans on both engines, at both sizes, with the same load', async () => {

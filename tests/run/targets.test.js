@@ -95,7 +95,7 @@ describe('targets', { concurrency: 2 }, () => {
 
     const [k6] = firstRuns(await reportOf(folder, ['run', 's.yaml'], { env: { TENANT: 'hidden-tenant' } }));
     assert.deepEqual(k6.labels.map(({ name, requests }) => [name, requests]).sort(), [
-      [`${url}/***/a`, 3],
+      [`${url}/\${TENANT}/a`, 3],
       [`${url}/b`, 3],
     ]);
     assert.equal(received[0].url, '/hidden-tenant/a');
@@ -107,6 +107,23 @@ describe('targets', { concurrency: 2 }, () => {
     assert.deepEqual(
       jmeter.labels.map(({ name, succeeded }) => [name, succeeded]),
       [['Home', 4]],
+    );
+  });
+
+  test("a script's exceptions never pass a gate, and its labels hold no random port", async (t) => {
+    const script = `import http from 'k6/http';
+      export const options = { vus: 1, iterations: 30, thresholds: { http_reqs: ['count<1'] } };
+      export default () => { const { body } = http.get(__ENV.BASE_URL + '/login'); if (__ITER < __ENV.THROWS) JSON.parse(body); };`;
+    const variants = [30, 1].map((count) => ({ name: `throws ${count}`, parameters: { THROWS: count } }));
+    const scenario = { k6: 'own.js', command: 'node service.mjs', budget: ['/login:p95<10s'], variants };
+    const folder = workFolder(t, { 'own.js': script, 'service.mjs': nodeService, 's.yaml': scenario });
+    const result = await loadlab(folder, ['run', 's.yaml', '--gate', '--json', '-']);
+    assertRefused(result, /threw in 30 iterations.*SyntaxError: invalid character/, 3);
+    const [always, once] = JSON.parse(result.stdout).variants;
+    assert.deepEqual([always.budget, once.budget, once.runs[0].labels[0].name], ['unknown', 'met', '/login']);
+    assert.deepEqual(
+      once.runs[0].warnings.map(({ code }) => code).filter((code) => code.startsWith('script')),
+      ['script-verdict', 'script-errors'],
     );
   });
 

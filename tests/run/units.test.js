@@ -11,6 +11,7 @@ import { loadFactsOf, steadyLoad } from '../../dist/run/plan/load.js';
 import { requestParameters } from '../../dist/run/plan/request.js';
 import { publishedSchemas } from '../../dist/run/scenario/published.js';
 import { parseStages } from '../../dist/run/scenario/stages.js';
+import { mask, secretsOf } from '../../dist/run/secrets.js';
 
 test('durations are read as k6 writes them, and never guessed', () => {
   const known = { '500ms': 0.5, '1m30s': 90, '1h0m0s': 3600, '2.5 s': 2.5, '-90s': -90, '20S': 20 };
@@ -88,6 +89,19 @@ test('any value from the environment stays one value in the path, the query and 
   });
   fc.assert(property, { seed: 7 });
   assert.throws(() => requestParameters({ route: '/', headers: { A: '${X}' } }, () => 'a\r\nB: c'), /line break/);
+});
+
+test('secret headers are masked whole and in their parts', () => {
+  const headers = {
+    'X-Api-Key': 'key-value',
+    Authorization: 'Bearer bare-token',
+    Cookie: 'a=cookie-one; b=cookie-two',
+    Accept: 'text/plain',
+  };
+  assert.equal(
+    mask('key-value bare-token cookie-two text/plain Bearer', secretsOf({ headers }, '')),
+    '${X_Api_Key} ${Authorization} ${Cookie} text/plain Bearer',
+  );
 });
 
 test('the published schemas are current (`npm run schemas` writes them)', () => {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { runFactsSchema } from './run-facts.js';
+import { warningSchema } from './run.js';
 
 export const FOLDER_FORMAT_VERSION = 1;
 
@@ -29,6 +30,7 @@ export const batchRecordSchema = z.object({
 export const runRecordSchema = runFactsSchema.extend({
   variant: z.string(),
   skipped: z.boolean().describe('This system cannot run the variant; `problem` says why.'),
+  warnings: z.array(warningSchema).describe("From the engine's console."),
   resultFile: z.string().nullable(),
   server: z.object({ file: z.string(), clockOffsetMs: z.number(), timeZone: z.string().nullable() }).nullable(),
 });

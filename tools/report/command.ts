@@ -36,7 +36,7 @@ export async function report(given: string[], options: ReportOptions, command: s
   const { title, baseline, metric, timeZone, dateFormat, clockOffset } = options;
   writesToStdout(options);
   const sources = [...inputs, ...servers].flatMap(({ path }) => (kindOf(path) === 'folder' ? sourcesIn(path) : path));
-  checkDestinations(await destinationsOf(options), [
+  await checkDestinations(await destinationsOf(options), [
     ...sources,
     ...(baseline ? [baseline, join(baseline, 'report.json')] : []),
   ]);
@@ -52,10 +52,7 @@ export async function report(given: string[], options: ReportOptions, command: s
     times,
     merge: options.merge ?? false,
   });
-  checkGateVariants(
-    options.gateVariant,
-    built.variants.map(({ name }) => name),
-  );
+  checkGateVariants(options.gateVariant, built.variants);
   await writeOutputs(built, options);
   const exitCode = conclude(built, options.file, options);
   if (options.open) await openInBrowser(options.file);

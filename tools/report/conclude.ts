@@ -19,7 +19,8 @@ export function writesToStdout(options: OutputOptions): boolean {
   return flags.length > 0;
 }
 
-export function checkGateVariants(wanted: string[] | undefined, names: string[]): void {
+export function checkGateVariants(wanted: string[] | undefined, variants: { name: string; group: string }[]): void {
+  const names = [...new Set(variants.flatMap(({ name, group }) => [group, name]))];
   const unknown = wanted?.find((name) => !names.includes(name));
   if (unknown === undefined) return;
   throw new InputError(

@@ -1,6 +1,8 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { InputError } from '../errors.js';
+import { withInput } from '../read/bytes/input.js';
+import { readerFor } from '../read/formats.js';
 
 export interface Destination {
   flag: string;
@@ -15,7 +17,7 @@ export function identityOf(path: string): string {
 }
 
 /** Refuses, before any work is done, a destination that cannot be written or that would destroy something. */
-export function checkDestinations(destinations: Destination[], inputs: string[]): void {
+export async function checkDestinations(destinations: Destination[], inputs: string[]): Promise<void> {
   const taken = new Map(inputs.map((path) => [identityOf(path), `the input ${path}`]));
   for (const { flag, path } of destinations) {
     const victim = taken.get(identityOf(path));
@@ -25,6 +27,12 @@ export function checkDestinations(destinations: Destination[], inputs: string[])
     if (existsSync(path) && statSync(path).isDirectory())
       throw new InputError(`${flag} ${path} is a folder. Name a file.`);
     if (isStream(path)) continue;
+    // As when --json is taken for the name of the input's format.
+    if (existsSync(path) && (await isResultFile(path))) {
+      throw new InputError(
+        `${flag} names an output, and would overwrite the result file ${path}. Choose another path.`,
+      );
+    }
     let parent = dirname(resolve(path));
     while (!existsSync(parent) && parent !== dirname(parent)) parent = dirname(parent);
     try {
@@ -34,6 +42,13 @@ export function checkDestinations(destinations: Destination[], inputs: string[])
       throw new InputError(`${flag} ${path} cannot be written, because ${parent} is not a writable folder.`);
     }
   }
+}
+
+function isResultFile(path: string): Promise<boolean> {
+  return withInput(path, async ({ head }) => readerFor(head, {})).then(
+    () => true,
+    () => false,
+  );
 }
 
 /** Such as /dev/null or a pipe, which must be written to and never replaced. */

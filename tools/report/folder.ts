@@ -62,6 +62,7 @@ async function readRunRecords(folder: string): Promise<{ runFolder: string; reco
 export async function analyzeRecord(runFolder: string, record: RunRecord, budgets: Budget[]): Promise<Run> {
   const { resultFile, server, repeat } = record;
   const recording = resultFile ? await readWithProgress(join(runFolder, resultFile), {}) : null;
+  recording?.warnings.push(...record.warnings);
   const times = { timeZone: server?.timeZone ?? undefined, clockOffsetMs: server?.clockOffsetMs };
   const measurement = { recording, times, facts: record, repeat, budgets };
   try {

@@ -11,7 +11,7 @@ import { expectedSeconds, shownSettings } from './plan/describe.js';
 import type { BatchPlan } from './plan/plan.js';
 import { folderNameOf, writeJson } from './results-folder.js';
 import { searchCapacity } from './search.js';
-import { mask } from './secrets.js';
+import { mask, type Mask } from './secrets.js';
 import type { FinishedRun, Session } from './record.js';
 import { runSession } from './session.js';
 
@@ -76,7 +76,8 @@ function timeLeft(runSeconds: number | null, elapsedSeconds: number, laterSecond
   return `, longer than planned${laterSeconds ? `; then about ${rest(laterSeconds)} left` : ''}`;
 }
 
-async function keep({ folder, record, output }: FinishedRun, secrets: string[]): Promise<void> {
+async function keep({ folder, record, output }: FinishedRun, secrets: Mask[]): Promise<void> {
+  for (const warning of record.warnings) warning.message = mask(warning.message, secrets);
   if (record.problem) {
     record.problem = mask(record.problem, secrets);
     if (record.skipped) say(`    Skipped: ${record.problem}${output}`);

@@ -46,6 +46,11 @@ export async function run(
   const overrides = { ...options, stages: options.stages === undefined ? undefined : parseStages(options.stages) };
   options.budget?.forEach(parseBudget);
   if (files.length > 1) checkSeveral(options);
+  if (options.full && !files.some(({ scenario }) => scenario.full)) {
+    throw new InputError(
+      `--full cannot take effect: ${files.map(({ name }) => name).join(', ')} has no \`full\` block.`,
+    );
+  }
 
   let exitCode: number = exitCodes.done;
   const fail = (scenario: string, error: unknown): void => {
@@ -133,17 +138,15 @@ async function checkOptions({ file, settings, variants }: BatchPlan, options: Ru
   writesToStdout(options);
   const scripts = [settings.k6, settings.jmeter].flatMap((script) => (script ? resolve(file.folder, script) : []));
   const baselines = options.baseline ? [options.baseline, join(options.baseline, 'report.json')] : [];
-  checkDestinations(await destinationsOf(options), [
+  await checkDestinations(await destinationsOf(options), [
     file.path,
     ...scripts,
     ...variants.map(({ script }) => script),
     ...baselines,
   ]);
-  checkGateVariants(
-    options.gateVariant,
-    variants.map(({ name }) => name),
-  );
-  if ((options.gate || options.gateVariant) && !settings.budget?.length && !options.baseline) {
-    throw new RunError(`The gate cannot be judged: ${file.name} has no budget. Give --budget or --baseline.`);
+  checkGateVariants(options.gateVariant, variants);
+  const hasLimit = settings.budget?.some((budget) => !parseBudget(budget).relativeToBaseline);
+  if ((options.gate || options.gateVariant) && !hasLimit && !options.baseline) {
+    throw new RunError(`The gate cannot be judged: ${file.name} has no absolute budget. Give --budget or --baseline.`);
   }
 }

@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import type { RunFacts } from '../model/run-facts.js';
+import type { RunRecord } from '../model/folder.js';
 import { startChild, type Child } from '../process/child.js';
 import { interruption } from '../process/interruption.js';
 import { describeSeconds } from '../quantities.js';
@@ -17,7 +17,7 @@ export interface Supervision {
   onTick(): void;
 }
 
-export interface Generated extends Pick<RunFacts, 'problem' | 'interrupted' | 'cpu' | 'versions'> {
+export interface Generated extends Pick<RunRecord, 'problem' | 'interrupted' | 'warnings' | 'cpu' | 'versions'> {
   reachedLimit: boolean;
   /** The last output of the program that `problem` blames, or else of the engine. */
   output: string;
@@ -53,7 +53,7 @@ export async function generate(engine: LoadEngine, job: Job, supervision: Superv
   }
 
   let problem: string | null = null;
-  let cpu: RunFacts['cpu'];
+  let cpu: RunRecord['cpu'];
   try {
     for (let hasEnded = false; !hasEnded && !problem;) {
       await Promise.race([child.ended, setTimeout(250)]);
@@ -71,14 +71,15 @@ export async function generate(engine: LoadEngine, job: Job, supervision: Superv
   }
 
   const { exitCode, description } = await child.ended;
-  if (!prepared.finishedCodes.includes(exitCode ?? -1))
-    problem ??= `${child.name} ${description} before the load was over.`;
+  const account = prepared.account(exitCode);
+  problem ??= account.finished ? account.problem : `${child.name} ${description} before the load was over.`;
   return {
     problem,
     reachedLimit,
     cpu,
-    interrupted: prepared.interrupted(),
+    interrupted: account.interrupted,
+    warnings: account.warnings,
     versions: prepared.versions,
-    output: blamed.lastOutput(),
+    output: problem && problem === account.problem ? '' : blamed.lastOutput(),
   };
 }

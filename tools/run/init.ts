@@ -3,6 +3,7 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../errors.js';
 import { bundledPath } from '../paths.js';
+import { checkDestinations } from '../report/destinations.js';
 
 /** The spike's script, with a load that is gentle enough for a first try. */
 async function startingScript(): Promise<string> {
@@ -26,6 +27,10 @@ export async function init(folder: string): Promise<void> {
   const existing = files.find(({ path }) => existsSync(path));
   if (existing)
     throw new InputError(`${existing.path} exists, so nothing was written. Name another folder: loadlab init DIR`);
+  await checkDestinations(
+    files.map(({ path }) => ({ flag: 'init', path })),
+    [],
+  );
   await mkdir(folder, { recursive: true });
   for (const { path, text } of files) await writeFile(path, text, { flag: 'wx' });
   const paths = files.map(({ path }) => path);

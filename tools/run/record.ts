@@ -38,6 +38,7 @@ export function emptyRecord({ plan, repeat }: Session, load: PlannedLoad): RunRe
     skipped: false,
     load: load.facts,
     interrupted: null,
+    warnings: [],
     resultFile: null,
     server: null,
     sharesMachine: false,

@@ -74,13 +74,13 @@ export async function measure(
       onTick: () => session.onProgress('sending'),
     },
   );
-  const { interrupted, cpu, output } = generated;
+  const { interrupted, warnings, cpu, output } = generated;
   const hasRequests = await holdsRequests(rawFile);
-  const resultFile = existsSync(rawFile) ? await storeResults(plan, rawFile) : null;
+  const resultFile = existsSync(rawFile) ? await storeResults(plan, target, rawFile) : null;
   const problem = generated.problem ?? (hasRequests ? null : sentNothing(plan, generated));
   const record: RunRecord = {
     ...emptyRecord(session, load),
-    ...{ problem, interrupted, cpu },
+    ...{ problem, interrupted, warnings, cpu },
     status: !hasRequests ? 'failed' : problem ? 'partial' : 'complete',
     resultFile: hasRequests && resultFile ? basename(resultFile) : null,
     server: serverOf(session, folder),
@@ -100,8 +100,11 @@ async function holdsRequests(file: string): Promise<boolean> {
   }
 }
 
-async function storeResults({ engine, secrets }: VariantPlan, rawFile: string): Promise<string> {
-  return engine.store(rawFile, secrets).catch((error: NodeJS.ErrnoException) => {
+async function storeResults(plan: VariantPlan, { url }: Target, rawFile: string): Promise<string> {
+  // A started server has another port in each run, and a label must be the same in all.
+  const origin = plan.hasOwnLabels && plan.target !== 'running' && url ? new URL(url).origin : undefined;
+  const origins = origin ? [`${origin}/`, origin].map((text) => ({ text, shown: '/' })) : [];
+  return plan.engine.store(rawFile, [...origins, ...plan.secrets]).catch((error: NodeJS.ErrnoException) => {
     // With no room for a second copy, the first still serves.
     if (error.code === 'ENOSPC') return rawFile;
     throw error;

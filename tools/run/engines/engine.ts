@@ -1,8 +1,9 @@
 import type { Launch } from '../../process/child.js';
-import type { Engine } from '../../model/run.js';
+import type { Engine, Warning } from '../../model/run.js';
 import type { LoadShape } from '../plan/load.js';
 import type { Parameter } from '../plan/request.js';
 import type { Settings } from '../scenario/schema.js';
+import type { Mask } from '../secrets.js';
 
 /** One start of an engine. */
 export interface Job {
@@ -15,13 +16,21 @@ export interface Job {
   scratchFolder: string;
 }
 
+export interface Account {
+  /** The load ran to its end. */
+  finished: boolean;
+  /** Iterations that the engine abandoned; null when it does not say. */
+  interrupted: number | null;
+  /** Why a load that finished was still not the intended one. */
+  problem: string | null;
+  warnings: Warning[];
+}
+
 export interface EngineProcess {
   launch: Launch;
   versions: Record<string, string>;
-  /** Exit codes with which the load still ran to its end. */
-  finishedCodes: number[];
-  /** Iterations that the engine abandoned, once it has ended; null when it does not say. */
-  interrupted(): number | null;
+  /** What the engine's output and exit code say of the run, and its result file does not. */
+  account(exitCode: number | undefined): Account;
   /** Ends load that stopping the process would leave running. */
   stopRemoteLoad?(): Promise<void>;
 }
@@ -42,5 +51,5 @@ export interface LoadEngine {
   loadParameters(shape: LoadShape, settings: Settings): Parameter[];
   prepare(job: Job): Promise<EngineProcess>;
   /** Rewrites the result file without secrets, and returns its final path. */
-  store(resultFile: string, secrets: string[]): Promise<string>;
+  store(resultFile: string, secrets: Mask[]): Promise<string>;
 }

@@ -109,8 +109,7 @@ export const jmeter: LoadEngine = {
         cwd: dirname(script),
       },
       versions: { JMeter: tool.version, Java: java.version },
-      finishedCodes: [0],
-      interrupted: () => null,
+      account: (exitCode) => ({ finished: exitCode === 0, interrupted: null, problem: null, warnings: [] }),
       ...(servers && { stopRemoteLoad: () => sendStop(controlPort) }),
     };
   },

@@ -11,6 +11,7 @@ import type { Settings } from '../scenario/schema.js';
 import { holdsAny, mask, replaceFile } from '../secrets.js';
 import type { LoadEngine } from './engine.js';
 import { archiveOf } from './k6-inspect.js';
+import { followK6 } from './k6-output.js';
 import { userParameters } from './parameters.js';
 
 // What the bundled scripts read. Such common names may be in the user's shell for other purposes.
@@ -63,7 +64,7 @@ export const k6: LoadEngine = {
 
   async prepare({ script, parameters, settings, resultFile }) {
     const tool = await ensureTool('k6');
-    let interrupted: number | null = null;
+    const { onLine, account } = followK6();
     return {
       launch: {
         name: 'k6',
@@ -71,14 +72,10 @@ export const k6: LoadEngine = {
         args: ['run', '--address=', '--no-color', ...(resultFile ? ['--out', `json=${resultFile}`] : []), script],
         env: { ...tool.env, ...k6Environment(script, parameters, settings) },
         cwd: dirname(script),
-        onLine(line) {
-          const count = /\d+ complete and (\d+) interrupted iterations/.exec(line)?.[1];
-          if (count) interrupted = Number(count);
-        },
+        onLine,
       },
       versions: { k6: tool.version },
-      finishedCodes: [0, 99, 110], // 99 and 110 are the script's own verdicts: a threshold, and test.fail().
-      interrupted: () => interrupted,
+      account,
     };
   },
 

@@ -120,7 +120,7 @@ async function chooseVariant(
   if (plan.target === 'bundled' || (plan.settings.url && isLoopback(new URL(urlOf(plan)).hostname))) {
     throw new InputError('The runners need a server that they can reach. Name it with --url.');
   }
-  if (out !== STDOUT) checkDestinations([{ flag: '--out', path: out }], [file.path, plan.script]);
+  if (out !== STDOUT) await checkDestinations([{ flag: '--out', path: out }], [file.path, plan.script]);
   if (leftOut.size > 0) say(`The manifest holds only the load. See to these yourself: ${[...leftOut].join(', ')}.`);
   return plan;
 }

@@ -64,15 +64,7 @@ function bodyOf(body: unknown, lookup: Lookup): string {
     const escapeForJson = (value: string): string => JSON.stringify(value).slice(1, -1);
     return fill(body, 'body', lookup, isJson(body) ? escapeForJson : undefined);
   }
-  return JSON.stringify(body, (_, value: unknown) => {
-    if (Number.isInteger(value) && !Number.isSafeInteger(value)) {
-      throw new SettingError(
-        'body',
-        '`body` holds a number too long to send exactly. Quote it, or give the body as text.',
-      );
-    }
-    return typeof value === 'string' ? fill(value, 'body', lookup) : value;
-  });
+  return JSON.stringify(body, (_, value: unknown) => (typeof value === 'string' ? fill(value, 'body', lookup) : value));
 }
 
 function isJson(body: unknown): boolean {

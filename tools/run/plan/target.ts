@@ -1,11 +1,12 @@
 import { bundledApiKeyNames, type Settings } from '../scenario/schema.js';
 import { SettingError } from './load.js';
-import { fill, type Lookup } from './placeholders.js';
+import { fill, fillAll, type Lookup } from './placeholders.js';
 
 /** `script` is a target that only the user's own script or plan names. */
 export type TargetKind = 'bundled' | 'command' | 'running' | 'script';
 
 type Key = keyof Settings;
+const BUNDLED_ADDRESS = '127.0.0.1:5080';
 const DOTNET_KEYS: Key[] = ['minThreads', 'processors'];
 const START_KEYS: Key[] = [...DOTNET_KEYS, 'env', 'proxy', 'dotnet'];
 const SERVER_FILE_KEYS: Key[] = ['clockOffset', 'timeZone'];
@@ -13,10 +14,7 @@ const SERVER_FILE_KEYS: Key[] = ['clockOffset', 'timeZone'];
 /** Where the load will go. A server that the script would not send it to is refused. */
 export function targetOf(settings: Settings, source: string, readsBaseUrl: boolean, lookup: Lookup): TargetKind {
   const { url, command, proxy, jmeterServers } = settings;
-  const named =
-    url === undefined
-      ? undefined
-      : new URL(baseUrlOf(url, (name) => (command && name === 'PORT' ? '1' : lookup(name))));
+  const named = url === undefined ? undefined : new URL(baseUrlOf(url, withAnyPort(settings, lookup)));
   if (
     jmeterServers?.some((server) => !isLoopback(server.replace(/:\d+$/, ''))) &&
     (!named || isLoopback(named.hostname))
@@ -26,12 +24,12 @@ export function targetOf(settings: Settings, source: string, readsBaseUrl: boole
       'A remote JMeter server would send the load to itself. Give a `url` that the servers can reach.',
     );
   }
-  if (readsBaseUrl) return command ? 'command' : url ? 'running' : 'bundled';
-  if (!url && !command) return 'script';
-
-  const scriptNamesIt =
-    named && !proxy && !url?.includes('${PORT}') && source.includes(named.hostname) && source.includes(named.port);
-  if (scriptNamesIt) return command ? 'command' : 'running';
+  if (!url && !command) {
+    // Left alone, a script with an address of its own goes there, as it would under its engine.
+    const isForBundledApi = settings.route !== undefined || source.includes(BUNDLED_ADDRESS);
+    return readsBaseUrl && isForBundledApi ? 'bundled' : 'script';
+  }
+  if (readsBaseUrl || (named && !proxy && mentions(source, named))) return command ? 'command' : 'running';
   throw new SettingError(
     url ? 'url' : 'command',
     'The load would not go to this server: the script neither reads BASE_URL (in JMeter, baseUrl) nor names it. ' +
@@ -39,8 +37,30 @@ export function targetOf(settings: Settings, source: string, readsBaseUrl: boole
   );
 }
 
+/** Whole parts only, since a plan keeps them in separate fields, and example.com is not staging.example.com. */
+function mentions(source: string, { host, hostname, port, pathname }: URL): boolean {
+  const text = source.toLowerCase();
+  const words = new Set(text.split(/[^\w.-]+/));
+  const hostsInUrls = [...text.matchAll(/https?:\/\/([\w.:[\]-]+)/g)].map(([, each = '']) => each);
+  const hasAddress = hostsInUrls.some((each) => each.startsWith(hostname))
+    ? hostsInUrls.includes(host)
+    : words.has(hostname) && (!port || words.has(port));
+  return hasAddress && (pathname === '/' || source.includes(pathname));
+}
+
+/** PORT has no value until a run starts. */
+function withAnyPort({ command }: Settings, lookup: Lookup): Lookup {
+  return (name) => (command && name === 'PORT' ? '1' : lookup(name));
+}
+
 /** Refuses the server settings that cannot take effect on this kind of target. */
-export function checkTarget(kind: TargetKind, settings: Settings): void {
+export function checkTarget(kind: TargetKind, settings: Settings, lookup: Lookup): void {
+  fillAll(settings.env, 'env', withAnyPort(settings, lookup));
+  fill(settings.ready ?? '', 'ready', withAnyPort(settings, lookup));
+  if (settings.command && !settings.url && settings.env?.PORT) {
+    throw new SettingError('env', 'loadlab chooses PORT. For a fixed one, give a `url` with that port.');
+  }
+
   const refuse = (keys: Key[], reason: string): void => {
     const key = keys.find((candidate) => settings[candidate] !== undefined);
     if (key) throw new SettingError(key, `\`${key}\` cannot take effect ${reason}`);
@@ -54,7 +74,7 @@ export function checkTarget(kind: TargetKind, settings: Settings): void {
     refuse(['queueLimit', 'database'], 'on a server that is already running. Remove it.');
   }
   if (kind === 'script') {
-    const reason = 'while the script names its own server. Have it read the base URL, or give `url` and `command`.';
+    const reason = 'while the script names its own server. Give the server as `command` or `url`.';
     refuse([...START_KEYS, ...bundledApiKeyNames, 'ready', 'readyTimeout'], reason);
   }
   if (kind === 'bundled')

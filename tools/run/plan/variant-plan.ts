@@ -3,7 +3,7 @@ import { bundledPath } from '../../paths.js';
 import type { LoadEngine } from '../engines/engine.js';
 import { engines } from '../engines/list.js';
 import type { Settings } from '../scenario/schema.js';
-import { secretsOf } from '../secrets.js';
+import { secretsOf, type Mask } from '../secrets.js';
 import { SettingError, loadShapeOf, steadyLoad, type LoadShape } from './load.js';
 import { fillAll } from './placeholders.js';
 import { existingScript, planLoad, type Context, type PlannedLoad } from './planned-load.js';
@@ -19,7 +19,9 @@ export interface VariantPlan extends VariantSettings {
   target: TargetKind;
   request: Parameter[];
   load: PlannedLoad;
-  secrets: string[];
+  secrets: Mask[];
+  /** The script names its requests itself, perhaps by their URL. */
+  hasOwnLabels: boolean;
 }
 
 /** Settles what one variant runs, and refuses every setting that could not take effect. */
@@ -27,7 +29,7 @@ export async function planVariant(variant: VariantSettings, context: Context): P
   const { settings } = variant;
   const engine = engines[settings.engine ?? (settings.jmeter && !settings.k6 ? 'jmeter' : 'k6')];
   const request = requestParameters(settings, context.lookup);
-  for (const key of ['env', 'parameters'] as const) fillAll(settings[key], key, context.lookup);
+  fillAll(settings.parameters, 'parameters', context.lookup);
   if (settings.jmeterServers && engine.name !== 'jmeter') {
     throw new SettingError(
       'jmeterServers',
@@ -68,7 +70,13 @@ export async function planVariant(variant: VariantSettings, context: Context): P
   }
 
   const target = targetOf(settings, source, reads('baseUrl'), context.lookup);
-  checkTarget(target, settings);
+  if (variant.hasOwnUrl && !reads('baseUrl')) {
+    throw new SettingError(
+      'url',
+      `A variant's own \`url\` cannot take effect: ${basename(script)} does not read ${engine.nameOf('baseUrl')}.`,
+    );
+  }
+  checkTarget(target, settings, context.lookup);
   return {
     ...variant,
     engine,
@@ -78,6 +86,7 @@ export async function planVariant(variant: VariantSettings, context: Context): P
     request,
     load,
     secrets: secretsOf(settings, source),
+    hasOwnLabels: !reads('label'),
   };
 }
 

@@ -2,6 +2,7 @@ import { capacitySchema, loadKeyNames, type Scenario, type Settings } from '../s
 import type { Stage } from '../scenario/stages.js';
 import { InputError } from '../../errors.js';
 import type { Engine } from '../../model/run.js';
+import { countOf } from '../../quantities.js';
 import { SettingError } from './load.js';
 
 /** What the command line changes in a scenario. */
@@ -21,6 +22,7 @@ export interface VariantSettings {
   group: string;
   /** Its place in the scenario's list of variants. */
   index: number;
+  hasOwnUrl: boolean;
   settings: Settings;
 }
 
@@ -33,6 +35,9 @@ export function sharedSettings(scenario: Scenario, overrides: Overrides): Settin
   delete settings.variants;
   delete settings.full;
   const { engine, repeat, budget, stages } = overrides;
+  // An empty value is usually a variable that was not set, and the scenario's own target may be the wrong one.
+  if (overrides.url?.trim() === '')
+    throw new InputError('--url is empty. Give a whole URL, such as https://api.example.com.');
 
   if (overrides.capacity) {
     if (stages)
@@ -60,13 +65,13 @@ export function sharedSettings(scenario: Scenario, overrides: Overrides): Settin
   };
 }
 
-const SWEPT_NAMES: Record<string, string> = {
-  users: '# users',
-  burst: '# at once',
-  minThreads: '# threads',
-  processors: '# cores',
-  waitMs: '# ms wait',
-  work: 'work #',
+const SWEPT_NAMES: Record<string, (value: number) => string> = {
+  users: (value) => countOf(value, 'user'),
+  burst: (value) => `${value} at once`,
+  minThreads: (value) => countOf(value, 'thread'),
+  processors: (value) => countOf(value, 'core'),
+  waitMs: (value) => `${value} ms wait`,
+  work: (value) => `work ${value}`,
 };
 
 /** Crosses the scenario's variants with its sweep, and keeps those that --variant names. */
@@ -89,9 +94,14 @@ export function expandVariants(
       throw new SettingError('command', "--url leaves no use for a variant's own `command`.");
     if (overrides.url) delete settings.command;
 
+    const swept = [scenario.sweep, scenario.full?.sweep].flatMap((sweep) => Object.values(sweep ?? {}).flat());
+    const stray = only?.find((value) => !swept.includes(value));
+    if (stray !== undefined)
+      throw new SettingError('variants', `The \`only\` of "${name}" holds ${stray}, which no \`sweep\` has.`);
+
+    const place = { group: name, index, hasOwnUrl: own.url !== undefined };
     if (!sweptKey || !sweptValues) {
-      if (only && !scenario.sweep && !scenario.full?.sweep) throw new SettingError('only', '`only` needs a `sweep`.');
-      return [{ name, group: name, index, settings }];
+      return [{ ...place, name, settings }];
     }
     if (sweptKey in own)
       throw new SettingError('sweep', `"${name}" sets \`${sweptKey}\`, which the sweep would replace.`);
@@ -103,9 +113,8 @@ export function expandVariants(
       );
     }
     return values.map((value) => ({
-      name: `${name}, ${SWEPT_NAMES[sweptKey]?.replace('#', String(value))}`,
-      group: name,
-      index,
+      ...place,
+      name: `${name}, ${SWEPT_NAMES[sweptKey]?.(value)}`,
       settings: { ...settings, [sweptKey]: value },
     }));
   });

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, extname, resolve } from 'node:path';
-import { LineCounter, isMap, isNode, isScalar, parseDocument, type Document } from 'yaml';
+import { LineCounter, isMap, isNode, isPair, isScalar, parseDocument, visit, type Document } from 'yaml';
 import { z } from 'zod';
 import { InputError } from '../../errors.js';
 import { bundledPath } from '../../paths.js';
@@ -41,7 +41,7 @@ export function readScenario(argument: string): ScenarioFile {
     throw new InputError(`${argument} is not a scenario. Run a YAML file with the line "${key}: ${basename(path)}".`);
   }
 
-  const source = readFileSync(path, 'utf8');
+  const source = textOf(path, shownPath);
   if (source.includes('\0') || source.includes('\uFFFD')) {
     throw new InputError(`${shownPath} is not UTF-8 text. Save it as UTF-8.`);
   }
@@ -59,6 +59,8 @@ export function readScenario(argument: string): ScenarioFile {
     throw new InputError(`${shownPath} holds no settings. "loadlab init" writes a scenario to start from.`);
   }
 
+  keepAsTyped(document, at);
+
   const locate = (...paths: KeyPath[]): string => {
     const offset = paths.map((keys) => offsetOf(document, keys)).find((found) => found !== undefined);
     return offset === undefined ? shownPath : at(offset);
@@ -69,6 +71,36 @@ export function readScenario(argument: string): ScenarioFile {
     throw new InputError(mistakes.map(({ keys, text }) => `${locate(keys, keys.slice(0, -1))}: ${text}`).join('\n'));
   }
   return { name: basename(path, extname(path)), path, folder: dirname(path), argument, scenario: parsed.data, locate };
+}
+
+function textOf(path: string, shownPath: string): string {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch (error) {
+    throw new InputError(`${shownPath} cannot be read (${(error as NodeJS.ErrnoException).code}).`);
+  }
+}
+
+const TEXT_KEYS = ['query', 'headers', 'env', 'parameters', 'name', 'title', 'question'];
+
+/** YAML reads 1.10 and 01234 as numbers, which would then be sent as 1.1 and 1234. */
+function keepAsTyped(document: Document, at: (offset: number) => string): void {
+  visit(document, {
+    Scalar(role, node, ancestors) {
+      if (role === 'key' || node.source === undefined || !['number', 'boolean'].includes(typeof node.value)) return;
+      const keys = ancestors.flatMap((each) => (isPair(each) && isScalar(each.key) ? String(each.key.value) : []));
+      const key = keys.find((each) => each !== 'variants' && each !== 'full') ?? '';
+      if (TEXT_KEYS.includes(key) || (key === 'body' && keys.at(-1) === key && role === 'value'))
+        node.value = node.source;
+      const isInexact =
+        /^[+-]?0[\dxo]|^[+-]?\.(inf|nan)/i.test(node.source) || node.source.replace(/\D/g, '').length > 15;
+      if (key === 'body' && typeof node.value === 'number' && isInexact) {
+        throw new InputError(
+          `${at(node.range?.[0] ?? 0)}: ${node.source} cannot be sent exactly as a JSON number. Quote it, or give the body as text.`,
+        );
+      }
+    },
+  });
 }
 
 function valueOf(document: Document, shownPath: string): unknown {
@@ -87,6 +119,17 @@ function offsetOf(document: Document, keys: KeyPath): number | undefined {
   return isNode(node) ? node.range?.[0] : undefined;
 }
 
+const EXPECTED: Record<string, string> = {
+  string: 'text',
+  number: 'a number, without quotes or separators',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list, such as [a, b]',
+  tuple: 'the shortest and the longest, such as [500ms, 1s]',
+  record: 'names with values, such as { Name: value }',
+  object: 'keys with values, such as { key: value }',
+};
+
 function explain(issue: z.core.$ZodIssue): { keys: KeyPath; text: string }[] {
   if (issue.code === 'unrecognized_keys') {
     const valid = validKeysAt(issue.path).join(', ');
@@ -96,7 +139,9 @@ function explain(issue: z.core.$ZodIssue): { keys: KeyPath; text: string }[] {
     }));
   }
   const key = issue.path.findLast((part) => typeof part === 'string') ?? 'scenario';
-  return [{ keys: issue.path, text: `${key}: ${issue.message}` }];
+  const expected =
+    issue.code === 'invalid_type' && issue.message.startsWith('Invalid input') && EXPECTED[issue.expected];
+  return [{ keys: issue.path, text: `${key}: ${expected ? `Give ${expected}.` : issue.message}` }];
 }
 
 function validKeysAt(path: KeyPath): string[] {

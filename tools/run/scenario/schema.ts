@@ -1,3 +1,4 @@
+import { DateTime } from 'luxon';
 import { z } from 'zod';
 import { parseBudget } from '../../analyze/budget.js';
 import { primaryMetrics } from '../../analyze/metrics.js';
@@ -76,7 +77,12 @@ const serverKeys = {
   before: text.describe('A shell command to run before each run.'),
   after: text.describe('A shell command to run after each run. It can save server figures as LOADLAB_SERVER_FILE.'),
   clockOffset: signedSeconds.describe("Added to the times in the server's file."),
-  timeZone: text.describe('The zone of a server file whose times have none.'),
+  timeZone: text
+    .refine(
+      (zone) => DateTime.now().setZone(zone.replace(/^[+-]/, 'UTC$&')).isValid,
+      'Give a zone such as Asia/Taipei or +08:00.',
+    )
+    .describe('The zone of a server file whose times have none.'),
 };
 
 const bundledApiKeys = {
@@ -161,7 +167,6 @@ export const scenarioSchema = z.strictObject({
   full: sizeSchema.optional().describe('What --full changes.'),
 });
 
-export const requestKeyNames = Object.keys(requestKeys) as (keyof typeof requestKeys)[];
 export const bundledApiKeyNames = Object.keys(bundledApiKeys) as (keyof typeof bundledApiKeys)[];
 export const loadKeyNames = Object.keys(loadKeys) as (keyof typeof loadKeys)[];
 

@@ -36,7 +36,8 @@ export async function startCommandTarget(context: TargetContext): Promise<Target
     logFile: join(folder, 'server.log'),
     env: {
       PORT: new URL(url).port,
-      ...(isDotnet && (await sdkEnvironment(origin))),
+      ASPNETCORE_URLS: origin,
+      ...(isDotnet && (await sdkEnvironment())),
       ...fillAll(settings.env, 'env', lookup),
       ...(isDotnet && (await dotnetEnvironment(settings, serverFile))),
     },
@@ -46,6 +47,13 @@ export async function startCommandTarget(context: TargetContext): Promise<Target
   await waitUntilReady(server, {
     check: () => (ready ? answers(readyUrl(url, fill(ready, 'ready', lookup))) : listens(url)),
     timeoutSeconds: settings.readyTimeout ?? DEFAULT_READY_SECONDS,
+  }).catch((error: unknown) => {
+    const hint = isDotnet
+      ? 'A launch profile overrides ASPNETCORE_URLS: add --no-launch-profile.'
+      : 'For a .NET program, add `dotnet: true`.';
+    if (error instanceof RunError)
+      error.message += `\n    The command must stay running, and listen at ${host}, as PORT says. ${hint}`;
+    throw error;
   });
   if (!(await confirmProbe(settings, serverFile)) && server.pid) onStop(recordFromOutside(server.pid, serverFile));
 
@@ -54,12 +62,11 @@ export async function startCommandTarget(context: TargetContext): Promise<Target
 }
 
 /** Lets the command find the same `dotnet` that loadlab uses, and leave no build server behind. */
-async function sdkEnvironment(origin: string): Promise<Record<string, string | undefined>> {
+async function sdkEnvironment(): Promise<Record<string, string | undefined>> {
   const dotnet = await ensureTool('dotnet');
   return {
     ...dotnet.env,
     PATH: [process.env.PATH, dirname(dotnet.command)].join(delimiter),
-    ASPNETCORE_URLS: origin,
     MSBUILDDISABLENODEREUSE: '1',
     UseSharedCompilation: 'false',
   };
