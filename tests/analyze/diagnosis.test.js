@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { bySecond, codesOf, everySecond, flatRun, normal, runOf, seeded, steady } from './builders.js';
+import { bySecond, codesOf, everySecond, flatRun, normal, reportOf, runOf, seeded, steady } from './builders.js';
 
 /** A server that serves `slots` requests at a time, in order of arrival. */
 function queueOf(slots, serviceMs) {
@@ -97,6 +97,32 @@ test('a limit is found in a short run whose first requests are cold', () => {
     return { ms: served.at + served.ms - at };
   });
   assert.deepEqual(causesOf(runOf(cold, { readings: serverOf(() => ({})) })), ['concurrency-limit']);
+});
+
+test('a limit is found when service times vary', () => {
+  const random = seeded(3);
+  const freeAt = Array(10).fill(0);
+  const varied = [];
+  for (let at = 0; at < 40_000; at += at >= 10_000 && at < 20_000 ? 1000 / 150 : 20) {
+    const slot = freeAt.indexOf(Math.min(...freeAt));
+    freeAt[slot] = Math.max(at, freeAt[slot]) - 100 * Math.log(random());
+    varied.push({ at, ms: Math.floor(freeAt[slot] - at) });
+  }
+  const [{ headline, evidence }] = runOf(varied, { readings: serverOf(() => ({})) }).diagnoses;
+  assert.match(headline, /^A fixed concurrency limit of about (9|10|11)$/);
+  assert.match(evidence[0], /against [3-9]\d(\.\d)? ms at best/);
+});
+
+test('CPU given only as a percentage counts', () => {
+  const full = runOf(samples, { readings: everySecond(40, (second) => ({ ...queued(second), cpuPercent: 98 })) });
+  assert.deepEqual([causesOf(full), full.server.peakCpuPercent], [['cpu-saturation'], 98]);
+  assert.deepEqual(codesOf(runOf(samples, { readings: everySecond(40, () => ({ cpuPercent: 10 })) })), []);
+});
+
+test('a cause needs readings from the time of the delay, and keeps its caveat in the verdict', () => {
+  assert.deepEqual(causesOf(runOf(samples, { readings: serverOf(() => ({})).slice(0, 9) })), ['queueing']);
+  const { verdict } = reportOf({ api: [runOf(samples, { readings: everySecond(40, queued) })] });
+  assert.match(verdict.text, /thread-pool starvation \(unless the CPU was full\)/);
 });
 
 test('a dependency that only turns slow is no concurrency limit', () => {

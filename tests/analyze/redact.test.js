@@ -24,6 +24,20 @@ test('secrets are masked, and what surrounds them stays', () => {
     'DB_PASSWORD=§ dotnet run',
     'AWS_SECRET_ACCESS_KEY=§',
     'run --api-token § --full',
+    '<password>§</password>',
+    '<wsse:Password Type="x">§</wsse:Password>',
+    '&lt;apiKey&gt;§&lt;/apiKey&gt;',
+    'Ocp-Apim-Subscription-Key: §',
+    'PRIVATE-TOKEN: §',
+    'token: §',
+    'client_secret: §',
+    'Password = §',
+    'map[password:§ user:a]',
+    '/r?next=%2Fa%3Ftoken%3D§%26page%3D2',
+    '{&quot;access_token&quot;:&quot;§&quot;}',
+    '<input name="__RequestVerificationToken" type="hidden" value="§">',
+    '<input value="§" name="csrf_token">',
+    '{"token":["§"]}',
     'curl -u admin:§ https://example.com',
   ];
   for (const template of templates) {
@@ -31,6 +45,7 @@ test('secrets are masked, and what surrounds them stays', () => {
     assert.equal(redact(template.replace('§', secret)), masked);
     assert.equal(redact(masked), masked);
   }
+  assert.equal(redact(`{password: '${secret} b'}`), '{password: ***}');
   assert.equal(redact('https://user:p/#@ss@example.com/'), 'https://user:***@example.com/');
   assert.equal(redact(`/reset/eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.${secret}/done`), '/reset/***/done');
 });
@@ -41,6 +56,11 @@ test('ordinary text is left alone', () => {
     'Bearer token check',
     'Get token: step 2',
     'POST /oauth/token',
+    'Invalid token: expired',
+    'Auth: step-1',
+    '/reset/<token>/done',
+    'POST /oauth/token: 200',
+    '<input name="city" value="Oslo">',
     'Change password:p95<500ms',
     'https://example.com:8080/users/a@example.com?author=ann&keyword=x&bypass=1&zipcode=12345',
     'Non HTTP response code: java.net.SocketTimeoutException',
@@ -64,7 +84,7 @@ test('no secret from any source reaches the report', () => {
       budgets,
       checks: [1, 2].map((suffix) => ({ name: url(suffix), passed: 1, failed: 0 })),
       customMetrics: [{ name: url(), type: 'gauge', seconds: new Map() }],
-      warnings: [{ code: 'bad-records', message: url() }],
+      warnings: [{ code: 'note', message: url() }],
       facts: { problem: url(), versions: { api: url() }, load: { description: url(), source: url() } },
     },
   );

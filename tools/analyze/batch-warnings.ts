@@ -39,6 +39,18 @@ function unequalLoad(field: readonly Variant[]): Warning[] {
   return [];
 }
 
+function lighterThanBaseline(variants: readonly Variant[], baseline: Report | null): Warning[] {
+  return variants.flatMap((variant) => {
+    const earlier = baseline?.variants.find(({ name }) => name === variant.name);
+    const lighter = earlier && !variant.capacity && lighterLoadInWords(variant, earlier);
+    if (!lighter) return [];
+    const message =
+      `Next to the baseline, ${named(variant.name)} ${lighter}. Either the tests differ, or users who wait for each ` +
+      'response sent less to a slower server. Repeat the test that made the baseline.';
+    return [{ code: 'baseline-differs', message }];
+  });
+}
+
 export function batchWarnings(fields: readonly Variant[][], baseline: Report | null): Warning[] {
   const within = new Map(fields.flatMap((field) => [...differences(field)]));
   const againstBaseline = new Map(
@@ -57,6 +69,7 @@ export function batchWarnings(fields: readonly Variant[][], baseline: Report | n
       code: 'baseline-differs',
       message: `The baseline and this run differ in ${aspect}: ${texts}. ${advice}`,
     })),
+    ...(againstBaseline.has('load') ? [] : lighterThanBaseline(fields.flat(), baseline)),
     ...fields.flatMap(unequalLoad),
   ];
 }

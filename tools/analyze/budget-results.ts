@@ -2,8 +2,10 @@ import type { Budget, BudgetResult, Report, Variant } from '../model/report.js';
 import type { Run } from '../model/run.js';
 import { parseBudget, satisfies, toleratedFailures } from './budget.js';
 import { shortfallOf } from './delivery.js';
+import { doubtOf } from './doubts.js';
+import { lighterLoadInWords } from './fairness.js';
 import { isClean, isLatencyMetric } from './metrics.js';
-import { median } from './numbers.js';
+import { mean, median, sum } from './numbers.js';
 import { momentaryBudgets } from './spike.js';
 import { counted, duration, list, number, percent, rate } from './words.js';
 
@@ -33,11 +35,15 @@ function inWords({ metric }: Budget, value: number): string {
   return metric === 'dropped' ? number(value) : rate(value);
 }
 
+function rowOf({ labels }: Run, label: string | null) {
+  const rows = labels.filter((row) => row.name === label);
+  return rows.find(({ kind }) => kind === 'request') ?? rows[0];
+}
+
 /** The budget's figure in one run, or a judgement that needs no figure. */
 function measure(budget: Budget, run: Run, budgets: readonly Budget[]): number | Judgement {
   const { metric, label } = budget;
-  const rows = run.labels.filter((row) => row.name === label);
-  const row = rows.find(({ kind }) => kind === 'request') ?? rows[0];
+  const row = rowOf(run, label);
   const scope = label === null ? run.summary : row;
   if (!scope) {
     const names = run.labels.map(({ name }) => `"${name}"`);
@@ -88,7 +94,16 @@ function judgeAbsolute(budget: Budget, values: number[]): Judgement {
   return { outcome: misses > 0 ? 'missed' : 'met', message };
 }
 
-function judgeRelative(budget: Budget, values: number[], name: string, baseline: Report | null): Judgement {
+/** Failures and drops are pooled, because a median would hide the one run that had them. */
+function acrossRuns({ metric, label }: Budget, values: number[], { runs }: Judged): number {
+  if (metric === 'dropped') return mean(values);
+  if (!metric.endsWith('-rate')) return median(values)!;
+  const weights = runs.filter(isClean).map((run) => (label === null ? run.summary : rowOf(run, label)!).requests);
+  return sum(values.map((value, index) => value * weights[index]!)) / sum(weights);
+}
+
+function judgeRelative(budget: Budget, values: number[], variant: Judged, baseline: Report | null): Judgement {
+  const { name } = variant;
   if (!baseline) return unknown('This limit is a change from an earlier report: name one with --baseline.');
   const earlier = baseline.variants.find((variant) => variant.name === name);
   if (!earlier) {
@@ -97,15 +112,19 @@ function judgeRelative(budget: Budget, values: number[], name: string, baseline:
   }
   const earlierValues = measureAll(budget, earlier, baseline.budgets);
   if (!Array.isArray(earlierValues)) return unknown(`The baseline has no usable figure. ${earlierValues.message}`);
-  const now = median(values)!;
-  const before = median(earlierValues)!;
+  const now = acrossRuns(budget, values, variant);
+  const before = acrossRuns(budget, earlierValues, earlier);
   const inPoints = budget.metric.endsWith('-rate');
   if (!inPoints && before === 0 && now > 0)
     return unknown(`${budget.metric} was 0 in the baseline, so it has no ratio.`);
   const change = inPoints || now === before ? now - before : 100 * (now / before - 1);
   const signed = `${change < 0 ? '' : '+'}${number(change)}${inPoints ? ' points' : '%'}`;
   const message = `${budget.metric} was ${inWords(budget, now)}, against ${inWords(budget, before)} in the baseline (${signed}).`;
-  return { outcome: satisfies(budget, change) ? 'met' : 'missed', message };
+  if (!satisfies(budget, change)) return missed(message);
+  const lighter = !variant.capacity && lighterLoadInWords(variant, earlier);
+  if (lighter) return unknown(`${message} But it ${lighter}.`);
+  const doubt = doubtOf(earlier.runs);
+  return doubt ? unknown(`${message} But in the baseline, ${doubt}.`) : { outcome: 'met', message };
 }
 
 /** Why a variant's figures cannot pass, even within the limit. */
@@ -115,7 +134,9 @@ function doubtAbout({ runs, capacity }: Judged, budgets: readonly Budget[]): str
   if (capacity?.steps.some((step) => step.outcome === 'failed')) return 'a step of the search did not complete';
   const shortfall = Math.max(...runs.map((run) => shortfallOf(run.summary).share));
   const isLimited = budgets.some((budget) => budget.metric === 'dropped');
-  return shortfall > toleratedShortfall && !isLimited ? `${percent(shortfall)} of the load was not delivered` : null;
+  return shortfall > toleratedShortfall && !isLimited
+    ? `${percent(shortfall)} of the load was not delivered`
+    : doubtOf(runs);
 }
 
 export function judgeBudgets(variant: Judged, budgets: readonly Budget[], baseline: Report | null): BudgetResult[] {
@@ -124,7 +145,7 @@ export function judgeBudgets(variant: Judged, budgets: readonly Budget[], baseli
     const values = measureAll(budget, variant, budgets);
     if (!Array.isArray(values)) return values;
     const { outcome, message } = budget.relativeToBaseline
-      ? judgeRelative(budget, values, variant.name, baseline)
+      ? judgeRelative(budget, values, variant, baseline)
       : judgeAbsolute(budget, values);
     if (outcome === 'missed' && budget.metric === 'capacity' && variant.capacity?.atLeast) {
       return unknown(`${message} But the search ended before it found the server's limit.`);

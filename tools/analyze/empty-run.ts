@@ -1,6 +1,7 @@
 import type { Recording, ServerRecording } from '../model/recording.js';
 import type { RunFacts } from '../model/run-facts.js';
 import type { Run } from '../model/run.js';
+import { doubts } from './doubts.js';
 import { compareText, groupBy, sum } from './numbers.js';
 import { redact, redactOptional, redactValues } from './redact.js';
 import { countsOf } from './samples/latency.js';
@@ -32,7 +33,14 @@ function checksOf(recorded: Recording['checks']): Run['checks'] {
 
 /** All that is known of a run before any sample is looked at. */
 export function emptyRun({ recording, server, facts, repeat }: RunSources): Run {
-  const warnings = [...(recording?.warnings ?? []), ...(server?.warnings ?? [])];
+  // The runner gives each run a file of its own, so a pause in it belongs to the load.
+  const ofResults = (recording?.warnings ?? []).filter(({ code }) => !(facts && code === 'appended-runs'));
+  // Damage to the server's file casts no doubt on the client's figures.
+  const ofServer = (server?.warnings ?? []).map(({ code, message }) => ({
+    code: doubts.has(code) ? `server-${code}` : code,
+    message,
+  }));
+  const warnings = [...ofResults, ...ofServer];
   return {
     engine: recording?.engine ?? facts?.engine ?? 'k6',
     status: facts?.status ?? 'complete',

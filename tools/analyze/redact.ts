@@ -4,8 +4,14 @@ const secretWords = 'passw(?:or)?d|passphrase|secret|token|credential|signature|
 const secretCompounds = '(?:api|access|private|account|subscription|license|functions?)[_-]?key|sess(?:ion)?[_-]?id';
 const secretName = `(?:${secretWords}|${secretCompounds}|(?<![a-z])(?:pwd|pass|auth))s?(?:[_-]?(?:key|id|value|hash))?`;
 /** Ordinary words, which name a secret only as a parameter of a URL. */
-const secretParameter = 'key|sig|code|sid|session|ticket|otp|assertion|samlresponse|hmac';
+const secretParameter = 'key|pw|appid|sig|code|sid|session|ticket|otp|assertion|samlresponse|hmac';
 const quoted = String.raw`\\"[^"]*\\"|"(?:[^"\\]|\\.)*"|'[^']*'`;
+
+const escapedQuote = '(?:&quot;|&#34;|&#x22;|%22)';
+/** Before a colon or a spaced equals sign, "Auth" and "Pass" are the start of a label. */
+const plainSecretName = `(?:${secretWords}|${secretCompounds}|(?<![a-z])pwd)(?:[_-]?(?:key|id|value|hash))?`;
+const attributeValue = String.raw`(\\?["']|&quot;)(?:(?!&quot;)[^"'<>]){1,4000}?(?=\\?["']|&quot;|$)`;
+const namedAsSecret = String.raw`\b(?:name|id|key)=(?:\\?["']|&quot;)[\w.:$-]{0,60}${secretName}(?:\\?["']|&quot;)`;
 
 const rules: [RegExp, string][] = [
   [/-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g, mask],
@@ -24,8 +30,42 @@ const rules: [RegExp, string][] = [
   [new RegExp(`([?&;](?:${secretParameter})=)[^\\s&#;"']+`, 'gi'), `$1${mask}`],
   [new RegExp(`(${secretName}(?:\\]|%5D)?=)(?:${quoted}|[^\\s&;"']+)`, 'gi'), `$1${mask}`],
   [new RegExp(`(${secretName}\\\\?["']\\s*:\\s*)(?:${quoted}|\\d+)`, 'gi'), `$1"${mask}"`],
-  [new RegExp(`((?:\\bx-[a-z-]{0,30}${secretName}|api[_-]?key|password): +)[^\\s"',;]+`, 'gi'), `$1${mask}`],
+  [
+    new RegExp(`((?:\\bx-[a-z-]{0,30}${secretName}|api[_-]?key|password): +)(?:${quoted}|[^\\s"',;]+)`, 'gi'),
+    `$1${mask}`,
+  ],
   [new RegExp(`((?<!\\S)--[a-z-]{0,30}${secretName} +)(?:${quoted}|[^\\s-]\\S*)`, 'gi'), `$1${mask}`],
+  [/(hooks\.slack\.com\/services\/\w+\/\w+\/)\w+/g, `$1${mask}`],
+  [new RegExp(`((?:${secretName}|%(?:3F|26)(?:${secretParameter}))%3D)(?:(?!%26)[^\\s&;"'])+`, 'gi'), `$1${mask}`],
+  [
+    new RegExp(`(${secretName}${escapedQuote}\\s*(?::|%3A)\\s*${escapedQuote})(?:(?!${escapedQuote}).)+`, 'gi'),
+    `$1${mask}`,
+  ],
+  [new RegExp(`(${secretName}\\\\?["']\\s*:\\s*\\[\\s*)(?:${quoted})[^\\]]*`, 'gi'), `$1"${mask}"`],
+  // An element with text in it. Without an end tag it is a placeholder, as in /reset/<token>/done.
+  [
+    new RegExp(
+      `((?:<|&lt;)[\\w:.-]{0,60}${secretName}(?: [^<>]{0,300}?)?(?:>|&gt;))(?:<!\\[CDATA\\[[^]*?(?:\\]\\]>|$)|(?:(?!&lt;)[^<])+(?=(?:<|&lt;)/)|[^\\s/<&](?:(?!&lt;)[^\\s<])*$)`,
+      'gi',
+    ),
+    `$1${mask}`,
+  ],
+  [new RegExp(`(${namedAsSecret}[^<>]{0,200}?\\b(?:value|content)=)${attributeValue}`, 'gi'), `$1$2${mask}`],
+  [new RegExp(`(\\bvalue=)${attributeValue}(?=[^<>]{0,200}?${namedAsSecret})`, 'gi'), `$1$2${mask}`],
+  // A budget's metric also follows a colon without a space.
+  [new RegExp(`(passw(?:or)?d:)(?![\\w-]{1,12}[<>]|[/*])(?:${quoted}|[^\\s"',;@\\]}]+)`, 'gi'), `$1${mask}`],
+  // One ordinary word after a name that stands alone is prose, as in "Invalid token: expired".
+  [
+    new RegExp(`(?<!\\S)(${plainSecretName}: +)(?![a-z]{1,12}(?![^\\s,.;)]))(?:${quoted}|[^\\s"',;}]+)`, 'gi'),
+    `$1${mask}`,
+  ],
+  [
+    new RegExp(
+      `((?:(?<=[^\\s/])${plainSecretName}:|(?:${secretCompounds}):|${plainSecretName} +=) +)(?:${quoted}|[^\\s"',;}]+)`,
+      'gi',
+    ),
+    `$1${mask}`,
+  ],
   [/((?<!\S)(?:-u|--user) +["']?[^\s:]+:)[^\s"']+/g, `$1${mask}`],
 ];
 

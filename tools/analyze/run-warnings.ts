@@ -1,6 +1,6 @@
 import type { Load } from '../model/run-facts.js';
 import type { Run, Timeline, Warning } from '../model/run.js';
-import { shortfallOf } from './delivery.js';
+import { failedCheckOf, shortfallOf } from './delivery.js';
 import { highest, median, type Series } from './numbers.js';
 import { counted, list, number, percent, rate } from './words.js';
 
@@ -24,6 +24,17 @@ function undelivered({ summary, status, engine }: Run): Warning | null {
   ].filter((part) => typeof part === 'string');
   const symptom = `${percent(share)} of the planned load was not delivered (iterations: ${list(parts)})`;
   return { code: 'load-not-delivered', message: `${symptom}, which flatters the figures. ${advice.join(' ')}` };
+}
+
+function failedChecks(run: Run): Warning | null {
+  const check = failedCheckOf(run);
+  if (!check) return null;
+  return {
+    code: 'failed-checks',
+    message:
+      `The check "${check.name}" failed ${number(check.failed)} of ${counted(check.failed + check.passed, 'time')}, more often than ` +
+      'requests did. k6 counts such responses as successes, so wrong answers may flatter the figures. Look at what the server returned.',
+  };
 }
 
 function fullMachine({ generator }: Run): Warning | null {
@@ -109,6 +120,7 @@ function instantFailures(count: number): Warning | null {
 export function validityWarnings(run: Run, model: Load['model'], zeroMsFailures: number): Warning[] {
   return [
     undelivered(run),
+    failedChecks(run),
     fullMachine(run),
     selfThrottled(run, model),
     diluted(run),

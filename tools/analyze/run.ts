@@ -12,6 +12,7 @@ import { type Measured, measureSamples } from './samples/measure.js';
 import { serverFiguresOf } from './server.js';
 import { momentaryBudgets, recoveryOf, spikeOf } from './spike.js';
 import { timelineOf } from './timeline.js';
+import { unansweredWarnings } from './unanswered.js';
 
 function summaryOf(
   known: Summary,
@@ -84,6 +85,7 @@ export function analyzeRun(input: RunSources & { budgets: Budget[] }): Run {
   };
   const isExplained = empty.warnings.some(({ code }) => code === 'server-no-overlap');
   const warnings = [
+    ...unansweredWarnings(run, recording, clock),
     ...validityWarnings(run, model, measured.zeroMsFailures),
     ...empty.warnings,
     ...foldingWarnings(measured, recording),

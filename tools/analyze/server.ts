@@ -19,6 +19,32 @@ function pointsOf(readings: readonly ServerReading[], figure: keyof ServerReadin
   return readings.flatMap(({ timeMs, [figure]: value }) => (value === undefined ? [] : [{ timeMs, value }]));
 }
 
+/** Percentages, each of the time since the reading before, as a running total of percent-seconds. */
+function accumulated(percents: Points): Points {
+  let value = 0;
+  return percents.map(({ timeMs, value: percent }, index) => {
+    value += (percent * (timeMs - (percents[index - 1]?.timeMs ?? timeMs))) / 1000;
+    return { timeMs, value };
+  });
+}
+
+/** The growth of CPU seconds, and the share of the processors in use, from whichever the source records. */
+function cpuOf(readings: readonly ServerReading[], processors: number | null, clock: Clock) {
+  const seconds = pointsOf(readings, 'cpuSeconds');
+  if (seconds.length > 0) {
+    const cpu = growthByBucket(seconds, clock);
+    return {
+      cpu,
+      cpuPercent: ratesOf(cpu).map((cores) => (cores === null || !processors ? null : (100 * cores) / processors)),
+    };
+  }
+  const percents = accumulated(pointsOf(readings, 'cpuPercent'));
+  const inSeconds = processors
+    ? percents.map(({ timeMs, value }) => ({ timeMs, value: (value * processors) / 100 }))
+    : [];
+  return { cpu: growthByBucket(inSeconds, clock), cpuPercent: ratesOf(growthByBucket(percents, clock)) };
+}
+
 /** The total over the run, and the requests answered meanwhile; null when the readings cover too little of it. */
 function totalOf(growth: readonly Growth[], buckets: readonly Bucket[], clock: Clock) {
   const runSeconds = (clock.lastEndMs - clock.originMs) / 1000;
@@ -40,17 +66,17 @@ export function serverFiguresOf(
 ): ServerFigures | null {
   const peaks = (figure: keyof ServerReading) => peakByBucket(pointsOf(readings, figure), clock);
   const shown = (series: Series) => (known(series).length === 0 ? null : roundedSeries(series));
-  const cpu = growthByBucket(pointsOf(readings, 'cpuSeconds'), clock);
   const workItems = growthByBucket(pointsOf(readings, 'completedWorkItems'), clock);
-  const busyCores = ratesOf(cpu);
   const processors =
     highest(readings.map((reading) => reading.processors)) ?? (facts?.sharesMachine ? facts.machine.cores : null);
+  const { cpu, cpuPercent } = cpuOf(readings, processors, clock);
+  const busyCores = ratesOf(cpu);
   const timeline = {
     threads: shown(peaks('threads')),
     minThreads: shown(peaks('minThreads')),
     queue: shown(peaks('queue')),
     workItemsPerSecond: shown(ratesOf(workItems)),
-    cpuPercent: shown(busyCores.map((cores) => (cores === null || !processors ? null : (100 * cores) / processors))),
+    cpuPercent: shown(cpuPercent),
     memoryMb: shown(peaks('memoryBytes').map((bytes) => (bytes === null ? null : bytes / 2 ** 20))),
   };
   if (Object.values(timeline).every((series) => series === null) && known(busyCores).length === 0) return null;

@@ -1,6 +1,7 @@
 import type { Report, Variant } from '../model/report.js';
 import type { Run, Warning } from '../model/run.js';
 import { shortfallOf } from './delivery.js';
+import { doubtOf, doubts } from './doubts.js';
 import { isClean } from './metrics.js';
 import { isFinished } from './variant.js';
 import { list, named } from './words.js';
@@ -8,11 +9,12 @@ import { list, named } from './words.js';
 /** What each warning means for the verdict, the gravest first. */
 const concerns = new Map([
   ['batch-incomplete', 'the batch ended before all its runs'],
+  ...doubts,
   ['different-load', 'the runs had different loads'],
   ['different-engine', 'the runs used different engines'],
   ['different-machine', 'the runs were made on different machines'],
   ['baseline-differs', 'the baseline was measured under other conditions'],
-  ['unequal-load', 'the variants were sent different amounts of load'],
+  ['unequal-load', 'the variants were sent different loads'],
   ['generator-saturated', 'the load generator ran out of CPU'],
   ['busy-machine', 'other programs filled the CPU'],
   ['load-not-delivered', 'part of the planned load was not delivered'],
@@ -27,7 +29,8 @@ const graveShortfall = 0.05;
 
 /** A variant that missed its budget under a lighter load would have missed it under the whole one. */
 function isFlattered({ runs, budget }: Variant): boolean {
-  return budget !== 'missed' && runs.some((run) => isClean(run) && shortfallOf(run.summary).share > graveShortfall);
+  const wasSpared = runs.some((run) => isClean(run) && shortfallOf(run.summary).share > graveShortfall);
+  return budget !== 'missed' && (wasSpared || doubtOf(runs) !== null);
 }
 
 /** Below 20 requests, p95 is little more than the slowest one. */
@@ -72,6 +75,9 @@ export function validityOf(variants: readonly Variant[], warnings: readonly Warn
   const ran = variants.filter((variant) => variant.skipped === null);
   const runs = ran.flatMap((variant) => variant.runs);
   if (!runs.some(isClean)) return { level: 'unreliable', text: 'No run completed.' };
+  if (runs.every((run) => run.summary.succeeded === 0)) {
+    return { level: 'unreliable', text: 'No request succeeded, so there is no latency to judge.' };
+  }
   const found = concernsOf(ran, warnings);
   if (found.length === 0) return { level: 'ok', text: allClear(runs) };
 

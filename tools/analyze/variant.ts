@@ -2,6 +2,7 @@ import type { Budget, Overview, Report, Variant } from '../model/report.js';
 import type { Run } from '../model/run.js';
 import { judgeBudgets, worstOutcome } from './budget-results.js';
 import { capacityOf } from './capacity.js';
+import { recordsFailures } from './doubts.js';
 import { isClean, type Metric, metricOfRun } from './metrics.js';
 import { highest, known, median, type Series, sum } from './numbers.js';
 import { redact, redactOptional, redactValues } from './redact.js';
@@ -28,7 +29,7 @@ function overviewOf(allRuns: readonly Run[], primaryByRun: Series): Overview | n
     requests,
     failed,
     dropped: dropped.length === 0 ? null : sum(dropped),
-    successRate: (requests - failed) / requests,
+    successRate: runs.every(recordsFailures) ? (requests - failed) / requests : null,
     successPerSecond: median(summaries.map((summary) => summary.activeSuccessPerSecond)),
     meanMs: median(latencies.map((figures) => figures?.mean)),
     p50Ms: median(latencies.map((figures) => figures?.p50)),

@@ -55,7 +55,7 @@ export function cpuSaturation(signs: Signs, stretches: Stretch[]): Diagnosis {
   const use = isShared
     ? `For ${seconds} s the machine's CPU was full: the server used ${serverCores.toFixed(2)} cores, ` +
       `the load generator ${generatorCores.toFixed(2)} and other programs ${otherCores.toFixed(2)}.`
-    : `For ${seconds} s the server used ${percent(ownPercent / 100)} of its ${counted(server.processors!, 'processor')}.`;
+    : `For ${seconds} s the server used ${percent(ownPercent / 100)} of its ${server.processors ? counted(server.processors, 'processor') : 'CPU'}.`;
   const cost = server.cpuMsPerRequest === null ? '' : `, at ${number(server.cpuMsPerRequest)} ms of CPU a request`;
   const peakQueue = highest(within(server.timeline.queue ?? [], stretches)) ?? 0;
   const waitsForCpu = `Up to ${number(peakQueue)} work items queued, but more threads would not help while the CPU is full.`;

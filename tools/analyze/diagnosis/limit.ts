@@ -5,7 +5,7 @@ import { offeredRates } from '../timeline.js';
 import { counted, duration, list, number, percent, rate } from '../words.js';
 import { isCpuFull } from './cpu.js';
 import type { Delay } from './delay.js';
-import { diagnosis, hasStandingQueue, latencyEvidence, type Signs } from './signs.js';
+import { diagnosis, hasStandingQueue, latencyEvidence, type Signs, typicalIn } from './signs.js';
 
 /** The rate at which answers levelled off although more was asked; null when they did not. */
 function ceilingOf({ timeline, model }: Signs, { from, to }: Stretch): number | null {
@@ -25,6 +25,16 @@ function ceilingOf({ timeline, model }: Signs, { from, to }: Stretch): number | 
   return ceiling > 0 && isLevel && keptUp && wasAskedMore ? ceiling : null;
 }
 
+/** Little's law needs the mean time in service, which shows while the load is still well below the ceiling. */
+function unhurriedMeanMs({ buckets, timeline }: Signs, { from }: Stretch, ceiling: number): number | null {
+  const means = known(
+    buckets
+      .slice(0, from)
+      .map(({ sent, latencyMs }) => (sent / timeline.bucketSeconds <= 0.8 * ceiling ? latencyMs?.mean : null)),
+  );
+  return means.length >= 3 ? median(means) : null;
+}
+
 /** Explains a delay that neither the thread pool nor the CPU accounts for. */
 export function waitingElsewhere(signs: Signs, { stretches, calmMs }: Delay): Diagnosis {
   const longest = stretches.reduce((a, b) => (b.to - b.from > a.to - a.from ? b : a));
@@ -37,10 +47,14 @@ export function waitingElsewhere(signs: Signs, { stretches, calmMs }: Delay): Di
       : `Answers levelled off at ${rate(ceiling)}, with up to ${inFlight} in flight.`,
   ];
   const pool = signs.figures?.server.timeline;
-  const cpuPercent = median(within(pool?.cpuPercent ?? [], stretches));
-  const queue = median(within(signs.figures?.standingQueue ?? [], stretches));
+  const cpuPercent = typicalIn(pool?.cpuPercent, stretches);
+  const queue = typicalIn(signs.figures?.standingQueue, stretches);
   if (cpuPercent === null && queue === null) {
-    evidence.push("The client's data cannot show why. Add the server's figures with --server.");
+    evidence.push(
+      signs.figures
+        ? "The server's queue and CPU were recorded for too little of that time to show why."
+        : "The client's data cannot show why. Add the server's figures with --server.",
+    );
     return diagnosis(signs, stretches, {
       cause: 'queueing',
       headline: 'Requests slowed down, cause unknown',
@@ -62,7 +76,9 @@ export function waitingElsewhere(signs: Signs, { stretches, calmMs }: Delay): Di
       : [`the thread pool's queue ${queue < 1 ? 'was empty' : `held about ${counted(Math.round(queue), 'item')}`}`]),
   ];
   evidence.push(`Meanwhile ${list(readings)}.`);
-  const slots = Math.round(((ceiling ?? 0) * calmMs) / 1000);
+  const meanMs = unhurriedMeanMs(signs, stretches[0]!, ceiling ?? 0);
+  const serviceMs = meanMs ?? calmMs;
+  const slots = Math.round(((ceiling ?? 0) * serviceMs) / 1000);
   if (ceiling === null || slots < 1 || busy.length > buckets.length / 2) {
     return diagnosis(signs, stretches, {
       cause: 'queueing',
@@ -71,12 +87,15 @@ export function waitingElsewhere(signs: Signs, { stretches, calmMs }: Delay): Di
     });
   }
   // Where even the first requests waited, or met a cold server, a request may take less than any was seen to.
-  const sawCalm = signs.timeline.p50Ms.slice(0, longest.from).some((p50) => p50 !== null && p50 <= 1.25 * calmMs);
+  const sawCalm =
+    meanMs !== null || signs.timeline.p50Ms.slice(0, longest.from).some((p50) => p50 !== null && p50 <= 1.25 * calmMs);
   const size = `${sawCalm ? 'about' : 'at most'} ${number(slots)}`;
   evidence.push(
-    `That fits ${size} served at a time (${rate(ceiling)} × ${duration(calmMs)}). ` +
+    `That fits ${size} served at a time (${rate(ceiling)} × ${duration(serviceMs)}). ` +
       'Look for a connection pool, a semaphore or a lock.',
   );
-  const headline = `A fixed concurrency limit of ${size}`;
+  const caveat =
+    cpuPercent === null ? ', unless the CPU was full' : queue === null ? ', unless the thread pool was starved' : '';
+  const headline = `A fixed concurrency limit of ${size}${caveat}`;
   return diagnosis(signs, stretches, { cause: 'concurrency-limit', headline, evidence });
 }

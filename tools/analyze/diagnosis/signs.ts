@@ -1,7 +1,7 @@
 import type { Load } from '../../model/run-facts.js';
 import type { Diagnosis, Run } from '../../model/run.js';
 import type { MachineUse } from '../generator.js';
-import { highest } from '../numbers.js';
+import { highest, known, lowest, median, type Series } from '../numbers.js';
 import type { Bucket } from '../samples/traffic.js';
 import type { ServerFigures } from '../server.js';
 import { joined, type Stretch, stretchesOf, within } from '../stretches.js';
@@ -39,10 +39,24 @@ export function hasStandingQueue({ figures }: Signs, bucket: number): boolean {
   return queue >= Math.max(2, longQueueSeconds * (figures?.server.timeline.workItemsPerSecond?.[bucket] ?? 0));
 }
 
+const leastCoverage = 2 / 3;
+
+/** The median of a server figure over the stretches; null when the readings cover too little of them to speak for them. */
+export function typicalIn(series: Series | null | undefined, stretches: readonly Stretch[]): number | null {
+  const values = within(series ?? [], stretches);
+  return known(values).length >= leastCoverage * values.length ? median(values) : null;
+}
+
 export function latencyEvidence(stretches: readonly Stretch[], signs: Signs, referenceMs: number): string[] {
   const worst = highest(within(signs.timeline.p50Ms, stretches));
-  if (worst === null || worst < 1.25 * referenceMs) return [];
-  return [`The median latency reached ${duration(worst)}, against ${duration(referenceMs)} at best.`];
+  if (worst === null) return [];
+  // Where service times vary, the quickest request is far below any median, and a calm second says more.
+  const calmest = lowest(
+    signs.buckets.map(({ sent, sentAndFailed, latencyMs }) => (sent - sentAndFailed >= 5 ? latencyMs?.p50 : null)),
+  );
+  const bestMs = calmest !== null && calmest > 2 * referenceMs && calmest <= worst / 2 ? calmest : referenceMs;
+  if (bestMs === 0 || worst < 1.25 * bestMs) return [];
+  return [`The median latency reached ${duration(worst)}, against ${duration(bestMs)} at best.`];
 }
 
 export function diagnosis(

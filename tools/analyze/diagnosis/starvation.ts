@@ -4,7 +4,7 @@ import { type Stretch, within } from '../stretches.js';
 import { offeredRates } from '../timeline.js';
 import { counted, duration, number, percent, rate } from '../words.js';
 import { isCpuFull } from './cpu.js';
-import { diagnosis, hasStandingQueue, lasting, latencyEvidence, secondsOf, type Signs } from './signs.js';
+import { diagnosis, hasStandingQueue, lasting, latencyEvidence, secondsOf, type Signs, typicalIn } from './signs.js';
 
 export function starvedStretches(signs: Signs): Stretch[] {
   const pool = signs.figures?.server.timeline;
@@ -67,7 +67,7 @@ function needOf(signs: Signs, stretches: Stretch[], threads: Series) {
 export function starvation(signs: Signs, stretches: Stretch[]): Diagnosis {
   const { timeline: pool, minThreads } = signs.figures!.server;
   const peakQueue = highest(within(pool.queue!, stretches))!;
-  const cpuPercent = median(within(pool.cpuPercent ?? [], stretches));
+  const cpuPercent = typicalIn(pool.cpuPercent, stretches);
   const cpu = cpuPercent === null ? '; CPU was not recorded' : `, while the CPU was ${percent(cpuPercent / 100)} busy`;
   const evidence = [
     `For ${number(secondsOf(stretches, signs))} s work waited for a thread, up to ${counted(peakQueue, 'item')} at once${cpu}.`,

@@ -44,9 +44,12 @@ const causes = new Map([
   ['concurrency-limit', 'a fixed concurrency limit'],
 ]);
 
-/** The main cause in the variant's typical run, if the server's figures show one. */
+/** The main cause in the variant's typical run, if the server's figures show one, with the caveat that they leave. */
 export function causeOf({ runs, overview }: Variant): string | undefined {
-  return causes.get(runs[overview?.typicalRun ?? 0]?.diagnoses[0]?.cause ?? '');
+  const main = runs[overview?.typicalRun ?? 0]?.diagnoses[0];
+  const cause = causes.get(main?.cause ?? '');
+  const caveat = main?.headline.match(/unless .*/)?.[0];
+  return cause && caveat ? `${cause} (${caveat})` : cause;
 }
 
 /** Such as "failed 19% of its requests and shows thread-pool starvation"; empty when nothing is wrong. */

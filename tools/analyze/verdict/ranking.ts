@@ -1,4 +1,5 @@
 import type { Report, Variant } from '../../model/report.js';
+import { doubtOf, recordsFailures } from '../doubts.js';
 import { lossInWords } from '../fairness.js';
 import { isFinished } from '../variant.js';
 import { counted, list, named, percent, verb } from '../words.js';
@@ -12,7 +13,7 @@ import {
   troubleOf,
   unjudgedClause,
 } from './phrases.js';
-import { beats, figureOf, type Judging, type Standings, standingsOf } from './standings.js';
+import { beats, figureOf, holdsUp, type Judging, type Standings, standingsOf } from './standings.js';
 
 function alone(variant: Variant, judging: Judging): string[] {
   const { requests, failed, runs } = variant.overview!;
@@ -21,7 +22,9 @@ function alone(variant: Variant, judging: Judging): string[] {
     const [commonest] = variant.runs[variant.overview!.typicalRun!]!.errors;
     return [`${named(variant.name)} failed every request (${scope}), most often with "${commonest!.cause}"`];
   }
-  const failures = failed === 0 ? 'no failure' : `${percent(failed / requests)} failures`;
+  const noneSeen = doubtOf(variant.runs) ? 'no recorded failure' : 'no failure';
+  const none = variant.runs.every(recordsFailures) ? noneSeen : 'an unknown number of failures';
+  const failures = failed === 0 ? none : `${percent(failed / requests)} failures`;
   const speed = figuresInWords([variant], judging);
   const figures =
     failed > requests / 10
@@ -46,13 +49,16 @@ export function objectionAmong(leaders: readonly Variant[], judging: Judging): s
     ?.comparison.note?.replace(/\.$/, '');
 }
 
-function onLeaders({ leaders, winner }: Standings, judging: Judging): string {
+function onLeaders({ leaders, behind, winner }: Standings, judging: Judging): string {
+  const noneHolds = ![...leaders, ...behind].some(holdsUp);
+  const budget = noneHolds ? '' : budgetClause(leaders);
   const names = namesOf(leaders);
   const figures = figuresInWords(leaders, judging);
   if (leaders.length === 1) {
     const loss = lossInWords(leaders[0]!);
-    const caveat = isFinished(leaders[0]!) ? budgetClause(leaders) : ', but not all of its runs completed';
-    return `${names} ${winner ? 'holds up best' : 'leads'}, with ${figures}${loss ? ` (it ${loss})` : ''}${caveat}`;
+    const caveat = isFinished(leaders[0]!) ? budget : ', but not all of its runs completed';
+    const standing = winner && noneHolds ? 'does least badly' : winner && holdsUp(winner) ? 'holds up best' : 'leads';
+    return `${names} ${standing}, with ${figures}${loss ? ` (it ${loss})` : ''}${caveat}`;
   }
   const objection = objectionAmong(leaders, judging);
   if (objection) return `${names} cannot be ranked (${figures}): ${objection}`;
@@ -63,7 +69,7 @@ function onLeaders({ leaders, winner }: Standings, judging: Judging): string {
     lossy.length > 2
       ? `; ${lossy.length} of them had failed or dropped requests`
       : lossy.map((loss) => `; ${loss}`).join('');
-  return `${names} ${tie} (${figures}${losses})${budgetClause(leaders)}`;
+  return `${names} ${tie} (${figures}${losses})${budget}`;
 }
 
 /** The figures and troubles of a variant that is behind, to follow its name. */
@@ -92,16 +98,34 @@ function onSharedCause(leaders: readonly Variant[]): string[] {
   return cause && others.length === 0 ? [`Each shows ${cause}`] : [];
 }
 
+function onNoneHolding(variants: readonly Variant[]): string[] {
+  if (variants.some(holdsUp)) return [];
+  const all = variants.length === 2 ? 'both' : 'all';
+  const allMiss = variants.every(({ budget }) => budget === 'missed');
+  return [`No variant holds up${allMiss ? `: ${all} miss the budget` : ''}`];
+}
+
+function onAllFailing(variants: readonly Variant[]): string {
+  const causes = new Set(variants.map(({ runs, overview }) => `"${runs[overview!.typicalRun!]!.errors[0]!.cause}"`));
+  return `No variant holds up: ${namesOf(variants)} failed every request, most often with ${list([...causes])}`;
+}
+
+function sentencesOn(standings: Standings, judging: Judging): string[] {
+  const { leaders, behind } = standings;
+  const all = [...leaders, ...behind];
+  if (all.length === 1) return alone(all[0]!, judging);
+  if (all.every(({ overview }) => overview!.successRate === 0)) return [onAllFailing(all)];
+  return [
+    ...onNoneHolding(all),
+    onLeaders(standings, judging),
+    ...(behind.length > 0 ? [onBehind(standings, judging)] : onSharedCause(leaders)),
+  ];
+}
+
 /** The verdict on variants that all ran under one load. At least one has a complete run. */
 export function rankingVerdict(variants: readonly Variant[], judging: Judging): Report['verdict'] {
   const standings = standingsOf(variants, judging);
-  const { leaders, behind, winner } = standings;
-  const sentences =
-    leaders.length + behind.length === 1
-      ? alone(leaders[0]!, judging)
-      : [
-          onLeaders(standings, judging),
-          ...(behind.length > 0 ? [onBehind(standings, judging)] : onSharedCause(leaders)),
-        ];
-  return { text: `${sentences.join('. ')}${unjudgedClause(variants)}.`, winner: winner?.name ?? null };
+  const { winner } = standings;
+  const text = `${sentencesOn(standings, judging).join('. ')}${unjudgedClause(variants)}.`;
+  return { text, winner: winner && holdsUp(winner) ? winner.name : null };
 }

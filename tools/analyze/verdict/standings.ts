@@ -1,6 +1,6 @@
 import type { Variant } from '../../model/report.js';
 import type { Contest } from '../compare.js';
-import { unfairAdvantage } from '../fairness.js';
+import { losesMuch, unfairAdvantage } from '../fairness.js';
 import { isClean, type Metric } from '../metrics.js';
 import { median } from '../numbers.js';
 import { isFinished, observationsOf } from '../variant.js';
@@ -21,6 +21,11 @@ export interface Standings {
 }
 
 export const isJudged = (variant: Variant) => variant.runs.some(isClean);
+
+/** The budget decides; where it does not, a variant that lost much of its load did not hold up. */
+export function holdsUp(variant: Variant): boolean {
+  return variant.budget === 'met' || (variant.budget !== 'missed' && !losesMuch(variant));
+}
 
 /** The same figure as in the table of variants. */
 export function figureOf(variant: Variant): number | null {

@@ -3,7 +3,7 @@ import { groupBy } from '../numbers.js';
 import { list, named, verb } from '../words.js';
 import { causeOf, fewestRunsOf, figuresInWords, unjudgedClause } from './phrases.js';
 import { objectionAmong, shortcomingOf } from './ranking.js';
-import { isJudged, type Judging, type Standings, standingsOf } from './standings.js';
+import { holdsUp, isJudged, type Judging, type Standings, standingsOf } from './standings.js';
 
 const groupsOf = (variants: readonly Variant[]) => [...new Set(variants.map((variant) => named(variant.group)))];
 
@@ -33,10 +33,11 @@ export function trendVerdict(variants: readonly Variant[], setting: string, judg
   };
 }
 
-/** A group wins when it is never behind, and every other group is behind it wherever the groups part. */
+/** A group wins when it is never behind, and every other group is behind it wherever the groups part. It has to hold up somewhere. */
 function winnerOf(parted: readonly Standings[]): string | null {
   const [first, ...others] = new Set(parted.map(({ winner }) => winner?.group));
-  return others.length === 0 ? (first ?? null) : null;
+  const everHolds = parted.some(({ winner }) => winner && holdsUp(winner));
+  return others.length === 0 && everHolds ? (first ?? null) : null;
 }
 
 function whereTheyPart(rounds: readonly Standings[], setting: string): string {
