@@ -15,8 +15,8 @@ export const gracefulStop = `${timeoutSeconds + 5}s`;
 
 const stages = __ENV.STAGES ? __ENV.STAGES.split(',').map(parseStage) : STAGES;
 const peakRate = Math.max(1, ...stages.map((stage) => stage.target));
-// Each waiting request holds a VU, and k6 drops arrivals while it makes more. These cover five seconds of the peak.
-const vus = Number(__ENV.VUS ?? Math.min(peakRate * 5, 10000));
+// Each waiting request holds a VU, and k6 drops arrivals while it makes more. These cover seven seconds of the peak.
+const vus = Number(__ENV.VUS ?? Math.min(peakRate * 7, 10000));
 
 /** @type {import('k6/options').Options} */
 export const options = {

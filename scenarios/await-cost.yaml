@@ -3,7 +3,6 @@ question: What does await cost once the CPU is full?
 
 k6: ../k6/spike.js
 stages: 10s:600,5s:0
-vus: 4000 # Most requests are waiting at once, and k6 must drop none.
 
 method: POST
 body: { LotteryUid: lottery-1 }
@@ -21,4 +20,4 @@ variants:
 
 full:
   stages: 20s:600,10s:0
-  vus: 8000
+  vus: 6000 # More requests wait at once than the script expects.

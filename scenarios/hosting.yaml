@@ -5,7 +5,7 @@ k6: ../k6/spike.js # The search sets its stages.
 route: / # An MVC Razor page.
 
 warmup: 5s
-capacity: { start: 400, steps: 6, duration: 5s }
+capacity: { start: 800, steps: 6, duration: 5s }
 
 budget: [p95<100ms, error-rate<0.1%]
 
@@ -16,5 +16,5 @@ variants:
 
 full:
   warmup: 10s
-  capacity: { start: 400, steps: 10, duration: 30s }
+  capacity: { start: 800, steps: 10, duration: 30s }
   repeat: 3

@@ -21,7 +21,16 @@ test('an incomplete file can miss a budget, but can neither meet one nor win', (
 test('a file that does not record failures is not said to have none', () => {
   const { verdict, variants } = judge(flatRun(100, warned('success-unknown')));
   assert.match(verdict.text, /an unknown number of failures/);
-  assert.equal(variants[0].overview.successRate, null);
+  const [{ summary, labels }] = variants[0].runs;
+  assert.deepEqual(
+    [variants[0].overview, summary, ...labels].map(({ successRate }) => successRate),
+    [null, null, null],
+  );
+});
+
+test('a stall counts against a throughput budget', () => {
+  const samples = quick(50, 30).filter(({ at }) => at < 10_000 || at >= 20_000);
+  assert.equal(reportOf({ api: [runOf(samples)] }, { budgets: ['throughput>45/s'] }).variants[0].budget, 'missed');
 });
 
 test("one bad record in a large file, or damage to the server's file, is only a warning", () => {

@@ -127,7 +127,7 @@ test('formatted timestamps are read in the given zone, unless they name their ow
   assert.equal(await startOf('2025-03-14 17:30:00.123', { timeZone: '+08:00' }), START_MS);
   assert.equal(await startOf('2025-03-14 05:30:00.123', { timeZone: 'America/New_York' }), START_MS);
   assert.equal(await startOf('20250314093000123', { dateFormat: 'yyyyMMddHHmmssSSS' }), START_MS);
-  await refuses(startOf(START_MS, { timeZone: 'Mars' }), /--time-zone Mars is not a time zone/);
+  await refuses(startOf(START_MS, { timeZone: 'Mars' }), /Mars is not a time zone/);
   await refuses(startOf('day 73, 09h30'), /unknown form, such as "day 73, 09h30".*--date-format/);
 });
 

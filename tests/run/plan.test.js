@@ -39,7 +39,7 @@ const mistakes = {
     `${load}sweep: { waitMs: [1, 2] }\nvariants: [{ name: a, only: [2, 40] }]`,
     /holds 40/,
   ],
-  'an unknown time zone': [`${load}timeZone: Mars/X`, /:3: timeZone: Give a zone/],
+  'an unknown time zone': [`${load}timeZone: Mars/X`, /:3: timeZone: Mars.X is not a time zone/],
   'a fixed PORT': [`${load}command: x\nenv: { PORT: 80 }`, /:4: loadlab chooses PORT/],
   'a parameter that would be replaced': [
     `${load}parameters: { BASE_URL: 'https://example.com' }`,

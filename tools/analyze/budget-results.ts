@@ -58,8 +58,16 @@ function measure(budget: Budget, run: Run, budgets: readonly Budget[]): number |
     );
   }
   if (metric === 'error-rate') return 100 * scope.errorRate!;
-  if (metric === 'success-rate') return 100 * scope.successRate!;
-  if (metric === 'throughput') return run.summary.activeSuccessPerSecond ?? unknown('The run took no time.');
+  if (metric === 'success-rate') {
+    return scope.successRate === null ? unknown('The result file does not record failures.') : 100 * scope.successRate;
+  }
+  if (metric === 'throughput') {
+    // Only between planned bursts is a gap known not to be a stall.
+    const { activeSuccessPerSecond, successPerSecond } = run.summary;
+    return (
+      (run.load?.model === 'burst' ? activeSuccessPerSecond : successPerSecond) ?? unknown('The run took no time.')
+    );
+  }
   if (metric === 'dropped') {
     const isKnown = run.summary.dropped !== null || run.summary.planned !== null;
     return isKnown ? shortfallOf(run.summary).count : unknown('The result file does not record dropped requests.');

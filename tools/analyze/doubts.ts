@@ -21,9 +21,7 @@ const longestBurstSeconds = 5;
 const longestBurstPeriodSeconds = 600;
 
 function hasFewBadRecords({ warnings, summary: { requests } }: Run): boolean {
-  const counts = warnings
-    .filter(({ code }) => code === 'bad-records')
-    .map(({ message }) => Number(/([\d,]+) bad record/.exec(message)?.[1]?.replaceAll(',', '')));
+  const counts = warnings.filter(({ code }) => code === 'bad-records').map(({ count }) => count ?? Infinity);
   return requests >= largeFileRequests && sum(counts) <= Math.max(1, negligibleBadShare * requests);
 }
 

@@ -83,7 +83,7 @@ export function emptyRun({ recording, server, facts, repeat }: RunSources): Run 
     bursts: [],
     spike: null,
     diagnoses: [],
-    warnings: warnings.map(({ code, message }) => ({ code, message: redact(message) })),
+    warnings: warnings.map((warning) => ({ ...warning, message: redact(warning.message) })),
     machine: facts?.machine ?? null,
     versions: redactValues(facts?.versions ?? {}),
   };

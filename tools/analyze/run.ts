@@ -2,6 +2,7 @@ import type { Budget } from '../model/report.js';
 import type { Label, Run, Summary, Timeline } from '../model/run.js';
 import { redactBudget } from './budget.js';
 import { diagnose } from './diagnosis/diagnose.js';
+import { recordsFailures } from './doubts.js';
 import { emptyRun, type RunSources } from './empty-run.js';
 import { generatorOf, machineUseOf } from './generator.js';
 import { highest, sum } from './numbers.js';
@@ -91,5 +92,7 @@ export function analyzeRun(input: RunSources & { budgets: Budget[] }): Run {
     ...foldingWarnings(measured, recording),
     ...(readings.length > 0 && !figures && !isExplained ? [serverOutsideRun(readings, clock)] : []),
   ];
+  // With no record of failures, 100% would be a claim that the file does not make.
+  if (!recordsFailures(empty)) for (const counts of [summary, ...run.labels]) counts.successRate = null;
   return { ...run, warnings };
 }

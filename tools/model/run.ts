@@ -4,7 +4,11 @@ import { engineSchema, loadSchema, machineSchema, statusSchema } from './run-fac
 const known = z.number().nullable();
 const series = z.array(known).describe('One value a bucket; null where there is none.');
 
-export const warningSchema = z.object({ code: z.string(), message: z.string() });
+export const warningSchema = z.object({
+  code: z.string(),
+  message: z.string(),
+  count: z.number().optional().describe('How many records it concerns, where that matters to a judgement.'),
+});
 
 const figuresSchema = z.object({
   mean: z.number(),

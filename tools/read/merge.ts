@@ -78,7 +78,7 @@ export function mergeRecordings(recordings: Recording[]): Recording {
     metrics: metrics.firstOmitted !== null,
   };
   const ofFiles = recordings.flatMap(({ warnings }, index) =>
-    warnings.map(({ code, message }) => ({ code, message: `File ${index + 1} of the merge: ${message}` })),
+    warnings.map((warning) => ({ ...warning, message: `File ${index + 1} of the merge: ${warning.message}` })),
   );
   return {
     engine: first.engine,

@@ -68,8 +68,10 @@ function textTable(table: Table, terminalWidth: number): string {
   return drawn.toString().replace(/ +$/gm, '');
 }
 
-function comparisonLine(comparison: Comparison): string {
-  const { variant, ratio, interval, note } = comparison;
+function comparisonLine(comparison: Comparison, before: Comparison | undefined): string {
+  const { variant, ratio, interval } = comparison;
+  // A note about the baseline is the same for each variant.
+  const note = comparison.note === before?.note ? null : comparison.note;
   const size = ratio === null ? 'no ratio' : ratioInWords(ratio);
   const certainty = interval ? `; 95% interval of the ratio ${intervalText(comparison)}` : '';
   return `${variant}: ${size} (${comparisonVerdictCell(comparison).text}${certainty})${note ? `. ${note}` : ''}`;
@@ -88,7 +90,10 @@ export function renderTerminal(report: Report, { columns }: { columns: number })
     paragraph(variantsTableNote(report)),
     ...groupedBy(report.comparisons, ({ baseline, metric }) => `${metric} against ${baseline}:`).map(
       ([title, comparisons]) =>
-        [paragraph(title), ...comparisons.map((each) => `  ${item(comparisonLine(each))}`)].join('\n'),
+        [
+          paragraph(title),
+          ...comparisons.map((each, index) => `  ${item(comparisonLine(each, comparisons[index - 1]))}`),
+        ].join('\n'),
     ),
     [
       ...shortfalls(report).map(({ status, where, reason }) => `${status}: ${where}: ${reason}`),

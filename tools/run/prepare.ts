@@ -7,13 +7,17 @@ import { probePath } from './targets/dotnet.js';
 
 /** Installs and builds all that a batch needs before its first run, so that none of that disturbs a measurement. */
 export async function prepareTools({ variants }: BatchPlan): Promise<void> {
-  const needs = variants.flatMap(({ engine, target, settings }) => [
-    ensureTool(engine.name),
-    target === 'bundled' && apiPath(),
-    (target === 'bundled' || (target === 'command' && isDotnetService(settings))) && probePath(),
-    settings.database && ensureTool('postgresql'),
-    settings.proxy && ensureTool('nginx'),
-  ]);
+  const isBundled = variants.some(({ target }) => target === 'bundled');
+  const needs = [
+    ...variants.flatMap(({ engine, settings }) => [
+      ensureTool(engine.name),
+      settings.database && ensureTool('postgresql'),
+      settings.proxy && ensureTool('nginx'),
+    ]),
+    isBundled && apiPath(),
+    (isBundled || variants.some(({ target, settings }) => target === 'command' && isDotnetService(settings))) &&
+      probePath(),
+  ];
   for (const need of await Promise.allSettled(needs)) {
     // What this system cannot have skips only the variants that need it, when their turn comes.
     if (need.status === 'rejected' && !(need.reason instanceof UnsupportedError)) throw need.reason;

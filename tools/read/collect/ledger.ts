@@ -44,6 +44,7 @@ export class Ledger {
     if (this.badCount > 0) {
       warnings.push({
         code: 'bad-records',
+        count: this.badCount,
         message:
           `${subject} has ${counted(this.badCount, 'bad record')}, left out of the figures (${this.describeBad()}). ` +
           'It may have been edited, or written by two programs at once. Mend those lines, or bring the original.',

@@ -25,9 +25,7 @@ const DATE_PATTERNS = [
 export function zoneOf(name: string | undefined): Zone {
   const zone = luxon().Info.normalizeZone(name?.replace(/^([+-]\d\d?):?(\d\d)?$/, (_, h, m = '00') => `UTC${h}:${m}`));
   if (zone.isValid) return zone;
-  throw new InputError(
-    `--time-zone ${name} is not a time zone. Give a name such as Asia/Taipei, or an offset such as +08:00.`,
-  );
+  throw new InputError(`${name} is not a time zone. Give a name such as Asia/Taipei, or an offset such as +08:00.`);
 }
 
 /** Java's and Luxon's patterns differ only in the letters for a zone. */

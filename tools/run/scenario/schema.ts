@@ -1,10 +1,10 @@
-import { DateTime } from 'luxon';
 import { z } from 'zod';
 import { parseBudget } from '../../analyze/budget.js';
 import { primaryMetrics } from '../../analyze/metrics.js';
 import { InputError } from '../../errors.js';
 import { engineSchema } from '../../model/run-facts.js';
 import { parseSeconds } from '../../quantities.js';
+import { zoneOf } from '../../read/time/dates.js';
 import { parseStages } from './stages.js';
 
 /** Turns a parser's `InputError` into a schema issue, so that it gets a file and a line. */
@@ -78,10 +78,7 @@ const serverKeys = {
   after: text.describe('A shell command to run after each run. It can save server figures as LOADLAB_SERVER_FILE.'),
   clockOffset: signedSeconds.describe("Added to the times in the server's file."),
   timeZone: text
-    .refine(
-      (zone) => DateTime.now().setZone(zone.replace(/^[+-]/, 'UTC$&')).isValid,
-      'Give a zone such as Asia/Taipei or +08:00.',
-    )
+    .transform(by((zone: string) => zoneOf(zone) && zone))
     .describe('The zone of a server file whose times have none.'),
 };
 
