@@ -45,10 +45,9 @@ export async function checkDestinations(destinations: Destination[], inputs: str
 }
 
 function isResultFile(path: string): Promise<boolean> {
-  return withInput(path, async ({ head }) => readerFor(head, {})).then(
-    () => true,
-    () => false,
-  );
+  // An earlier report is the usual case, and offering it to every reader would take a fifth of a second.
+  const isPage = (head: Buffer): boolean => /^<!doctype html/i.test(head.toString('latin1', 0, 16));
+  return withInput(path, async ({ head }) => !isPage(head) && Boolean(readerFor(head, {}))).catch(() => false);
 }
 
 /** Such as /dev/null or a pipe, which must be written to and never replaced. */
