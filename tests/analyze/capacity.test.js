@@ -94,6 +94,17 @@ test('only brackets that are closed and apart name a winner', () => {
   assert.match(limited.text, /load generator.*gave out.*a at least 20\/s/);
 });
 
+test('brackets that are only a little apart need repeats to name a winner', () => {
+  const searches = (low, high, repeats) =>
+    searchOf(...repeats.flatMap((repeat) => [stepAt(low + repeat, 10, { repeat }), stepAt(high, 900, { repeat })]));
+  const reportAfter = (repeats) =>
+    reportOf({ a: searches(40, 50, repeats), b: searches(60, 70, repeats) }, { budgets });
+  const once = reportAfter([1]);
+  assert.equal(once.verdict.winner, null);
+  assert.match(once.comparisons[0].note, /too close to rank without --repeat/);
+  assert.equal(reportAfter([1, 2, 3]).verdict.winner, 'b');
+});
+
 test('a lower bound gives no ratio', () => {
   const [{ ratio, verdict, note }] = reportOf(
     { a: bracket(60, 80), b: searchOf(stepAt(20, 10)) },

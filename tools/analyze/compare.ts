@@ -19,6 +19,8 @@ export interface Contest {
 /** Without repeats the noise is unknown, and only a difference this large is taken as one. */
 const singleRunFactor = 1.25;
 const singleRunLeastMs = 1;
+/** One stall in a short step sends a search down, so two searches of one server can end in brackets that lie apart. */
+const singleSearchFactor = 1.5;
 
 /** Why the variant with the better figure is not the better one; null when nothing speaks against it. */
 function objectionTo(leader: Variant, trailer: Variant, metric: Metric): string | null {
@@ -26,9 +28,12 @@ function objectionTo(leader: Variant, trailer: Variant, metric: Metric): string 
     const advantage = unfairAdvantage(leader, trailer);
     return advantage && `${named(leader.name)} ${advantage}, so its ${metric.name} does not count in its favour.`;
   }
-  const [ahead, behind] = [leader.capacity!, trailer.capacity!];
-
-  return (ahead.lowPerSecond ?? 0) < (behind.highPerSecond ?? Infinity) ? 'The capacity brackets overlap.' : null;
+  const gap = (leader.capacity!.lowPerSecond ?? 0) / (trailer.capacity!.highPerSecond ?? Infinity);
+  if (gap < 1) return 'The capacity brackets overlap.';
+  const isRepeated = leader.runs.length > 1 && trailer.runs.length > 1;
+  return isRepeated || gap >= singleSearchFactor
+    ? null
+    : 'The capacity brackets are too close to rank without --repeat.';
 }
 
 function measure([base, other]: Pair) {
