@@ -4,10 +4,10 @@ question: At how many users does a blocking query fall behind?
 k6: ../k6/think-time.js
 jmeter: ../jmeter/think-time.jmx
 
-sweep: { users: [3, 20, 60] }
+sweep: { users: [2, 20, 60] }
 joinPerSecond: 10
 think: [500ms, 1s]
-duration: 15s
+duration: 20s
 
 database: true # A real PostgreSQL, behind a pool of 200 connections.
 waitMs: 1000 # How long the query takes.
