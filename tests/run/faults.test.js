@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { execa } from 'execa';
 import pidtree from 'pidtree';
+import which from 'which';
+import { ensureTool } from '../../dist/setup/tools.js';
 import { assertRefused, filesNamed, loadlab, nodeService, program, readJson, until, workFolder } from './support.js';
 
 const service = { command: 'node service.mjs', ready: '/health', route: '/' };
@@ -95,6 +97,17 @@ describe('faults', { concurrency: 3, skip: process.platform === 'win32' && 'Thes
       readFileSync(join(folder, 'results', 'index.html'), 'utf8').match(/href="[^"]*report\.html"/g).length,
       2,
     );
+  });
+
+  test('a variant that this system cannot run is skipped with the reason, and the others run', async (t) => {
+    if (which.sync('nginx', { nothrow: true })) return t.skip('This machine has an nginx of its own.');
+    const variants = [{ name: 'proxied', proxy: 'nginx' }, { name: 'direct' }];
+    const otherSystem = "Object.defineProperty(process, 'platform', { value: 'freebsd' });";
+    const folder = folderWith(t, { stages: '0s:5,1s:5', variants }, { 'other-system.cjs': otherSystem });
+    const env = { LOADLAB_CACHE: join(folder, 'cache'), LOADLAB_K6: (await ensureTool('k6')).command };
+    await execa(process.execPath, ['--require', './other-system.cjs', program, 'run', 's.yaml'], { cwd: folder, env });
+    assert.deepEqual(statuses(reportIn(folder)), ['not run', 'complete']);
+    assert.match(reportIn(folder).variants[0].skipped, /cannot set up nginx on this system/);
   });
 
   test('a server that never gets ready is stopped', async (t) => {

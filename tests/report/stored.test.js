@@ -1,0 +1,45 @@
+// What users stored with a release opens whole in every later one. The fixtures are never recorded again.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { planBatch } from '../../dist/run/plan/plan.js';
+import { readScenario } from '../../dist/run/scenario/file.js';
+import { readJson, reportOf, workFolder } from '../run/support.js';
+
+const fixtures = join(import.meta.dirname, '..', 'fixtures', 'format-1');
+
+/** What was measured. Sentences and judgements may improve from release to release. */
+function figuresOf({ variants }) {
+  return variants.map(({ name, settings, runs }) => ({
+    name,
+    settings,
+    runs: runs.map(({ engine, status, repeat, summary, server, load, versions }) => ({
+      ...{ engine, status, repeat, versions, planned: load.planned },
+      ...{ requests: summary.requests, failed: summary.failed, latencyMs: summary.latencyMs },
+      ...{ peakThreads: server.peakThreads, peakQueue: server.peakQueue },
+    })),
+  }));
+}
+
+for (const engine of ['k6', 'jmeter']) {
+  test(`a ${engine} batch of format 1 opens as a folder, as a report.json and as a baseline`, async (t) => {
+    const folder = workFolder(t);
+    const batch = join(fixtures, engine);
+    const stored = join(batch, 'report.json');
+    const expected = figuresOf(readJson(stored));
+    assert.ok(expected.length > 0 && expected.every(({ runs }) => runs[0].requests > 0));
+
+    assert.deepEqual(figuresOf(await reportOf(folder, ['report', batch])), expected);
+    assert.deepEqual(figuresOf(await reportOf(folder, ['report', stored])), expected);
+    const gated = await reportOf(folder, ['report', batch, '--baseline', stored, '--budget', 'p95<+1%', '--gate']);
+    assert.ok(gated.variants.every(({ budget }) => budget === 'met'));
+  });
+}
+
+test('the scenario of format 1 still plans the runs that were recorded', async () => {
+  const { variants } = await planBatch(readScenario(join(fixtures, 'scenario.yaml')), {});
+  assert.deepEqual(
+    variants.map(({ name, load }) => [name, load.facts.planned]),
+    figuresOf(readJson(join(fixtures, 'k6', 'report.json'))).map(({ name, runs }) => [name, runs[0].planned]),
+  );
+});
