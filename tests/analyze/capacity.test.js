@@ -11,10 +11,14 @@ const budgets = ['p95<500ms'];
 function stepAt(
   perSecond,
   ms,
-  { generatorCores = 0.2, serverCores = 0.2, otherCores = 0, status = 'complete', ...options } = {},
+  { generatorCores = 0.2, serverCores = 0.2, otherCores = 0, stolenCores = 0, status = 'complete', ...options } = {},
 ) {
   const ratePoints = [0, 4].map((atSeconds) => ({ atSeconds, perSecond }));
-  const cpu = everySecond(6, () => ({ generatorCores, machineCores: generatorCores + serverCores + otherCores }));
+  const cpu = everySecond(6, () => ({
+    generatorCores,
+    machineCores: generatorCores + serverCores + otherCores + stolenCores,
+    stolenCores,
+  }));
   return runOf(
     steady(perSecond, 4, () => ({ ms })),
     {
@@ -35,6 +39,8 @@ test('a step tells a server that missed from a generator that gave out', () => {
     ['met', stepAt(50, 10)],
     ['met', stepAt(50, 10, generatorFull)],
     ['missed', stepAt(50, 900)],
+    ['generator-limited', stepAt(50, 900, { serverCores: 0.8, stolenCores: 0.5 })],
+    ['met', stepAt(50, 10, { serverCores: 0.8, stolenCores: 0.5 })],
     ['missed', stepAt(50, 900, { dropped })],
     ['missed', stepAt(50, 900, { generatorCores: 0.6, serverCores: 1.3 })],
     ['missed', stepAt(50, 900, { generatorCores: 0.1, serverCores: 0.1, otherCores: 1.8 })],

@@ -181,6 +181,28 @@ test('a full machine is blamed on whoever filled it', () => {
   assert.deepEqual(warningsWith(0.2, 0.2), ['busy-machine']);
 });
 
+test('CPU that the host of a virtual machine withholds is named, and not blamed on other programs', () => {
+  const runWith = (stolenAt) => {
+    const cpu = everySecond(40, (second) => ({
+      generatorCores: 0.2,
+      machineCores: 0.5 + stolenAt(second),
+      stolenCores: stolenAt(second),
+    }));
+    return runOf(
+      steady(10, 30, () => ({ ms: 5 })),
+      { readings: serverOf(() => ({}), 0.2), facts: { cpu } },
+    );
+  };
+  assert.deepEqual(codesOf(runWith(() => 0.1)), []);
+  assert.deepEqual(codesOf(runWith((second) => (second === 5 ? 1.4 : 0))), []);
+  assert.deepEqual(codesOf(runWith(() => 0.3)), ['cpu-stolen']);
+  const robbed = runWith(() => 1.4);
+  assert.deepEqual(codesOf(robbed), ['cpu-stolen']);
+  assert.match(robbed.warnings[0].message, /withheld 70% of its CPU/);
+  const levelOf = (run) => reportOf({ api: [run] }).validity.level;
+  assert.deepEqual([levelOf(runWith(() => 0.3)), levelOf(robbed)], ['caution', 'unreliable']);
+});
+
 test('load that was dropped, interrupted or never sent is warned of', () => {
   for (const options of [
     { dropped: bySecond([7]) },

@@ -7,6 +7,7 @@ import { describeSeconds, parseSeconds } from '../../dist/quantities.js';
 import { runOrder } from '../../dist/run/batch.js';
 import { nextRate } from '../../dist/run/capacity-search.js';
 import { scheduleOf } from '../../dist/run/engines/jmeter-schedule.js';
+import { stolenMsIn } from '../../dist/run/machine.js';
 import { loadFactsOf, steadyLoad } from '../../dist/run/plan/load.js';
 import { requestParameters } from '../../dist/run/plan/request.js';
 import { publishedSchemas } from '../../dist/run/scenario/published.js';
@@ -108,4 +109,8 @@ test('the published schemas are current (`npm run schemas` writes them)', () => 
   for (const [name, text] of Object.entries(publishedSchemas())) {
     assert.equal(readFileSync(bundledPath('schemas', name), 'utf8'), text, name);
   }
+});
+
+test("stolen time is read from the kernel's totals", () => {
+  assert.equal(stolenMsIn('cpu  4567 1 1416 12138 33 2 130 1113 7 0\ncpu0 2000 0 700 6000 10 0 60 500 0 0\n'), 11130);
 });

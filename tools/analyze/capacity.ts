@@ -15,7 +15,9 @@ const modestCores = 0.4;
 function whoFilledMachine({ generator }: Run) {
   if (!generator) return null;
   const isModest = generator.generatorCores + (generator.serverCores ?? 0) < modestCores;
-  return generator.filledBy === 'other-programs' && isModest ? null : generator.filledBy;
+  // A host that withholds CPU takes it from the server as another program would.
+  const filledBy = generator.stolenShare ? 'other-programs' : generator.filledBy;
+  return filledBy === 'other-programs' && isModest ? null : filledBy;
 }
 
 function outcomeOf(run: Run, allBudgets: Budget[]): CapacityStep['outcome'] {

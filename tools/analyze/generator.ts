@@ -10,6 +10,7 @@ export interface MachineUse {
   sharedWithServer: boolean;
   generatorCores: Series;
   busyCores: Series;
+  stolenCores: Series;
   isFull: boolean[];
 }
 
@@ -19,12 +20,13 @@ const lastingShare = 0.2;
 const lastingSeconds = 3;
 /** Enough in a run too short for those seconds. */
 const mostOfRun = 0.6;
+const notableStolenShare = 0.1;
 
 export function machineUseOf(facts: RunFacts | null, clock: Clock): MachineUse | null {
   if (!facts || facts.cpu.length < 2) return null;
-  const coresOf = (figure: 'generatorCores' | 'machineCores') => {
+  const coresOf = (figure: 'generatorCores' | 'machineCores' | 'stolenCores') => {
     let value = 0;
-    const totals = facts.cpu.map(({ timeMs, [figure]: cores }, index) => {
+    const totals = facts.cpu.map(({ timeMs, [figure]: cores = 0 }, index) => {
       value += (cores * (timeMs - (facts.cpu[index - 1]?.timeMs ?? timeMs))) / 1000;
       return { timeMs, value };
     });
@@ -37,6 +39,7 @@ export function machineUseOf(facts: RunFacts | null, clock: Clock): MachineUse |
     sharedWithServer: facts.sharesMachine,
     generatorCores: coresOf('generatorCores'),
     busyCores,
+    stolenCores: coresOf('stolenCores'),
     isFull: busyCores.map((cores) => cores !== null && cores >= fullShare * facts.machine.cores),
   };
 }
@@ -46,8 +49,12 @@ export function generatorOf(machine: MachineUse, serverBusyCores: Series, clock:
   const measured = [...machine.busyCores.keys()].filter((bucket) => machine.busyCores[bucket] !== null);
   const full = measured.filter((bucket) => machine.isFull[bucket]);
   const fullSeconds = full.length * clock.bucketSeconds;
-  const share = full.length / measured.length;
-  const lasted = share >= (fullSeconds >= lastingSeconds ? lastingShare : mostOfRun);
+  const lasts = ({ length }: number[]) =>
+    length / measured.length >= (length * clock.bucketSeconds >= lastingSeconds ? lastingShare : mostOfRun);
+  const lasted = lasts(full);
+  const stolenShares = known(machine.stolenCores)
+    .map((cores) => cores / machine.cores)
+    .filter((share) => share >= notableStolenShare);
   const meanOf = (series: Series) => {
     const values = known((lasted ? full : measured).map((bucket) => series[bucket]));
     return values.length === 0 ? null : rounded(mean(values));
@@ -59,5 +66,12 @@ export function generatorOf(machine: MachineUse, serverBusyCores: Series, clock:
   const rival = machine.sharedWithServer ? (serverCores ?? rest) : 0;
   const largest = generatorCores > rival ? 'generator' : 'server';
   const filledBy = rest - rival > Math.max(generatorCores, rival) ? 'other-programs' : largest;
-  return { filledBy: lasted ? filledBy : null, fullSeconds, generatorCores, serverCores, machineCores };
+  return {
+    filledBy: lasted ? filledBy : null,
+    fullSeconds,
+    generatorCores,
+    serverCores,
+    machineCores,
+    ...(lasts(stolenShares) && { stolenShare: rounded(mean(stolenShares)) }),
+  };
 }

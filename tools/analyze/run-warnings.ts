@@ -37,8 +37,20 @@ function failedChecks(run: Run): Warning | null {
   };
 }
 
+function stolenCpu({ generator }: Run): Warning | null {
+  if (!generator?.stolenShare) return null;
+  return {
+    code: 'cpu-stolen',
+    message:
+      `This is a virtual machine, and its host withheld ${percent(generator.stolenShare)} of its CPU for all or part of the run. ` +
+      'That slows the server and the generator alike. Run again, add --repeat, or use dedicated cores.',
+  };
+}
+
 function fullMachine({ generator }: Run): Warning | null {
   if (!generator?.filledBy) return null;
+  // Stolen time counts as busy time that is neither the generator's nor the server's.
+  if (generator.filledBy === 'other-programs' && generator.stolenShare) return null;
   const { filledBy, fullSeconds, generatorCores, serverCores, machineCores } = generator;
   const server = serverCores === null ? '' : ` and the server ${serverCores.toFixed(2)}`;
   const symptom =
@@ -121,6 +133,7 @@ export function validityWarnings(run: Run, model: Load['model'], zeroMsFailures:
   return [
     undelivered(run),
     failedChecks(run),
+    stolenCpu(run),
     fullMachine(run),
     selfThrottled(run, model),
     diluted(run),

@@ -15,6 +15,7 @@ const concerns = new Map([
   ['different-machine', 'the runs were made on different machines'],
   ['baseline-differs', 'the baseline was measured under other conditions'],
   ['unequal-load', 'the variants were sent different loads'],
+  ['cpu-stolen', "the virtual machine's host withheld CPU"],
   ['generator-saturated', 'the load generator ran out of CPU'],
   ['busy-machine', 'other programs filled the CPU'],
   ['load-not-delivered', 'part of the planned load was not delivered'],
@@ -26,6 +27,7 @@ const concerns = new Map([
 ]);
 const mostConcerns = 3;
 const graveShortfall = 0.05;
+const graveStolenShare = 0.25;
 
 /** A variant that missed its budget under a lighter load would have missed it under the whole one. */
 function isFlattered({ runs, budget }: Variant): boolean {
@@ -83,6 +85,7 @@ export function validityOf(variants: readonly Variant[], warnings: readonly Warn
 
   const isGrave =
     ran.some((variant) => !isFinished(variant) || isFlattered(variant)) ||
+    runs.some(({ generator }) => (generator?.stolenShare ?? 0) >= graveStolenShare) ||
     warnings.some(({ code }) => code.startsWith('different-') || code === 'batch-incomplete');
   const more = found.length > mostConcerns ? `; and ${found.length - mostConcerns} more in the warnings` : '';
   const text = `${found.slice(0, mostConcerns).join('; ')}${more}.`;

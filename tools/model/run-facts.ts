@@ -31,7 +31,17 @@ export const runFactsSchema = z.object({
   interrupted: z.number().nullable().describe('Iterations that the engine abandoned, which leave no sample.'),
   sharesMachine: z.boolean().describe('The load generator and the server ran on one machine.'),
   cpu: z
-    .array(z.object({ timeMs: z.number(), generatorCores: z.number(), machineCores: z.number() }))
+    .array(
+      z.object({
+        timeMs: z.number(),
+        generatorCores: z.number(),
+        machineCores: z.number(),
+        stolenCores: z
+          .number()
+          .optional()
+          .describe('Withheld by the host of a virtual machine. Linux only; part of machineCores.'),
+      }),
+    )
     .describe('Cores kept busy since the reading before, by the load generator and on its whole machine.'),
   machine: machineSchema,
   versions: z.record(z.string(), z.string()),

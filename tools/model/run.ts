@@ -104,6 +104,12 @@ const generatorSchema = z.object({
   generatorCores: z.number().describe('Kept busy while the machine was full, or else over the run, as are the others.'),
   serverCores: known.describe('Null when the server ran elsewhere or was not watched.'),
   machineCores: z.number(),
+  stolenShare: z
+    .number()
+    .optional()
+    .describe(
+      "The share of a virtual machine's CPU that its host withheld, while it did; absent if it did not for long.",
+    ),
 });
 
 const jmeterRowSchema = z.object({

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { statfs } from 'node:fs/promises';
 import { arch, availableParallelism, cpus, totalmem, type } from 'node:os';
 import type { Machine, RunFacts } from '../model/run-facts.js';
@@ -27,7 +28,7 @@ export async function isDiskFull(folder: string): Promise<boolean> {
 export function watchCpu(pid: number): () => Promise<RunFacts['cpu']> {
   const readUsage = usageReader(pid, { withDescendants: false });
   const readings: RunFacts['cpu'] = [];
-  let before: { timeMs: number; generatorMs: number; machineMs: number } | undefined;
+  let before: { timeMs: number; generatorMs: number; machineMs: number; stolenMs: number } | undefined;
 
   const stop = every(1000, async () => {
     const usage = await readUsage();
@@ -36,14 +37,16 @@ export function watchCpu(pid: number): () => Promise<RunFacts['cpu']> {
       timeMs: Date.now(),
       generatorMs: usage.cpuSeconds * 1000,
       machineMs: busyMs(),
+      stolenMs: process.platform === 'linux' ? usablePart(stolenMsIn(readFileSync('/proc/stat', 'utf8'))) : 0,
     };
     if (before) {
-      const { timeMs, generatorMs, machineMs } = before;
+      const { timeMs, generatorMs, machineMs, stolenMs } = before;
       const cores = (usedMs: number): number => Number((usedMs / (now.timeMs - timeMs)).toFixed(3));
       readings.push({
         timeMs: now.timeMs,
         generatorCores: cores(now.generatorMs - generatorMs),
         machineCores: cores(now.machineMs - machineMs),
+        stolenCores: cores(now.stolenMs - stolenMs),
       });
     }
     before = now;
@@ -51,12 +54,17 @@ export function watchCpu(pid: number): () => Promise<RunFacts['cpu']> {
   return () => stop().then(() => readings);
 }
 
-/**
- * All time but idle time, since Node's own counts leave out soft interrupts, which is where network work goes.
- * A container sees every core of its host, so the total is scaled to the cores that it may use.
- */
+/** All time but idle time, since Node's own counts leave out soft interrupts, which is where network work goes. */
 function busyMs(): number {
-  const cores = cpus();
-  const allMs = cores.reduce((sum, { times }) => sum + performance.now() - times.idle, 0);
-  return (allMs * availableParallelism()) / Math.max(1, cores.length);
+  return usablePart(cpus().reduce((sum, { times }) => sum + performance.now() - times.idle, 0));
+}
+
+/** The time that a virtual machine wanted and its host did not give: the eighth figure, in hundredths of a second. */
+export function stolenMsIn(procStat: string): number {
+  return Number(procStat.split(/\s+/, 9)[8]) * 10;
+}
+
+/** A container sees every core of its host, so a total is scaled to the cores that it may use. */
+function usablePart(allCoresMs: number): number {
+  return (allCoresMs * availableParallelism()) / Math.max(1, cpus().length);
 }
