@@ -7,7 +7,7 @@ stages: 10s:600,5s:0
 method: POST
 body: { LotteryUid: lottery-1 }
 waitMs: 100
-work: 3000 # 3 to 5 ms of CPU a request, so one core is full at 200 to 300 requests a second.
+work: 3000 # 3 to 6 ms of CPU a request, so one core is full at 170 to 300 requests a second.
 processors: 1
 minThreads: 64
 
