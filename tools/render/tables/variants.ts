@@ -101,7 +101,8 @@ export function variantsTableNote(report: Report): string {
   const mostRuns = Math.max(...report.variants.map(({ overview }) => overview?.runs ?? 0));
   return [
     'Latencies are of successful requests.',
-    mostRuns > 1 && `Over ${countOf(mostRuns, 'run')}, counts are totals, peaks the highest and the rest medians.`,
+    mostRuns > 1 &&
+      `Over ${countOf(mostRuns, 'run')}, counts are totals, peaks the highest, ratios of geometric means, and the rest medians.`,
     report.variants.some(({ capacity }) => capacity) &&
       'Figures are from the highest rate that met the budget, or the lowest if none did.',
     report.budgets.length > 0 && `Budget: ${report.budgets.map(({ text }) => text).join(', ')}.`,
