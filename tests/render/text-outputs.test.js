@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { reportSchema } from '../../dist/model/report.js';
 import { renderJson } from '../../dist/render/json.js';
 import { renderMarkdown } from '../../dist/render/markdown.js';
-import { warningLines } from '../../dist/render/shared/warnings.js';
+import { warningLines } from '../../dist/render/common/warnings.js';
 import { renderTerminal } from '../../dist/render/terminal.js';
 import { flatRun, reportOf, runOf, steady } from '../analyze/builders.js';
 import { capacityReport, hostileReport, spikeReport, troubledReport } from './reports.js';

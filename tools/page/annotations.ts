@@ -1,5 +1,5 @@
 import { Chart, type Plugin } from 'chart.js';
-import type { Limit } from '../render/shared/page-data.js';
+import type { Limit } from '../render/common/page-data.js';
 import type { Mark, Plot } from './plot.js';
 import { paint } from './theme.js';
 

@@ -1,5 +1,5 @@
 import type { ChartOptions, Scale } from 'chart.js';
-import { formatElapsed, formatNumber } from '../render/shared/format.js';
+import { formatElapsed, formatNumber } from '../render/common/format.js';
 
 import type { Plot, XAxis } from './plot.js';
 import type { View } from './state.js';

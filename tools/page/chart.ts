@@ -15,8 +15,8 @@ import {
   type TooltipItem,
 } from 'chart.js';
 import zoomPlugin from 'chartjs-plugin-zoom';
-import { formatQuantity } from '../render/shared/format.js';
-import { dashPatterns } from '../render/shared/looks.js';
+import { formatQuantity } from '../render/common/format.js';
+import { dashPatterns } from '../render/common/looks.js';
 import { marksHeight } from './annotations.js';
 import { isLogarithmic, timeAxis, valueAxis, yAxis } from './axes.js';
 import { wholeSeconds } from './data.js';

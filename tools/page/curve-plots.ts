@@ -1,5 +1,5 @@
-import { formatNumber } from '../render/shared/format.js';
-import type { CurveChart } from '../render/shared/page-data.js';
+import { formatNumber } from '../render/common/format.js';
+import type { CurveChart } from '../render/common/page-data.js';
 import type { Plot } from './plot.js';
 import type { View } from './state.js';
 import { chosenRuns, runName } from './time-plots.js';

@@ -1,4 +1,4 @@
-import type { PageData } from '../render/shared/page-data.js';
+import type { PageData } from '../render/common/page-data.js';
 
 export const data = JSON.parse(document.getElementById('page-data')!.textContent) as PageData;
 

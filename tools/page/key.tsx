@@ -1,5 +1,5 @@
 import { Swatch } from '../render/parts/swatch.js';
-import { formatQuantity, NO_VALUE } from '../render/shared/format.js';
+import { formatQuantity, NO_VALUE } from '../render/common/format.js';
 import { distinctLines, unitsOnAxis, type Line } from './plot.js';
 import { cursor, toggleVariants, view } from './state.js';
 

@@ -1,4 +1,4 @@
-import type { Limit } from '../render/shared/page-data.js';
+import type { Limit } from '../render/common/page-data.js';
 
 export interface Point {
   x: number;

@@ -1,5 +1,5 @@
 import { Chart, type LegendItem } from 'chart.js';
-import { dashPatterns } from '../render/shared/looks.js';
+import { dashPatterns } from '../render/common/looks.js';
 import { annotations, marksHeight } from './annotations.js';
 import { chartContent } from './chart.js';
 import { data } from './data.js';

@@ -1,5 +1,5 @@
 import { Swatch } from '../render/parts/swatch.js';
-import { formatElapsed } from '../render/shared/format.js';
+import { formatElapsed } from '../render/common/format.js';
 import { LayoutChoice, LogScale, ResetZoom, RunChoice, ThemeChoice } from './controls.js';
 import { curvePlot, distributionPlot } from './curve-plots.js';
 import { data, finestBucketSeconds } from './data.js';

@@ -1,4 +1,4 @@
-import { NO_VALUE } from '../render/shared/format.js';
+import { NO_VALUE } from '../render/common/format.js';
 
 function compareCells(a: HTMLElement, b: HTMLElement): number {
   if (a.dataset.value && b.dataset.value) return Number(a.dataset.value) - Number(b.dataset.value);

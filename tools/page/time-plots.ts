@@ -1,5 +1,5 @@
-import { formatNumber } from '../render/shared/format.js';
-import type { PageRun, PageVariant } from '../render/shared/page-data.js';
+import { formatNumber } from '../render/common/format.js';
+import type { PageRun, PageVariant } from '../render/common/page-data.js';
 import { data } from './data.js';
 import { leadingSeries, p95, panels, type Measure } from './measures.js';
 import type { Line, Mark, Plot } from './plot.js';

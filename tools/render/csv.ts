@@ -1,7 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
 import type { Report } from '../model/report.js';
 import type { Figures, Label, Run } from '../model/run.js';
-import { allRuns } from './shared/runs.js';
+import { allRuns } from './common/runs.js';
 import { figureNames } from './tables/runs.js';
 
 type Row = Record<string, unknown>;

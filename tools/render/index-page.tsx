@@ -1,8 +1,8 @@
 import type { Report } from '../model/report.js';
 import { renderDocument } from './parts/document.js';
 import { Validity } from './parts/first-screen.js';
-import { formatInstant } from './shared/format.js';
-import { groupedBy } from './shared/runs.js';
+import { formatInstant } from './common/format.js';
+import { groupedBy } from './common/runs.js';
 
 interface Batch {
   /** A relative URL, already percent-encoded. */

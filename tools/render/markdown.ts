@@ -1,8 +1,8 @@
 import type { Report } from '../model/report.js';
-import { headlineLoads, mainDiagnoses, shortfalls } from './shared/runs.js';
-import { plainLine } from './shared/text.js';
-import { warningLines } from './shared/warnings.js';
-import { validityNames } from './shared/words.js';
+import { headlineLoads, mainDiagnoses, shortfalls } from './common/runs.js';
+import { plainLine } from './common/text.js';
+import { warningLines } from './common/warnings.js';
+import { validityNames } from './common/words.js';
 import { budgetsTable, comparisonsTable } from './tables/judgements.js';
 import { headingText, type Cell, type Table } from './tables/table.js';
 import { variantsTable, variantsTableNote } from './tables/variants.js';

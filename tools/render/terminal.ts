@@ -1,9 +1,9 @@
 import TextTable from 'cli-table3';
 import wrapAnsi from 'wrap-ansi';
 import type { Comparison, Report } from '../model/report.js';
-import { groupedBy, headlineLoads, mainDiagnoses, shortfalls } from './shared/runs.js';
-import { plainLine } from './shared/text.js';
-import { validityNames } from './shared/words.js';
+import { groupedBy, headlineLoads, mainDiagnoses, shortfalls } from './common/runs.js';
+import { plainLine } from './common/text.js';
+import { validityNames } from './common/words.js';
 import type { Table } from './tables/table.js';
 import {
   comparisonVerdictCell,

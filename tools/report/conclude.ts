@@ -3,7 +3,7 @@ import { judgeGate } from '../analyze/gate.js';
 import { InputError, exitCodes } from '../errors.js';
 import type { Report } from '../model/report.js';
 import { say } from '../progress.js';
-import { warningLines } from '../render/shared/warnings.js';
+import { warningLines } from '../render/common/warnings.js';
 import { renderTerminal } from '../render/terminal.js';
 import { STDOUT, outputKeys, type OutputOptions } from './outputs.js';
 

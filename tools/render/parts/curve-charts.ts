@@ -1,7 +1,7 @@
 import type { CapacityStep, Overview, Report, Variant } from '../../model/report.js';
-import { lookOf } from '../shared/looks.js';
-import type { CurveChart, Limit } from '../shared/page-data.js';
-import { groupedBy } from '../shared/runs.js';
+import { lookOf } from '../common/looks.js';
+import type { CurveChart, Limit } from '../common/page-data.js';
+import { groupedBy } from '../common/runs.js';
 
 /** The tightest fixed budget on a metric of the whole run. */
 export function limitOn({ budgets }: Report, metric: string): Limit | undefined {

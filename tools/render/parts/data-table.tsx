@@ -1,6 +1,6 @@
 import type { Report } from '../../model/report.js';
-import { countOf } from '../shared/format.js';
-import { lookOf } from '../shared/looks.js';
+import { countOf } from '../common/format.js';
+import { lookOf } from '../common/looks.js';
 import { headingText, type Cell, type Table } from '../tables/table.js';
 import { Swatch } from './swatch.js';
 

@@ -1,9 +1,9 @@
 import type { Report, Variant } from '../../model/report.js';
 import type { Diagnosis } from '../../model/run.js';
-import { countOf, formatNumber } from '../shared/format.js';
-import { lookOf } from '../shared/looks.js';
-import { groupedBy, typicalRuns } from '../shared/runs.js';
-import type { PlacedWarning, WarningGroup } from '../shared/warnings.js';
+import { countOf, formatNumber } from '../common/format.js';
+import { lookOf } from '../common/looks.js';
+import { groupedBy, typicalRuns } from '../common/runs.js';
+import type { PlacedWarning, WarningGroup } from '../common/warnings.js';
 
 import { Swatch } from './swatch.js';
 

@@ -1,7 +1,7 @@
 import type { Report } from '../../model/report.js';
-import { formatInstant } from '../shared/format.js';
-import { allRuns, appliedLoads, engineNames, shortfalls } from '../shared/runs.js';
-import { validityNames } from '../shared/words.js';
+import { formatInstant } from '../common/format.js';
+import { allRuns, appliedLoads, engineNames, shortfalls } from '../common/runs.js';
+import { validityNames } from '../common/words.js';
 import { variantsTable, variantsTableNote } from '../tables/variants.js';
 import { DataTable } from './data-table.js';
 

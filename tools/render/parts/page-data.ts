@@ -1,9 +1,9 @@
 import type { Report, Variant } from '../../model/report.js';
 import type { Run } from '../../model/run.js';
-import { formatQuantity } from '../shared/format.js';
-import { lookOf } from '../shared/looks.js';
-import type { PageData, PageRun } from '../shared/page-data.js';
-import { allRuns, typicalRun } from '../shared/runs.js';
+import { formatQuantity } from '../common/format.js';
+import { lookOf } from '../common/looks.js';
+import type { PageData, PageRun } from '../common/page-data.js';
+import { allRuns, typicalRun } from '../common/runs.js';
 
 import { curveCharts, limitOn } from './curve-charts.js';
 

@@ -1,7 +1,7 @@
 import type { Report } from '../../model/report.js';
 import type { Run } from '../../model/run.js';
-import { countOf, formatNumber } from '../shared/format.js';
-import { allRuns, appliedLoads, groupedBy, nameRuns } from '../shared/runs.js';
+import { countOf, formatNumber } from '../common/format.js';
+import { allRuns, appliedLoads, groupedBy, nameRuns } from '../common/runs.js';
 import { buildTable, textColumn, variantColumn, type Table } from '../tables/table.js';
 
 interface Fact {

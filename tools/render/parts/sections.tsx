@@ -1,8 +1,8 @@
 import type { ComponentChildren } from 'preact';
 import type { Report } from '../../model/report.js';
-import type { PageData } from '../shared/page-data.js';
-import { allRuns, hasRepeats } from '../shared/runs.js';
-import { groupWarnings } from '../shared/warnings.js';
+import type { PageData } from '../common/page-data.js';
+import { allRuns, hasRepeats } from '../common/runs.js';
+import { groupWarnings } from '../common/warnings.js';
 import { budgetsTable, capacityStepsTable, comparisonsTable, spreadTable } from '../tables/judgements.js';
 import { burstsTable, checksTable, errorsTable, jmeterSummaryTable, labelsTable } from '../tables/lists.js';
 import { deliveryTable, latencyTable, serverTable, spikeTable } from '../tables/runs.js';

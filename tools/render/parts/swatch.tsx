@@ -1,4 +1,4 @@
-import { dashPatterns } from '../shared/looks.js';
+import { dashPatterns } from '../common/looks.js';
 
 /** A piece of a chart's line. `color` is a palette index or the name of a colour in the style sheet. */
 export function Swatch({ color, dash, filled }: { color: number | string; dash: number; filled?: boolean }) {

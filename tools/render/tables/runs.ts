@@ -1,7 +1,7 @@
 import type { Report } from '../../model/report.js';
 import type { Figures, Run, Spike } from '../../model/run.js';
-import { formatElapsed } from '../shared/format.js';
-import { allRuns } from '../shared/runs.js';
+import { formatElapsed } from '../common/format.js';
+import { allRuns } from '../common/runs.js';
 import {
   buildTable,
   elapsedColumn,

@@ -1,6 +1,6 @@
 import type { Report, Variant } from '../../model/report.js';
-import { formatElapsed, formatNumber, formatPercent, NO_VALUE } from '../shared/format.js';
-import { hasRepeats, type PlacedRun } from '../shared/runs.js';
+import { formatElapsed, formatNumber, formatPercent, NO_VALUE } from '../common/format.js';
+import { hasRepeats, type PlacedRun } from '../common/runs.js';
 
 export interface Cell {
   text: string;

@@ -1,5 +1,5 @@
 import type { Capacity, Comparison, Overview, Report, Variant } from '../../model/report.js';
-import { countOf, formatNumber, formatPercent, formatRatio } from '../shared/format.js';
+import { countOf, formatNumber, formatPercent, formatRatio } from '../common/format.js';
 
 import { buildTable, faultColumn, figureColumn, shareColumn, type Cell, type Column, type Table } from './table.js';
 
