@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { test } from 'node:test';
 import axe from 'axe-core';
@@ -108,6 +109,16 @@ test('on a phone nothing is wider than the screen, and the budget is in sight', 
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
     const { x, width } = await page.locator('#answer td[data-title="Budget"]').first().boundingBox();
     assert.ok(x + width <= 360);
+  }
+});
+
+test('on a laptop the table of variants is whole, with no sideways scroll', needsBrowser, async (context) => {
+  const example = JSON.parse(readFileSync('results/example/report.json', 'utf8'));
+  const { page } = await openHtml(context, renderHtml(example));
+  for (const width of [1024, 1152, 1265, 1300, 1366, 1440]) {
+    await page.setViewportSize({ width, height: 800 });
+    const hidden = await page.locator('#answer .table').evaluate((table) => table.scrollWidth - table.clientWidth);
+    assert.equal(hidden, 0, `at ${width} px`);
   }
 });
 

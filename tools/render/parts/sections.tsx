@@ -22,7 +22,8 @@ export interface Section {
 
 const notes = {
   search: "The sections below are about each variant's highest rate that met the budget, or its lowest if none did.",
-  spike: 'Times count from the start of the run. The backlog is the requests sent and not yet answered.',
+  spike:
+    'Times count from the start of the run. A lone second over the budget may be left out as a blip. The backlog is the requests sent and not yet answered.',
   bursts: 'What the load generator really delivered of "at once".',
   comparisons: 'Each ratio is the variant over the baseline. An interval comes from repeats, never from one run.',
   latency: {
