@@ -59,6 +59,7 @@ export const sourceWarnings = {
   'metrics-omitted': { effect: 'caution', gist: 'some custom metrics were left out' },
   'merge-no-overlap': { effect: 'caution', gist: 'the merged files do not overlap in time' },
   'script-errors': { effect: 'caution', gist: 'the script threw in some iterations' },
+  'other-servers': { effect: 'caution', gist: 'the script also called other servers' },
   'users-stopped': { effect: 'caution', gist: 'some users stopped before their last loop' },
   'script-verdict': { effect: 'caution', gist: 'the script judged its own run a failure' },
   'generator-core-full': { effect: 'caution', gist: 'the load generator ran out of CPU' },
