@@ -17,7 +17,8 @@ def _start_probe():
     try:
         from loadlab_probe.recorder import start
 
-        start(readings_file, os.environ.get("LOADLAB_STACKS_FILE"), os.environ.get("LOADLAB_PROJECT", "."))
+        stacks_file, loaded_file = os.environ.get("LOADLAB_STACKS_FILE"), os.environ.get("LOADLAB_LOADED_FILE")
+        start(readings_file, stacks_file, loaded_file, os.environ.get("LOADLAB_PROJECT", "."))
     except Exception as error:
         report_problem(readings_file, "did not start, and needs CPython 3.8 or newer", error)
 

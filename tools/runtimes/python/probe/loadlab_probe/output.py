@@ -4,11 +4,15 @@ import time
 
 
 def append(path: str, record: "dict[str, object]") -> int:
-    """One write a line, as all processes of the service share the file. Gives the bytes written."""
     line = json.dumps({**record, "pid": os.getpid(), "runtime": "python"}, separators=(",", ":")) + "\n"
+    return append_bytes(path, line.encode())
+
+
+def append_bytes(path: str, lines: bytes) -> int:
+    """In one write, as all processes of the service share the file. Gives the bytes written."""
     try:
         with open(path, "ab", buffering=0) as file:
-            return file.write(line.encode())
+            return file.write(lines)
     except OSError:
         # A full disk or a missing folder must not fail the service, and there is nowhere left to say so.
         return 0

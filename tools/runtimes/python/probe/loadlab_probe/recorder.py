@@ -8,6 +8,7 @@ import warnings
 from _thread import start_new_thread
 from time import monotonic, sleep, thread_time
 
+from .loaded import LoadedFiles
 from .output import append_reading, report_problem
 from .process import Collector, process_figures
 from .sites import Sites
@@ -17,15 +18,18 @@ from .survey import Survey
 LAUNCHERS = {"pip", "pip3", "pipx", "pipenv", "poetry", "pdm", "hatch", "tox", "nox", "conda"}
 START_AFTER_SECONDS = 0.1
 READING_SECONDS = 0.5
+LOADED_SECONDS = 0.3
 SAMPLE_SECONDS = 0.08
 # With many threads a sample costs more, and so they are taken less often.
 MOST_CPU_SHARE = 0.01
 
 
-def start(readings_file: str, stacks_file: str | None, project: str) -> None:
+def start(readings_file: str, stacks_file: str | None, loaded_file: str | None, project: str) -> None:
     # Resolved now, as the service may change its working folder.
     readings_file = os.path.abspath(readings_file)
     stacks_file = stacks_file and os.path.abspath(stacks_file)
+    loaded_file = loaded_file and os.path.abspath(loaded_file)
+    start_folder = os.getcwd()
     sites = Sites(project)
     collector = Collector()
 
@@ -33,7 +37,9 @@ def start(readings_file: str, stacks_file: str | None, project: str) -> None:
         try:
             sleep(START_AFTER_SECONDS)
             if not _is_launcher():
-                _record(readings_file, StacksFile(stacks_file) if stacks_file else None, Survey(sites), collector)
+                stacks = StacksFile(stacks_file) if stacks_file else None
+                loaded = LoadedFiles(loaded_file, start_folder) if loaded_file else None
+                _record(readings_file, stacks, loaded, Survey(sites), collector)
         except Exception as error:
             report_problem(readings_file, "stopped recording", error)
 
@@ -54,10 +60,15 @@ def _is_launcher() -> bool:
     return (module or os.path.basename("".join(sys.argv[:1]))).split(".")[0] in LAUNCHERS
 
 
-def _record(readings_file: str, stacks: StacksFile | None, survey: Survey, collector: Collector) -> None:
-    reading_due = monotonic()
+def _record(
+    readings_file: str, stacks: StacksFile | None, loaded: LoadedFiles | None, survey: Survey, collector: Collector
+) -> None:
+    reading_due = loaded_due = monotonic()
     has_failed = False
     while True:
+        if loaded and monotonic() >= loaded_due:
+            loaded_due = monotonic() + LOADED_SECONDS
+            loaded.write_new()
         cpu_before = thread_time()
         try:
             samples = survey.take()
@@ -74,4 +85,5 @@ def _record(readings_file: str, stacks: StacksFile | None, survey: Survey, colle
             figures = {**process_figures(), **survey.figures(), "gcPauseSeconds": round(collector.pause_seconds, 4)}
             append_reading(readings_file, figures)
         pause = max(SAMPLE_SECONDS, cost / MOST_CPU_SHARE) if stacks else READING_SECONDS
-        sleep(max(0, min(pause, reading_due - monotonic())))
+        due = min(reading_due, loaded_due) if loaded else reading_due
+        sleep(max(0, min(pause, due - monotonic())))
