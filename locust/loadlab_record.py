@@ -14,6 +14,7 @@ import base64
 import json
 import logging
 import os
+import re
 import time
 from argparse import ArgumentParser
 from pathlib import Path
@@ -31,6 +32,7 @@ BATCH_SECONDS = 0.25
 KEPT_BYTES = 8000
 GRACE_SECONDS = 10
 LEAST_IDLE_SHARE = 0.1
+ORIGIN = re.compile(r"([a-z][a-z\d+.-]*://)(?:[^/?#]*@)?([^/?#]+)", re.IGNORECASE)
 
 to_json = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
 
@@ -123,6 +125,8 @@ class Recorder(logging.Handler):
             "label": named if known is None else name,
             "bytes": int(response_length or 0),
         }
+        if known is None and (origin := ORIGIN.match(str(more.get("url")))):
+            line["origin"] = "".join(origin.groups()).lower()
         if exception:
             response = more.get("response")
             line["failure"] = cause = cause_of(exception, getattr(response, "status_code", None))

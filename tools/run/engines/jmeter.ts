@@ -30,6 +30,9 @@ const SAVED = [
   'response_code',
   'connect_time',
   'data_type',
+  'url',
+  'thread_name',
+  'thread_counts',
   'assertion_results_failure_message',
 ];
 // These override an installation's own settings, which could otherwise change what the result file means.
