@@ -51,6 +51,8 @@ export interface RunOptions extends OutputOptions, BudgetOptions, Caller {
   against?: string | undefined;
   /** Samples no stacks, in any variant. */
   noStacks?: boolean | undefined;
+  /** Loads no probe into any service. Its CPU and memory are recorded from outside. */
+  noProbe?: boolean | undefined;
   /** Quotes each culprit's line from the sources in this folder. */
   source?: string | undefined;
   /** Serves provisional charts on loopback during the batch. `onProgress` is told the address. */
@@ -186,6 +188,7 @@ export const runFlags = {
   insecure: { short: 'k', help: 'accept any HTTPS certificate, such as a self-signed one' },
   against: { value: 'git-ref', help: 'compare the working tree with this branch, tag or commit' },
   noStacks: { help: "do not sample the server's stacks" },
+  noProbe: { help: 'load no probe into the server, and record only its CPU and memory' },
   source,
   live: { isPlace: true, help: 'serve provisional charts on loopback during the run, and then the report' },
   out: { value: 'dir', isPlace: true, help: 'where result folders go (default: results)' },

@@ -161,6 +161,7 @@ export const scenarioSchema = z.strictObject({
     })
     .optional()
     .describe('Locust workers that you start yourself, and that share the load.'),
+  probe: z.boolean().optional().describe('false loads no probe into the service, in any variant.'),
   stacks: z.boolean().optional().describe('false samples no stacks, in any variant.'),
   metric: z.enum(primaryMetrics).optional().describe('The figure that decides the verdict. p95 by default.'),
   ...sizeSchema.shape,

@@ -72,7 +72,7 @@ function warningsOf(problems: Reading[], servers: Reading[][], run: Span): Sourc
   const own = problems.filter(({ pid, timeMs }) => pids.has(pid) && timeMs <= run.endMs);
   const sentences = [...new Set(own.map(({ problem }) => String(problem)))].slice(0, MOST_PROBLEMS);
   const busiest = servers[0]?.[0];
-  if (!busiest?.outside) return sentences.map((message) => ({ code: 'probe-problem', message }));
+  if (!busiest?.outside || busiest.byChoice) return sentences.map((message) => ({ code: 'probe-problem', message }));
   const wrapped = `No probe loaded into process ${busiest.pid}, which did the work, but only into another that the command started.`;
   const message = `${sentences.join(' ') || wrapped} CPU and memory were recorded from outside; no line of code can be named.`;
   return [{ code: 'probe-not-loaded', message }];

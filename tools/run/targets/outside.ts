@@ -5,9 +5,14 @@ import { every, usageReader } from '../../process/usage.js';
 
 /**
  * Records the CPU and memory of a service's processes that have no probe, in the probe's format: the one with a probe
- * may be a mere wrapper. Returns the function that stops it.
+ * may be a mere wrapper. `byChoice` marks the readings of a run that asked for no probe. Returns the function that stops it.
  */
-export async function recordFromOutside(root: number, probed: unknown[], serverFile: string) {
+export async function recordFromOutside(
+  root: number,
+  probed: unknown[],
+  serverFile: string,
+  marks: { byChoice?: true } = {},
+) {
   const withDescendants = probed.length === 0;
   const pids = withDescendants ? [root] : await treeOf({ pid: root });
   const readers = pids
@@ -17,7 +22,7 @@ export async function recordFromOutside(root: number, probed: unknown[], serverF
     for (const { pid, read } of readers) {
       const usage = await read();
       const reading = { probe: 1, timeMs: Date.now(), pid, outside: true, processors: availableParallelism() };
-      if (usage) await appendFile(serverFile, `${JSON.stringify({ ...reading, ...usage })}\n`);
+      if (usage) await appendFile(serverFile, `${JSON.stringify({ ...reading, ...marks, ...usage })}\n`);
     }
   });
 }

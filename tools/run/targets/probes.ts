@@ -20,14 +20,16 @@ function noteProblem({ serverFile }: TargetContext, problem: string): Promise<vo
 /** A server's variables, with those that load the probe of each of these runtimes. */
 export async function withProbes(context: TargetContext, runtimes: Runtime[], given: Environment = {}) {
   const { settings, project, folder, serverFile, stacks } = context;
-  const stacksFile = stacks === 'off' ? undefined : runFiles(folder).stacks;
+  const isProbed = settings.probe !== false;
+  const stacksFile = stacks === 'off' || !isProbed ? undefined : runFiles(folder).stacks;
   const files = { LOADLAB_PROBE_FILE: serverFile, LOADLAB_STACKS_FILE: stacksFile };
-  let env: Environment = { LOADLAB_PROJECT: project, ...given, ...files };
+  let env: Environment = isProbed ? { LOADLAB_PROJECT: project, ...given, ...files } : given;
   // Left empty, it says that no thread was ever found at work.
   if (stacksFile) await appendFile(stacksFile, '');
   for (const runtime of runtimes) {
     try {
       env = { ...(await runtime.defaults?.()), ...env };
+      if (!isProbed) continue;
       const service = { settings, folder: project, env: { ...process.env, ...env } };
       env = { ...env, ...runtime.attach(await runtime.probe(), service) };
       if (stacks === 'revealing') env = { ...env, ...runtime.revealingEnvironment };
@@ -51,6 +53,10 @@ async function readingsIn(serverFile: string): Promise<Record<string, unknown>[]
  */
 export async function confirmProbes(context: TargetContext, runtimes: Runtime[], server: Child): Promise<void> {
   const { settings, serverFile, onStop } = context;
+  if (settings.probe === false) {
+    if (server.pid) onStop(await recordFromOutside(server.pid, [], serverFile, { byChoice: true }));
+    return;
+  }
   const deadline = Date.now() + FIRST_READING_MS;
   const probedIn = (lines: Record<string, unknown>[]) => lines.flatMap(({ pid, problem }) => (problem ? [] : [pid]));
   let lines = await readingsIn(serverFile);

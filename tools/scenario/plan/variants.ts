@@ -14,6 +14,7 @@ export interface Overrides extends LoadFlags {
   url?: string | undefined;
   insecure?: boolean | undefined;
   noStacks?: boolean | undefined;
+  noProbe?: boolean | undefined;
   variant?: string[] | undefined;
   budget?: string[] | undefined;
 }
@@ -46,7 +47,8 @@ export function sharedSettings(scenario: Scenario, overrides: Overrides): Settin
     ...(engine && { engine }),
     ...(repeat && { repeat }),
     ...(budget && { budget }),
-    ...(overrides.noStacks && { stacks: false }),
+    ...((overrides.noStacks || overrides.noProbe) && { stacks: false }),
+    ...(overrides.noProbe && { probe: false }),
   };
 }
 
@@ -58,6 +60,14 @@ const SWEPT_NAMES: Record<string, (value: number) => string> = {
   waitMs: (value) => `${value} ms wait`,
   work: (value) => `work ${value}`,
 };
+
+/** The probe pins the cores, checks that the pool took its minimum, and samples the stacks. */
+function refuseWhatNeedsProbe({ settings }: VariantSettings): void {
+  const key = (['processors', 'minThreads', 'stacks'] as const).find((each) => settings[each]);
+  if (settings.probe === false && key) {
+    throw new SettingError(key, `\`${key}\` needs the probe. Remove it, or drop --no-probe and \`probe: false\`.`);
+  }
+}
 
 type Asking = Pick<NonNullable<Scenario['variants']>[number], 'name' | 'remedy' | 'costOf'>;
 
@@ -124,7 +134,10 @@ export function expandVariants(
 
   const twice = all.find(({ name }, index) => all.findIndex((other) => other.name === name) !== index);
   if (twice) throw new SettingError('variants', `Two variants are named "${twice.name}". Give each its own name.`);
-  if (!overrides.variant) return all;
+  if (!overrides.variant) {
+    all.forEach(refuseWhatNeedsProbe);
+    return all;
+  }
 
   const matches = (variant: VariantSettings, wanted: string): boolean =>
     [variant.name, variant.group].some((name) => name.toLowerCase() === wanted.trim().toLowerCase());
@@ -135,6 +148,7 @@ export function expandVariants(
     );
   }
   const chosen = all.filter((variant) => overrides.variant?.some((wanted) => matches(variant, wanted)));
+  chosen.forEach(refuseWhatNeedsProbe);
   // The question compares with the first variant.
   return chosen[0] === all[0] ? chosen : chosen.map((variant) => ({ ...variant, asked: undefined }));
 }

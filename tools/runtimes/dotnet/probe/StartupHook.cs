@@ -18,6 +18,11 @@ internal static class StartupHook
             var recorder = new Recorder(Setting("LOADLAB_PROBE_FILE"));
             // A timer would wait in the queue that it is there to measure.
             Start("loadlab probe", () => Guarded("stopped recording", recorder.Run));
+            if (Setting("LOADLAB_LOADED_FILE") is { } list)
+            {
+                var loaded = new LoadedFiles(new LineFile(list, "LOADLAB_LOADED_FILE"));
+                Start("loadlab loaded", () => Guarded("stopped listing assemblies", loaded.Run));
+            }
             if (Setting("LOADLAB_STACKS_FILE") is { } file) StartStacks(new LineFile(file, "LOADLAB_STACKS_FILE"), recorder);
         });
     }

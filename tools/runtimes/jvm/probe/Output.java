@@ -8,7 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** A file of JSON lines that other processes append to as well. */
+/** A file of lines that other processes append to as well. */
 final class Output {
   static final long PID = pid();
 
@@ -21,11 +21,14 @@ final class Output {
   }
 
   /** Writes one line, whose `fields` each start with a comma. Says whether it could. */
-  synchronized boolean append(String kind, CharSequence fields) {
-    String line = "{\"" + kind + "\":1,\"pid\":" + PID + ",\"runtime\":\"jvm\"" + fields + "}\n";
+  boolean append(String kind, CharSequence fields) {
+    return appendLine("{\"" + kind + "\":1,\"pid\":" + PID + ",\"runtime\":\"jvm\"" + fields + "}");
+  }
+
+  synchronized boolean appendLine(String line) {
     // Opened for each line, as the file may be moved between runs.
     try (FileOutputStream stream = new FileOutputStream(file, true)) {
-      stream.write(line.getBytes(StandardCharsets.UTF_8));
+      stream.write((line + "\n").getBytes(StandardCharsets.UTF_8));
       return true;
     } catch (IOException error) {
       if (!hasWarned) System.err.println("The loadlab probe cannot write its file: " + error.getMessage());

@@ -4,7 +4,7 @@ import java.io.File;
 import java.lang.instrument.Instrumentation;
 import java.util.concurrent.Callable;
 
-/** Starts one thread for the readings and one for the stacks. */
+/** Starts a thread each for the readings, the loaded files and the stacks. */
 public final class Probe {
   static final String THREAD_NAME = "loadlab probe";
 
@@ -24,6 +24,9 @@ public final class Probe {
     Reflection reflection = new Reflection(instrumentation);
     Threads threads = new Threads(reflection, readings);
     repeat("readings", readings, () -> new Readings(readings, new RequestPool(reflection), threads));
+
+    File loaded = setting("LOADLAB_LOADED_FILE", null);
+    if (loaded != null) repeat("what was loaded", readings, () -> new LoadedFiles(instrumentation, new Output(loaded)));
 
     File stacks = setting("LOADLAB_STACKS_FILE", null);
     if (stacks == null) return;

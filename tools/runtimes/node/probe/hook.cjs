@@ -31,13 +31,18 @@ function start(settings) {
   }
 }
 
-const { LOADLAB_PROBE_FILE, LOADLAB_STACKS_FILE, LOADLAB_PROJECT } = process.env;
-if (LOADLAB_PROBE_FILE && isMainThread && !LAUNCHER.test(basename(process.argv[1] ?? ''))) {
+const { LOADLAB_PROBE_FILE, LOADLAB_STACKS_FILE, LOADLAB_LOADED_FILE, LOADLAB_PROJECT } = process.env;
+if (LOADLAB_PROBE_FILE && !LAUNCHER.test(basename(process.argv[1] ?? ''))) {
   // Resolved now, as the service may change its working folder.
   const settings = {
     readingsFile: resolve(LOADLAB_PROBE_FILE),
     stacksFile: LOADLAB_STACKS_FILE && resolve(LOADLAB_STACKS_FILE),
     project: resolve(LOADLAB_PROJECT ?? ''),
   };
-  setTimeout(start, START_AFTER_MS, settings).unref();
+  if (LOADLAB_LOADED_FILE) {
+    require('./loaded.cjs').listLoadedFiles(resolve(LOADLAB_LOADED_FILE), (why) =>
+      reportProblem(settings.readingsFile, 'cannot list the ES modules that were loaded', why),
+    );
+  }
+  if (isMainThread) setTimeout(start, START_AFTER_MS, settings).unref();
 }
