@@ -31,6 +31,10 @@ const past = [
   around('nodejs_eventloop_lag_p99_seconds{job="node",instance="a"}', (second) => (second === 10 ? NaN : 0.25)),
   around('tomcat_threads_busy_threads{job="spring"}', () => 200),
   around('executor_queued_tasks{job="spring",name="mail"}', () => 900),
+  around('executor_queued_tasks{job="boot",name="taskScheduler"}', () => 3),
+  around('executor_pool_size_threads{job="boot",name="taskScheduler"}', () => 1),
+  around('executor_active_threads{job="boot",name="taskScheduler"}', () => 1),
+  around('process_cpu_usage{job="boot"}', () => 0.25),
   around('process_cpu_usage{job="spring"}', () => 0.25),
   around('jvm_memory_used_bytes{job="spring",area="heap",id="eden"}', () => 2 ** 20),
   around('jvm_memory_used_bytes{job="spring",area="heap",id="old"}', () => 2 ** 21),
@@ -107,6 +111,76 @@ test('Prometheus', async (t) => {
   await t.test("of Micrometer's names, only the heap and the server's own pool count", async () => {
     const { values } = await read({ labels: { job: 'spring' } });
     assert.deepEqual(values, { 'Busy threads': steady(200), 'Server CPU': steady(25), Heap: steady(3) });
+  });
+
+  await t.test("a scheduler is not the request pool, also where the server's pool is not exported", async () => {
+    const { roles } = await read({ labels: { job: 'boot' }, series: { Jobs: 'sum(executor_queued_tasks)' } });
+    assert.deepEqual(roles, { Jobs: null, 'Server CPU': 'cpu' });
+  });
+
+  await t.test('a query keeps its meaning', async () => {
+    const series = {
+      Age: 'time() - timestamp(carts)',
+      None: 'absent(carts{job="x"})',
+      Last: 'max_over_time(carts[5m])',
+    };
+    const { values } = await read({ series });
+    assert.deepEqual(values.Age.slice(2, 10), [0.5, 0.5, 5.5, 10.5, 15.5, 20.5, 25.5, 0.5]);
+    assert.deepEqual([values.None, values.Last], [steady(1), steady(7)]);
+  });
+
+  /** A gateway before Prometheus, which may change the reply to a query. */
+  const gateway = (change) =>
+    recordingServer(t, async (request, response) => {
+      const reply = await (await fetch(url + request.url)).json();
+      const changed = change(new URL(request.url, url).searchParams.get('query'), reply, response);
+      if (changed !== response) response.end(JSON.stringify(changed ?? reply));
+    });
+
+  await t.test("a reply's warnings are shown once, and its figures kept", async () => {
+    const partial = await gateway((query, reply) => ({
+      ...reply,
+      ...(query.includes('carts') && { warnings: ['store eu-1 is down'] }),
+      isPartial: query.includes('orders'),
+    }));
+    const { roles, warnings } = await read({
+      url: partial.url,
+      series: { Carts: 'carts', Orders: 'sum(orders_total)' },
+    });
+    assert.deepEqual(roles, { Carts: null, Orders: null });
+    assert.deepEqual(
+      warnings.slice(0, 2).map(({ message }) => message),
+      [
+        'For "Carts", Prometheus warned: store eu-1 is down',
+        'For "Orders", Prometheus warned that its answer is partial.',
+      ],
+    );
+  });
+
+  await t.test('the time may come as a vector', async () => {
+    const vector = await gateway((query, { data }) =>
+      query === 'time()'
+        ? { status: 'success', data: { resultType: 'vector', result: [{ metric: {}, value: data.result }] } }
+        : undefined,
+    );
+    const { values, messages } = await read({ url: vector.url, labels: { job: 'shop' } });
+    assert.deepEqual([values['Server CPU'], messages], [steady(1.5), '']);
+  });
+
+  await t.test('a query that a gateway gives up on, or cuts off, spares the others', async () => {
+    const impatient = await gateway((query, _, response) => {
+      if (query.includes('carts')) return response.writeHead(504).end('<html>Gateway Time-out</html>');
+      if (query.includes('soak')) return response.destroy();
+    });
+    const settings = {
+      url: impatient.url,
+      labels: { job: 'shop' },
+      series: { Carts: 'carts', Orders: 'sum(orders_total)' },
+    };
+    await checkPrometheus([{ prometheus: planOf(settings), secrets: [] }]);
+    const { values, messages } = await read({ ...settings, series: { Soak: 'soak', ...settings.series } });
+    assert.deepEqual(Object.keys(values), ['Orders', 'Pool threads', 'Pool queue', 'Server CPU']);
+    assert.match(messages, /^For "Soak", Prometheus did not answer.*\nFor "Carts", .* answered 504\.$/);
   });
 
   await t.test('a query takes the role of its metric only if it leaves the figure as it is', async () => {

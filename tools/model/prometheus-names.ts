@@ -28,9 +28,9 @@ export const knownMetrics: KnownMetric[] = [
   level('workers', 'dotnet_thread_pool_threads?_count', 'system_runtime_threadpool_thread_count'),
   level('queue', 'dotnet_thread_pool_queue_length', 'system_runtime_threadpool_queue_length'),
   level('workers', 'dotnet_threadpool_num_threads', 'tomcat_threads_current(_threads)?', 'jetty_threads_current'),
-  level('workers', 'executor_pool_size(_threads)?'),
-  level('queue', 'jetty_threads_jobs', 'executor_queued(_tasks)?'),
-  level('busy-workers', 'tomcat_threads_busy(_threads)?', 'jetty_threads_busy', 'executor_active(_threads)?'),
+  // Micrometer's executor_* are left out: they are schedulers and background pools, whose queues hold no request.
+  level('queue', 'jetty_threads_jobs'),
+  level('busy-workers', 'tomcat_threads_busy(_threads)?', 'jetty_threads_busy'),
   level('minimum-workers', 'jetty_threads_config_min'),
   level('maximum-workers', 'tomcat_threads_config_max(_threads)?', 'jetty_threads_config_max'),
   total('work', 'dotnet_thread_pool_(work_item|completed_items)_count', 'dotnet_threadpool_throughput'),

@@ -10,7 +10,7 @@ const linesSchema = z.array(
 export const prometheusRecordSchema = z.object({
   formatVersion: z.literal(1),
   clockOffsetMs: z.number(),
-  /** What could not be fetched. */
+  /** What could not be fetched, and what the replies warned of. */
   problems: z.array(z.string()),
   /** The scraped samples of the service's known metrics; null where they were not asked for. */
   service: linesSchema.nullable(),
@@ -41,6 +41,9 @@ export type Line = z.infer<typeof linesSchema>[number];
 export function emptyPrometheusRecord(): PrometheusRecord {
   return { formatVersion: 1, clockOffsetMs: 0, problems: [], service: null, series: [], processors: null };
 }
+
+/** Two samples that are more intervals apart than this have a scrape missing between them. */
+export const GAP_INTERVALS = 1.5;
 
 /** The usual time between scrapes; null with no two samples of a line. */
 export function intervalOf(lines: Line[]): number | null {

@@ -1,9 +1,8 @@
-import { intervalOf, type Line } from '../../model/prometheus.js';
+import { GAP_INTERVALS, intervalOf, type Line } from '../../model/prometheus.js';
 import type { SourceWarning } from '../../model/warnings.js';
 import { describeSeconds } from '../../text/durations.js';
 import { percent } from '../../text/words.js';
 import type { Span } from '../span.js';
-import { GAP_INTERVALS } from './grid.js';
 
 const FEWEST_SCRAPES = 4;
 const LEAST_COVERAGE = 0.9;

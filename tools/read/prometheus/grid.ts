@@ -1,15 +1,12 @@
 // Instances are scraped at moments of their own. To add them up, each is read at the same steps.
 import { groupBy, sum } from '../../model/numbers.js';
 import type { KnownMetric } from '../../model/prometheus-names.js';
-import type { Line } from '../../model/prometheus.js';
+import { GAP_INTERVALS, type Line } from '../../model/prometheus.js';
 import type { RecordedSeries } from '../../model/server.js';
 
 type Method = Pick<KnownMetric, 'kind' | 'across' | 'scale'>;
 /** NaN in a gap between scrapes; undefined before the first and after the last. */
 type Reading = number | undefined;
-
-/** Two samples that are more intervals apart than this have a scrape missing between them. */
-export const GAP_INTERVALS = 1.5;
 
 /** At each step, a line's level or else its growth a second over the step before. */
 function readingsOf({ points }: Line, kind: Method['kind'], timesMs: number[], stepMs: number): Reading[] {

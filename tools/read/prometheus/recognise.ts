@@ -32,15 +32,8 @@ function mostAtOnce(lines: Line[]): number {
   return Math.max(0, ...lives.map(([bornMs]) => lives.filter(([from, to]) => from <= bornMs && bornMs <= to).length));
 }
 
-/** Spring's executors serve requests only where the service shows no pool of a web server. */
-function withoutSidePools(lines: Line[]): Line[] {
-  const hasServerPool = lines.some((line) => /(tomcat|jetty)_threads_/.test(nameOf(line)));
-  return lines.filter((line) => !(hasServerPool && /executor_/.test(nameOf(line))));
-}
-
 /** The figures of one service, from the scraped samples of its metrics. */
-export function recognise(scraped: Line[], coresEach: number | null): Figures {
-  const lines = withoutSidePools(scraped);
+export function recognise(lines: Line[], coresEach: number | null): Figures {
   const found = knownMetrics.map((metric) => ({ metric, series: seriesOf(lines, metric) }));
   const series = groupBy(
     found.flatMap((each) => each.series),

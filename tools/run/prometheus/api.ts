@@ -6,7 +6,10 @@ import type { Line } from '../../model/prometheus.js';
 import { groupBy } from '../../model/numbers.js';
 import type { PrometheusPlan } from '../../scenario/plan/prometheus.js';
 
-export type Address = Pick<PrometheusPlan, 'url' | 'headers'>;
+export interface Address extends Pick<PrometheusPlan, 'url' | 'headers'> {
+  /** Hears what a successful reply warns of, such as partial data. The message completes "Prometheus". */
+  onWarning?(message: string): void;
+}
 
 export interface Period {
   fromMs: number;
@@ -14,9 +17,21 @@ export interface Period {
 }
 
 /** The message completes "Prometheus". */
-export class PrometheusError extends Error {}
-/** Prometheus is there, and other queries may fare better. */
-export class QueryError extends PrometheusError {}
+export class PrometheusError extends Error {
+  constructor(
+    message: string,
+    /** The server was overloaded or slow, which shows nothing wrong with the address, the token or the query. */
+    readonly isTemporary = false,
+  ) {
+    super(message);
+  }
+}
+
+/** For `catch`: null in place of an answer that Prometheus did not give. */
+export function unanswered(error: unknown): null {
+  if (error instanceof PrometheusError) return null;
+  throw error;
+}
 
 const TIMEOUT_MS = 30_000;
 const HURRIED_TIMEOUT_MS = 2000;
@@ -25,12 +40,24 @@ const MOST_STEPS = 10_000;
 
 const point = z.tuple([z.number(), z.string()]);
 const matrix = z.array(z.object({ metric: z.record(z.string(), z.string()), values: z.array(point).default([]) }));
+/** Prometheus answers `time()` with a scalar, and VictoriaMetrics with a vector. */
+const instant = z.union([point, z.tuple([z.object({ value: point })]).transform(([{ value }]) => value)]);
 const reply = z.union([
-  z.object({ status: z.literal('success'), data: z.object({ result: z.unknown() }) }),
+  z.object({
+    status: z.literal('success'),
+    data: z.object({ result: z.unknown() }),
+    warnings: z.array(z.string()).nullish(),
+    /** VictoriaMetrics's way to warn of partial data. */
+    isPartial: z.boolean().nullish(),
+  }),
   z.object({ status: z.literal('error'), error: z.string() }),
 ]);
 
-function problemOf({ status, headers }: Response): string {
+const isOverloaded = ({ status }: Response): boolean => status >= 500 || status === 408 || status === 429;
+
+function problemOf(response: Response): string {
+  const { status, headers } = response;
+  if (isOverloaded(response)) return `or a gateway before it answered ${status}.`;
   if (status === 401 || status === 403) return `answered ${status}. Check \`token\` and \`headers\`.`;
   if (status < 300 || status >= 400) return `answered ${status}, with no reply of its query API. Check \`url\`.`;
   const place = headers.get('location')?.replace(/[?#].*/, '') ?? 'another address';
@@ -42,12 +69,20 @@ async function ask<Result>(address: Address, path: string, query: Record<string,
   const options = { headers: address.headers, redirect: 'manual', signal } as const;
   const url = `${address.url}/api/v1/${path}?${new URLSearchParams(query).toString()}`;
   const response = await fetch(url, options).catch((error: Error & { cause?: { code?: string } }) => {
-    throw new PrometheusError(`did not answer (${error.cause?.code ?? messageOf(error.cause ?? error)}).`);
+    throw new PrometheusError(
+      `did not answer (${error.cause?.code ?? messageOf(error.cause ?? error)}).`,
+      signal.aborted,
+    );
   });
   const { data: answer } = reply.safeParse(await response.json().catch(() => undefined));
-  if (answer?.status === 'error') throw new QueryError(`answered ${response.status}: ${answer.error.slice(0, 500)}`);
+  const isTemporary = signal.aborted || isOverloaded(response);
+  if (answer?.status === 'error')
+    throw new PrometheusError(`answered ${response.status}: ${answer.error.slice(0, 500)}`, isTemporary);
   const { data: result } = shape.safeParse(answer?.data.result);
-  if (result === undefined) throw new PrometheusError(problemOf(response));
+  if (result === undefined)
+    throw new PrometheusError(signal.aborted ? 'did not finish its answer in time.' : problemOf(response), isTemporary);
+  for (const warning of answer?.warnings ?? []) address.onWarning?.(`warned: ${warning.slice(0, 500)}`);
+  if (answer?.isPartial) address.onWarning?.('warned that its answer is partial.');
   return result;
 }
 
@@ -69,7 +104,7 @@ const seconds = (milliseconds: number): string => (milliseconds / 1000).toFixed(
 /** What to add to Prometheus's times to have ours. A difference that the round trip could explain is none. */
 export async function clockOffsetOf(address: Address): Promise<number> {
   const beforeMs = Date.now();
-  const [theirSeconds] = await ask(address, 'query', { query: 'time()' }, point);
+  const [theirSeconds] = await ask(address, 'query', { query: 'time()' }, instant);
   const halfTripMs = (Date.now() - beforeMs) / 2;
   const offsetMs = Math.round(beforeMs + halfTripMs - theirSeconds * 1000);
   return Math.abs(offsetMs) > halfTripMs + 100 ? offsetMs : 0;

@@ -13,18 +13,27 @@ async function check(plan: PrometheusPlan, mask: (text: string) => string): Prom
     if (!(error instanceof PrometheusError)) throw error;
     throw new InputError(mask(`${subject}Prometheus at ${plan.url} ${error.message}`));
   };
+  // The server has just answered, so one query that it found too heavy may well pass after the run.
+  const unlessTemporary = (subject: string) => (error: unknown) => {
+    if (!(error instanceof PrometheusError && error.isTemporary)) throw error;
+    say(mask(`For ${subject}, Prometheus ${error.message} It is asked again after each run.`));
+    return null;
+  };
   // No refusal, since the service may be yet to start, and some metrics appear only under load.
   const sayEmpty = (subject: string) => say(mask(`Prometheus has nothing for ${subject} so far.`));
 
   const nowMs = Date.now() - (await clockOffsetOf(plan).catch(refusing('')));
   for (const { name, query } of plan.queries) {
-    const lines = await rangeOf(plan, query, { fromMs: nowMs, toMs: nowMs }, 1000).catch(
-      refusing(`The query of "${name}" cannot be used. `),
-    );
-    if (lines.length === 0) sayEmpty(`"${name}"`);
+    const lines = await rangeOf(plan, query, { fromMs: nowMs, toMs: nowMs }, 1000)
+      .catch(unlessTemporary(`"${name}"`))
+      .catch(refusing(`The query of "${name}" cannot be used. `));
+    if (lines?.length === 0) sayEmpty(`"${name}"`);
   }
   if (!plan.matchers) return;
-  const lines = await samplesOf(plan, serviceSelector(plan.matchers), recently(nowMs)).catch(refusing(''));
+  const lines = await samplesOf(plan, serviceSelector(plan.matchers), recently(nowMs))
+    .catch(unlessTemporary("the service's metrics"))
+    .catch(refusing(''));
+  if (!lines) return;
   if (lines.length === 0) sayEmpty(`a service with ${plan.matchers.join(', ')}`);
   const jobs = jobsOf(lines);
   if (jobs.length < 2) return;

@@ -1,8 +1,15 @@
+import { groupBy } from '../../model/numbers.js';
 import { knownMetricOf, knownMetrics, patternOf } from '../../model/prometheus-names.js';
-import { intervalOf, type Line, type PrometheusRecord, type QueriedSeries } from '../../model/prometheus.js';
+import {
+  GAP_INTERVALS,
+  intervalOf,
+  type Line,
+  type PrometheusRecord,
+  type QueriedSeries,
+} from '../../model/prometheus.js';
 import type { PrometheusPlan, Query } from '../../scenario/plan/prometheus.js';
-import { type Address, type Period, QueryError, rangeOf, samplesOf } from './api.js';
-import { isPlain, selectorFor, selectorsIn, withLookback } from './promql.js';
+import { type Address, type Period, PrometheusError, rangeOf, samplesOf, unanswered } from './api.js';
+import { isPlain, selectorFor, selectorsIn } from './promql.js';
 
 /** Long enough to show the rhythm of scrapes a minute apart. */
 const RECENT_MS = 150_000;
@@ -24,12 +31,8 @@ export interface Rhythm {
 export async function rhythmOf(address: Address, selectors: string[], atMs: number): Promise<Rhythm> {
   const found: Line[][] = [];
   for (const selector of new Set(selectors)) {
-    const lines = await samplesOf(address, selector, recently(atMs)).catch((error: unknown) => {
-      // The query itself will say what is wrong with it.
-      if (error instanceof QueryError) return [];
-      throw error;
-    });
-    found.push(lines);
+    // The query itself will say what is wrong with it.
+    found.push((await samplesOf(address, selector, recently(atMs)).catch(unanswered)) ?? []);
   }
   return {
     intervalMs: Math.round(Math.max(0, ...found.map((lines) => intervalOf(lines) ?? 0))) || USUAL_INTERVAL_MS,
@@ -39,6 +42,23 @@ export async function rhythmOf(address: Address, selectors: string[], atMs: numb
 
 const targetOf = ({ labels }: Line): string => JSON.stringify([labels.job, labels.instance]);
 
+/**
+ * Where samples are pushed, nothing marks a missed one, and Prometheus repeats the last for five minutes.
+ * `newest` gives, at each step, the time of the newest sample that the query saw.
+ */
+function withoutRepeats(lines: Line[], newest: Line[], stepMs: number): Line[] {
+  const isOld = ([timeMs, seconds]: [number, number]) => timeMs - seconds * 1000 > GAP_INTERVALS * stepMs;
+  const steps = groupBy(
+    newest.flatMap(({ points }) => points),
+    ([timeMs]) => timeMs,
+  );
+  const missed = new Set(steps.filter((step) => step.every(isOld)).map(([first]) => first![0]));
+  return lines.map(({ labels, points }) => ({
+    labels,
+    points: points.filter(([timeMs, value], index) => !missed.has(timeMs) || value !== points[index - 1]?.[1]),
+  }));
+}
+
 /** A query's answer with one step for each scrape, from the scrape before the run to the one after. */
 async function fetchSeries(address: Address, given: Query, run: Period): Promise<QueriedSeries> {
   const selectors = selectorsIn(given.query);
@@ -47,7 +67,13 @@ async function fetchSeries(address: Address, given: Query, run: Period): Promise
   const scrapeMs = lastMs.reduce((a, b) => Math.max(a, b), 0) || run.toMs;
   const fromMs = scrapeMs - Math.ceil((scrapeMs - run.fromMs) / stepMs) * stepMs;
   const steps = { fromMs, toMs: run.toMs };
-  const lines = await rangeOf(address, withLookback(given.query, 1.5 * stepMs), steps, stepMs, Math.round(stepMs / 10));
+  const atSteps = (query: string) => rangeOf(address, query, steps, stepMs, Math.round(stepMs / 10));
+  const answer = await atSteps(given.query);
+  const newest: Line[] = [];
+  for (const text of selectors.every(({ looksBack }) => looksBack) ? new Set(texts) : []) {
+    newest.push(...((await atSteps(`max(timestamp(${text}))`).catch(unanswered)) ?? []));
+  }
+  const lines = withoutRepeats(answer, newest, stepMs);
 
   const samples = new Map<string, Line>();
   for (const { name, matchers } of selectors.filter(({ name }) => !given.role && knownMetricOf(name))) {
@@ -62,19 +88,25 @@ async function fetchSeries(address: Address, given: Query, run: Period): Promise
 
 /** Adds to `record` what Prometheus has for a period on its own clock. One query's failure spares the others. */
 export async function fetchInto(record: PrometheusRecord, plan: PrometheusPlan, run: Period): Promise<void> {
-  const noting = (subject: string) => (error: unknown) => {
-    if (!(error instanceof QueryError)) throw error;
-    record.problems.push(`For ${subject}, Prometheus ${error.message}`);
-    return null;
-  };
+  async function noting<Value>(subject: string, work: (address: Address) => Promise<Value>): Promise<Value | null> {
+    const note = (message: string): void => {
+      const problem = `For ${subject}, Prometheus ${message}`;
+      if (!record.problems.includes(problem)) record.problems.push(problem);
+    };
+    return work({ ...plan, onWarning: note }).catch((error: unknown) => {
+      if (!(error instanceof PrometheusError)) throw error;
+      note(error.message);
+      return null;
+    });
+  }
   if (plan.matchers) {
     const selector = serviceSelector(plan.matchers);
     const { intervalMs } = await rhythmOf(plan, [selector], run.toMs);
     const period = { fromMs: run.fromMs - 2 * intervalMs, toMs: run.toMs + intervalMs };
-    record.service = await samplesOf(plan, selector, period).catch(noting("the service's metrics"));
+    record.service = await noting("the service's metrics", (address) => samplesOf(address, selector, period));
   }
   for (const query of plan.queries) {
-    const series = await fetchSeries(plan, query, run).catch(noting(`"${query.name}"`));
+    const series = await noting(`"${query.name}"`, (address) => fetchSeries(address, query, run));
     if (series) record.series.push(series);
   }
 }

@@ -52,7 +52,12 @@ function masked({ problems, service, series, ...rest }: PrometheusRecord, secret
 export async function keepPrometheus(plan: PrometheusPlan, run: Period, folder: string, secrets: Mask[]) {
   const record = { ...emptyPrometheusRecord(), processors: plan.processors };
   try {
-    const offsetMs = (record.clockOffsetMs = await clockOffsetOf(plan));
+    const offsetMs = await clockOffsetOf(plan).catch((error: unknown) => {
+      if (!(error instanceof PrometheusError && error.isTemporary)) throw error;
+      record.problems.push(`Asked for the time, Prometheus ${error.message} Its clock is taken to agree with ours.`);
+      return 0;
+    });
+    record.clockOffsetMs = offsetMs;
     const scrapedMs = run.toMs + (await untilScrapedMs(plan, run.toMs - offsetMs));
     // An interrupted run keeps what has been scraped so far.
     await setTimeout(Math.max(0, scrapedMs - Date.now()), null, { signal: interruption() }).catch(() => null);

@@ -32,17 +32,6 @@ export function selectorsIn(query: string): Selector[] {
   return selectors;
 }
 
-/** The same query, but with no value where a metric's last scrape is older than this. */
-export function withLookback(query: string, lookbackMs: number): string {
-  return selectorsIn(query)
-    .filter(({ looksBack }) => looksBack)
-    .reduceRight(
-      (whole, { text, from, to }) =>
-        `${whole.slice(0, from)}(${text} and last_over_time(${text}[${Math.round(lookbackMs)}ms]))${whole.slice(to)}`,
-      query,
-    );
-}
-
 /** Selects the metrics of these names, and those that tell how much CPU their service can use. */
 export function selectorFor(names: string, matchers: string[]): string {
   return `{${[`__name__=~"${names}|${patternOf(companionNames)}"`, ...matchers].join(',')}}`;
