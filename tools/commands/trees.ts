@@ -19,8 +19,8 @@ export async function planTrees(
   batch: BatchPlan,
   { against, baseline }: Pick<RunOptions, 'against' | 'baseline'>,
 ): Promise<Trees> {
-  const source = await sourceOf(batch.file.folder);
-  if (against === undefined) return { batch, origin: { source }, checkedOut: (work) => work() };
+  if (against === undefined)
+    return { batch, origin: { source: await sourceOf(batch.file.folder) }, checkedOut: (work) => work() };
   if (baseline)
     throw new InputError('--against makes its own baseline, so --baseline cannot take effect. Drop one of them.');
   const revision = await findRevision(batch.file.folder, against);
@@ -28,7 +28,7 @@ export async function planTrees(
   const both = planAgainst(batch, revision, tree);
   return {
     batch: both,
-    origin: { source, against: { ref: revision.ref, commit: revision.commit } },
+    origin: { source: await sourceOf(batch.file.folder), against: { ref: revision.ref, commit: revision.commit } },
     checkedOut: (work) =>
       inWorktree(revision, tree, async () => {
         // A scenario's folder may be newer than the commit that it is run against.

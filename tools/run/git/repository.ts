@@ -1,21 +1,30 @@
 import { execa } from 'execa';
+import { say } from '../../caller.js';
 import { InputError } from '../../errors.js';
 import type { Source } from '../../model/source.js';
 
 /** Inside a git hook these lead every command to the user's own index, also in another worktree. */
 export const WITHOUT_HOOK_VARIABLES = { GIT_DIR: undefined, GIT_INDEX_FILE: undefined, GIT_WORK_TREE: undefined };
 
-/** What git answers, or null if it refuses or is not there. It takes no lock, so it never rewrites the index. */
-async function ask(folder: string, ...args: string[]): Promise<string | null> {
+/** Takes no lock, so it never rewrites the index. */
+function git(folder: string, args: string[]) {
   const options = { cwd: folder, env: WITHOUT_HOOK_VARIABLES, cleanup: false, reject: false };
-  const { failed, stdout } = await execa('git', ['--no-optional-locks', ...args], options);
+  return execa('git', ['--no-optional-locks', ...args], options);
+}
+
+const quoted = (message: string): string => `\n${message.replace(/^/gm, '    ')}`;
+
+/** What git answers, or null if it refuses or is not there. */
+async function ask(folder: string, ...args: string[]): Promise<string | null> {
+  const { failed, stdout } = await git(folder, args);
   return failed ? null : stdout;
 }
 
 /** What is checked out in a folder; nothing outside a repository. */
 export async function sourceOf(folder: string): Promise<Source | undefined> {
-  const commit = await ask(folder, 'rev-parse', '--verify', 'HEAD');
-  if (!commit) return undefined;
+  const { failed, stdout: commit, stderr } = await git(folder, ['rev-parse', '--verify', 'HEAD']);
+  if (stderr?.includes('safe.directory')) say(`The report will name no commit, since git says:${quoted(stderr)}`);
+  if (failed) return undefined;
   const { GITHUB_HEAD_REF, GITHUB_REF_NAME, CI_COMMIT_REF_NAME } = process.env;
   // CI servers check out a commit, and name its branch in a variable.
   const branch =
@@ -32,8 +41,12 @@ export interface Revision {
 }
 
 export async function findRevision(folder: string, ref: string): Promise<Revision> {
-  const root = await ask(folder, 'rev-parse', '--show-toplevel');
-  if (!root) throw new InputError(`--against needs git, and a scenario inside a repository. ${folder} is in none.`);
+  const { failed, stdout: root, stderr } = await git(folder, ['rev-parse', '--show-toplevel']);
+  if (failed) {
+    // Only git knows why, and its message has the remedy, as for a repository that another user owns.
+    const reason = stderr ? `In ${folder}, git says:${quoted(stderr)}` : 'git could not be started.';
+    throw new InputError(`--against needs git, and a scenario inside a repository. ${reason}`);
+  }
   const commitOf = (name: string) => ask(root, 'rev-parse', '--verify', '--end-of-options', `${name}^{commit}`);
   const commit = await commitOf(ref);
   if (commit) return { ref, commit, root };

@@ -16,7 +16,9 @@ export async function inWorktree<Value>(
   path: string,
   work: () => Promise<Value>,
 ): Promise<Value> {
-  const janitor = execa(process.execPath, [bundledPath('dist', 'run', 'git', 'janitor.js'), path], {
+  // The user's hooks expect their own tree, so git is sent to a folder that has none. Git LFS creates that folder.
+  const hooks = `${path}.no-hooks`;
+  const janitor = execa(process.execPath, [bundledPath('dist', 'run', 'git', 'janitor.js'), path, hooks], {
     cwd: root,
     env: WITHOUT_HOOK_VARIABLES,
     detached: true,
@@ -28,8 +30,7 @@ export async function inWorktree<Value>(
     await runChild({
       name: 'git',
       command: 'git',
-      // The user's hooks expect their own tree. No folder has this name, so none runs.
-      args: ['-c', `core.hooksPath=${path}.no-hooks`, 'worktree', 'add', '--detach', path, commit],
+      args: ['-c', `core.hooksPath=${hooks}`, 'worktree', 'add', '--detach', path, commit],
       cwd: root,
       env: WITHOUT_HOOK_VARIABLES,
     });
