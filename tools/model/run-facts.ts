@@ -23,6 +23,7 @@ export const loadSchema = z.object({
   journeys: z
     .object({
       firstSteps: z.array(z.string()).describe('The labels with which a journey begins.'),
+      steps: z.array(z.string()).optional().describe('The labels of all steps.'),
       laterUses: z.number().optional().describe('How often, on average, a whole journey sends those labels again.'),
     })
     .optional()

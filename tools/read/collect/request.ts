@@ -22,6 +22,8 @@ export interface RequestRecord {
   kind?: RecordedLabel['kind'] | typeof BLANK;
   /** Why it failed, such as "HTTP 503"; null for a success. */
   failure: string | null;
+  /** Of a failure: whether a whole response came. Where the file does not say, the failure's text decides. */
+  answered?: boolean | undefined;
   receivedBytes?: number;
   sentBytes?: number;
   /** The users that its load generator had when it ended. */
