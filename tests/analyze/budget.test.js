@@ -60,7 +60,7 @@ test('quick successes do not carry a failing run through a latency budget', () =
   assert.equal(gateOf([flatRun(10, { failing: 4 })], ['p95<500ms']), 'met');
   assert.equal(gateOf([flatRun(10, { failing: 10 })], ['p95<500ms']), 'missed');
   assert.equal(gateOf([flatRun(10, { failing: 10 })], ['p95<500ms', 'error-rate<20%']), 'met');
-  assert.equal(gateOf([flatRun(10, { failing: 60 })], ['p95<500ms', 'error-rate<70%']), 'missed');
+  assert.equal(gateOf([flatRun(10, { failing: 60 })], ['p95<500ms', 'error-rate<70%']), 'met');
   assert.equal(gateOf([flatRun(10, { failing: 100 })], ['p95<500ms']), 'missed');
 });
 

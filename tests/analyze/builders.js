@@ -2,6 +2,7 @@
 import { parseBudget } from '../../dist/model/budget.js';
 import { analyzeBatch } from '../../dist/analyze/batch/report.js';
 import { analyzeRun } from '../../dist/analyze/run/run.js';
+import { failureKindOf } from '../../dist/read/collect/failure-kind.js';
 import { seriesOf } from '../../dist/read/server/format.js';
 import { figuresOf } from '../../dist/read/server/probe.js';
 
@@ -44,6 +45,7 @@ export function recordingOf(samples, { blockSize = 4096, Durations = Float64Arra
     blocks,
     labels: [...labels.keys()].map(labelOf),
     causes: [...causes.keys()],
+    failureKinds: [...causes.keys()].map((cause) => failureKindOf(cause, cause === '' || undefined)),
     hasConnectTimes: true,
     timeResolutionMs: 1,
     users: new Map(),

@@ -69,7 +69,7 @@ test('a report names the engine, and gates on its figures', async () => {
 });
 
 test('a rare error of the simulation is only a caution', async () => {
-  const users = Array(21).fill(`USER\tBuy\tSTART\t${START_MS}`);
+  const users = ['START', 'END'].flatMap((event) => Array(21).fill(`USER\tBuy\t${event}\t${START_MS}`));
   assert.deepEqual(codesOf(await read(textLog([...users, request(0), `ERROR\tNo attribute\t${START_MS}`]))), [
     'script-errors',
   ]);

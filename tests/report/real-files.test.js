@@ -199,7 +199,12 @@ test("an extension's traffic, an endless stream or an untimed session makes a ga
     ws_sessions: 'unknown',
     kafka_lag: 'met',
   })) {
-    const points = [...requestPoints(), call, point(metric, 0, 1, { name: '/shop.Cart/Watch' })];
+    const points = [
+      ...requestPoints(),
+      call,
+      point('checks', 0, 1, { check: 'OK' }),
+      point(metric, 0, 1, { name: '/shop.Cart/Watch' }),
+    ];
     for (const write of [k6Json, k6Csv]) assert.equal(await outcomeOf(fileWith(write(points))), outcome, metric);
   }
 });

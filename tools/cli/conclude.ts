@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { OutputOptions } from '../commands/options.js';
 import { InputError, exitCodes } from '../errors.js';
+import { scriptsOwnLimits } from '../model/budget.js';
 import { ranAsPlanned } from '../model/metrics.js';
 import type { Report } from '../model/report.js';
 import { warningLines } from '../render/common/warnings.js';
@@ -44,7 +45,11 @@ export async function conclude(
 
   const gate = isGated ? report.gate : undefined;
   if (gate) printMessage([GATE_OUTCOMES[gate.outcome].heading, ...gate.reasons.map(plainLine)].join('\n  '));
-  return ranAsPlanned(report) ? GATE_OUTCOMES[gate?.outcome ?? 'met'].exitCode : exitCodes.incomplete;
+  // A script that stops its own load at a threshold has failed, and not been cut short.
+  const failedItself =
+    gate?.outcome === 'missed' &&
+    report.variants.some(({ budgetResults }) => budgetResults.some(({ budget }) => budget === scriptsOwnLimits));
+  return ranAsPlanned(report) || failedItself ? GATE_OUTCOMES[gate?.outcome ?? 'met'].exitCode : exitCodes.incomplete;
 }
 
 export async function openInBrowser(address: string): Promise<void> {

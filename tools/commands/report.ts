@@ -28,7 +28,19 @@ export async function report(given: string[], options: Checked<ReportOptions>): 
   const times = { timeZone, dateFormat, clockOffsetMs };
   const command = commandLine(['report', ...given], options, reportFlags);
   const choice = choiceIn(options);
-  const built = await buildReport(inputs, { title, budgets, baseline, metric, command, servers, times, merge, choice });
+  const isGated = Boolean(options.gate || options.gateVariant);
+  const built = await buildReport(inputs, {
+    isGated,
+    title,
+    budgets,
+    baseline,
+    metric,
+    command,
+    servers,
+    times,
+    merge,
+    choice,
+  });
   checkGateVariants(options.gateVariant, built.variants);
   const gated = withGate(withSource(built, options.source), options);
   await writeOutputs(gated, options);

@@ -17,6 +17,9 @@ In a shell, put the budget in quotes.`;
 /** The label of a budget that each label has to meet. */
 export const everyLabel = '*';
 
+/** Stands for a budget among the results, when a script has failed its own run. */
+export const scriptsOwnLimits = "the script's own limits";
+
 interface Rule {
   isUpperLimit: boolean;
   unit: Budget['unit'];
@@ -114,12 +117,10 @@ export const covers = (budget: Budget, label: string | null): boolean =>
   budget.label === label || (label !== null && budget.label === everyLabel);
 
 /**
- * The share of failures beyond which a latency budget is missed, however quick the successes were.
- * It is lenient only where a budget on failures speaks for itself.
+ * The share of failures beyond which a latency budget is missed: a server that refuses its work is quick.
+ * Where a budget on failures covers the same requests, that one decides.
  */
 export function toleratedFailures(budgets: readonly Budget[], label: string | null): number {
   const limitsFailures = (budget: Budget) => budget.metric.endsWith('-rate') && !budget.relativeToBaseline;
-  return budgets.some((budget) => limitsFailures(budget) && covers(budget, label))
-    ? limits.brokenShare
-    : limits.heavyLoss;
+  return budgets.some((budget) => limitsFailures(budget) && covers(budget, label)) ? 1 : limits.heavyLoss;
 }

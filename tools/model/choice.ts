@@ -18,8 +18,8 @@ export interface Choice {
   encoding?: string | undefined;
 }
 
-/** With the labels that begin a run's journeys, which are counted whatever becomes of those labels. */
-export type RunChoice = Choice & { firstSteps?: string[] | undefined };
+/** With the labels of a run's steps, and of those that begin journeys, which are followed whatever becomes of them. */
+export type RunChoice = Choice & Partial<Record<'steps' | 'firstSteps', string[] | undefined>>;
 
 const choiceKeys = ['from', 'to', 'include', 'exclude', 'fold', 'by', 'encoding'] as const;
 

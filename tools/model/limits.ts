@@ -4,7 +4,7 @@ export const limits = {
   notableLoss: 0.01,
   /** Beyond this share, the figures of the rest prove nothing. */
   heavyLoss: 0.05,
-  /** What fails this often is broken, whatever a budget allows. */
+  /** What fails this often is broken. */
   brokenShare: 0.5,
   fewestTellingFailures: 5,
   fewestBrokenRequests: 3,

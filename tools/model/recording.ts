@@ -1,6 +1,9 @@
 import type { ReadEngine } from './engines.js';
 import type { Label, Warning } from './run.js';
 
+/** Whether a whole response came to a request that failed. `unclear` where the file does not tell. */
+export type FailureKind = 'answered' | 'unanswered' | 'unclear';
+
 export type Durations = Float64Array | Uint32Array;
 
 /** Samples as columns, in no particular order. Only the first `length` entries of a column hold samples. */
@@ -58,6 +61,8 @@ export interface Recording {
   labels: RecordedLabel[];
   /** Why requests failed, such as "HTTP 503". Entry 0 is empty. */
   causes: string[];
+  /** One for each cause. */
+  failureKinds: FailureKind[];
   /** False when the file has no connect times, and `connectMs` holds zeros. */
   hasConnectTimes: boolean;
   /** 1000 when the file's timestamps are whole seconds. */
@@ -72,6 +77,8 @@ export interface Recording {
   loadModel: 'open' | 'closed' | null;
   /** How many threads JMeter started, by their numbers. */
   threads?: number;
+  /** The steps of the run's flows that no sample is of, and that the user did not leave out. */
+  unsentSteps?: string[];
   warnings: Warning[];
   choiceNotes?: ChoiceNotes;
 }

@@ -25,10 +25,18 @@ const latencyStatsSchema = z.object({
   p99: z.number(),
 });
 
+/** Null where the figure falls on a request without a response. */
+const openEndedStatsSchema = z.object({ mean: known, max: known, p50: known, p90: known, p95: known, p99: known });
+
 const counts = {
   requests: z.number(),
   succeeded: z.number(),
   failed: z.number(),
+  unanswered: z
+    .number()
+    .optional()
+    .describe('The failures that got no whole response. Absent in a report that did not tell them apart.'),
+  abandoned: z.number().optional().describe('Requests that the engine gave up on. They are in no other count.'),
   successRate: known.describe('Succeeded over requests, from 0 to 1.'),
   errorRate: known.describe('Failed over requests, from 0 to 1.'),
   latencyMs: z.object({
@@ -36,6 +44,17 @@ const counts = {
     succeeded: latencyStatsSchema.nullable(),
     failed: latencyStatsSchema.nullable(),
   }),
+  withUnansweredMs: openEndedStatsSchema
+    .optional()
+    .describe('If there are any: of all requests, the unanswered and abandoned as the slowest. Null falls on those.'),
+  doubt: z
+    .object({
+      failures: z.number().describe('Failures that may have got no response.'),
+      abandoned: z.number().describe('Further requests that may have been given up on.'),
+      latencyMs: openEndedStatsSchema.describe('As withUnansweredMs, if the worst is true.'),
+    })
+    .optional()
+    .describe('Present where the records leave open how many requests got no response.'),
   noise: noiseSchema.optional(),
 };
 
@@ -100,6 +119,12 @@ const timelineSchema = z.object({
   p95Ms: series,
   p99Ms: series,
   maxMs: series,
+  withFailuresMs: z
+    .object({ mean: series, p50: series, p95: series, p99: series, max: series })
+    .optional()
+    .describe(
+      'If any failed: of all requests that started in the bucket. Null also where it falls on an unanswered one.',
+    ),
   connectMs: series.nullable().describe('Mean wait for a connection.'),
   users: series.nullable(),
   custom: z.array(z.object({ name: z.string(), meaning: z.string(), values: series })),
@@ -248,6 +273,7 @@ export const runSchema = z.object({
 
 export type Warning = z.infer<typeof warningSchema>;
 export type LatencyStats = z.infer<typeof latencyStatsSchema>;
+export type OpenEndedStats = z.infer<typeof openEndedStatsSchema>;
 export type Summary = z.infer<typeof summarySchema>;
 export type Label = z.infer<typeof labelSchema>;
 export type Timeline = z.infer<typeof timelineSchema>;

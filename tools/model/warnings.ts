@@ -1,5 +1,5 @@
 import { limits } from './limits.js';
-import type { Run } from './run.js';
+import type { Run, Warning } from './run.js';
 
 /**
  * What a warning does to a judgement. After `no-pass`, good figures prove nothing, since the bad ones may be missing:
@@ -30,6 +30,10 @@ function effectOfBadRecords({ warnings, summary: { requests } }: Run): Effect {
 
 export const recordsFailures = ({ warnings }: Run) => !warnings.some(({ code }) => code === 'success-unknown');
 
+/** How many records the warnings with these codes concern. */
+export const countIn = (warnings: readonly Warning[], ...codes: SourceWarning['code'][]): number =>
+  warnings.reduce((all, { code, count = 0 }) => all + (codes.some((wanted) => wanted === code) ? count : 0), 0);
+
 /** The warnings that only the reader of a file, or the runner, is placed to see. It adds the particulars. */
 export const sourceWarnings = {
   'cut-off': { effect: 'no-pass', gist: 'the result file is cut off' },
@@ -40,9 +44,13 @@ export const sourceWarnings = {
   'batch-incomplete': { effect: 'no-pass', gist: 'the batch ended before all its runs' },
   'uncounted-traffic': { effect: 'no-pass', gist: 'the result file holds traffic that is not counted' },
   'only-set-up': { effect: 'no-pass', gist: 'only set-up or tear-down ran' },
+  'timeouts-unrecorded': { effect: 'no-pass', gist: 'k6 does not record gRPC calls that time out' },
   'left-out': { effect: 'caution', gist: 'part of the run was left out by choice' },
   'choice-unmatched': { effect: 'caution', gist: 'part of the choice matched nothing' },
-  'timeouts-unrecorded': { effect: 'caution', gist: 'k6 does not record gRPC calls that time out' },
+  // The count of these three is weighed against each budget.
+  'likely-resent': { effect: 'caution', gist: 'k6 likely hid dropped requests by sending them again' },
+  'work-abandoned': { effect: 'caution', gist: 'the engine broke off work that may have been waiting for a response' },
+  'calls-unrecorded': { effect: 'caution', gist: 'gRPC calls may have timed out unrecorded' },
   'messages-untimed': { effect: 'caution', gist: 'WebSocket messages are not timed' },
   'no-blocked-time': { effect: 'caution', gist: 'the wait for a connection was not recorded' },
   'columns-unknown': { effect: 'caution', gist: 'some columns of the result file were not recognised' },
@@ -53,7 +61,6 @@ export const sourceWarnings = {
   'rounded-timestamps': { effect: 'caution', gist: 'the timestamps were rounded' },
   'labels-folded': { effect: 'caution', gist: 'similar labels were folded' },
   'labels-cut': { effect: 'caution', gist: 'different endpoints share a label' },
-  'many-labels': { effect: 'caution', gist: 'not every label is listed' }, // Only in stored reports.
   'causes-folded': { effect: 'caution', gist: 'similar errors were folded' },
   'checks-folded': { effect: 'caution', gist: 'similar checks were folded' },
   'metrics-omitted': { effect: 'caution', gist: 'some custom metrics were left out' },
@@ -68,7 +75,6 @@ export const sourceWarnings = {
   'server-unreadable': { effect: 'caution', gist: "the server's file could not be read" },
   'server-no-overlap': { effect: 'caution', gist: "the server's figures are from another time" },
   'server-partial-overlap': { effect: 'caution', gist: "the server's figures cover only part of the run" },
-  'several-server-processes': { effect: 'caution', gist: "the server's figures are of one process among several" }, // Only in stored reports.
   'probe-not-loaded': { effect: 'caution', gist: 'no probe loaded into the service' },
   'probe-problem': { effect: 'caution', gist: 'the probe could not record everything' },
   'prometheus-problem': { effect: 'caution', gist: 'some figures could not be had from Prometheus' },

@@ -23,9 +23,10 @@ function timingWarnings(recordings: Recording[]): SourceWarning[] {
 }
 
 /** A copy of the columns that joining changes, and the names as tables. */
-function contentsOf({ blocks, labels, causes, checks, dropped, customMetrics }: Recording): Contents {
+function contentsOf(recording: Recording): Contents {
+  const { blocks, labels, causes, failureKinds, checks, dropped, customMetrics } = recording;
   const table = new Causes();
-  const fillings = causes.map((text) => table.data.fillings[table.idOf(text)]!);
+  const fillings = causes.map((text, id) => table.data.fillings[table.idOf(text, failureKinds[id]!)]!);
   const metrics = new CustomMetrics();
   for (const { name, type, seconds } of customMetrics) {
     metrics.types.set(name, type);

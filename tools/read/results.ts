@@ -10,6 +10,7 @@ import { readerFor } from './formats.js';
 import { MEBIBYTE } from './limits.js';
 import { draftOf } from './review/draft.js';
 import { review } from './review/review.js';
+import { unsentStepsOf } from './review/unsent-steps.js';
 import { cutsOf } from './slices/slice.js';
 import type { TimeOptions } from './time/dates.js';
 
@@ -81,7 +82,9 @@ export function readResults(path: string, options: ReadOptions = {}, division = 
       const reader = readerFor(input.head, options);
       const parts =
         (await readInSlices(input, reader, options, division)) ?? (await readInOrder(input, reader, options, division));
-      return review(draftOf(parts, reader), name, input.state.isGzipCut);
+      const draft = draftOf(parts, reader);
+      if (options.choice?.steps) draft.recording.unsentSteps = unsentStepsOf(draft, options.choice);
+      return review(draft, name, input.state.isGzipCut);
     }),
   );
 }

@@ -4,6 +4,7 @@ import { labelsAcross } from '../model/labels.js';
 import { seriesOfTimeline } from '../model/server.js';
 import type { Diagnosis, Server } from '../model/run.js';
 import { reportSchema, type Report } from '../model/report.js';
+import { markDoubts, migratedWarnings } from './earlier-runs.js';
 import { checkStored, readStored } from './json.js';
 import { batchFiles } from './layout.js';
 
@@ -40,6 +41,10 @@ function migrated(report: unknown): unknown {
 
 const storedReport = z.preprocess(migrated, reportSchema).transform((report) => {
   for (const variant of report.variants) if (variant.labels.length === 0) variant.labels = labelsAcross(variant.runs);
+  for (const run of report.variants.flatMap(({ runs }) => runs)) {
+    run.warnings = migratedWarnings(run);
+    markDoubts(run);
+  }
   return report;
 });
 

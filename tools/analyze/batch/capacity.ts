@@ -32,10 +32,10 @@ function outcomeOf(run: Run, allBudgets: Budget[]): CapacityStep['outcome'] {
   const isDelivered = shortfallOf(run.summary).share <= limits.notableLoss;
   if (isDelivered && results.every(({ outcome }) => outcome === 'met')) return 'met';
 
-  const misses = budgets.filter((_, index) => results[index]!.outcome === 'missed');
+  const misses = results.flatMap(({ outcome }, index) => (outcome === 'missed' ? [budgets[index]?.metric] : []));
   if (isDelivered && misses.length === 0) return 'failed';
   // Drops while the server answers well are the generator's, and so is any miss on a machine the server did not fill.
-  const serverMissed = misses.some(({ metric }) => metric !== 'dropped');
+  const serverMissed = misses.some((metric) => metric !== 'dropped');
   const filledBy = whoFilledMachine(run);
   if (filledBy === 'server') return 'missed';
   return serverMissed && filledBy === null ? 'missed' : 'generator-limited';

@@ -9,6 +9,8 @@ export interface Stretch {
   fromMs: number;
   requests: number;
   successes: SortedPart;
+  /** The failures that are not known to have got no response. */
+  rejections: SortedPart;
   /** How many failed, by cause. */
   failures: Map<string, number>;
 }
@@ -17,21 +19,25 @@ export const requestsIn = (stretches: Stretch[]): number => sum(stretches.map(({
 export const failedIn = (stretches: Stretch[]): number =>
   sum(stretches.flatMap(({ failures }) => [...failures.values()]));
 
+function sortedPartOf(latencies: number[]): SortedPart {
+  return { values: Float64Array.from(latencies).sort(), upTo: null, count: latencies.length, totalMs: sum(latencies) };
+}
+
 /** `includes` has an entry for each label of the recording. */
-export function stretchOf({ blocks, causes }: Recording, includes: boolean[], fromMs: number): Stretch {
-  const latencies = new Float64Array(sum(blocks.map(({ length }) => length)));
+export function stretchOf({ blocks, causes, failureKinds }: Recording, includes: boolean[], fromMs: number): Stretch {
+  const [successes, rejections]: [number[], number[]] = [[], []];
   const failures = new Map<string, number>();
-  let [requests, succeeded, totalMs] = [0, 0, 0];
+  let requests = 0;
   for (const { length, label, cause, latencyMs } of blocks) {
     for (let row = 0; row < length; row++) {
       if (!includes[label[row]!]) continue;
       requests++;
-      if (cause[row] === 0) totalMs += latencies[succeeded++] = latencyMs[row]!;
-      else failures.set(causes[cause[row]!]!, (failures.get(causes[cause[row]!]!) ?? 0) + 1);
+      const id = cause[row]!;
+      if (id !== 0) failures.set(causes[id]!, (failures.get(causes[id]!) ?? 0) + 1);
+      if (failureKinds[id] !== 'unanswered') (id === 0 ? successes : rejections).push(latencyMs[row]!);
     }
   }
-  const successes = { values: latencies.subarray(0, succeeded).sort(), upTo: null, count: succeeded, totalMs };
-  return { fromMs, requests, successes, failures };
+  return { fromMs, requests, successes: sortedPartOf(successes), rejections: sortedPartOf(rejections), failures };
 }
 
 /** Looks are about a second apart, so half of one is slack. */

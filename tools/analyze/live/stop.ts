@@ -5,8 +5,9 @@ import { isLatencyMetric } from '../../model/metrics.js';
 import type { Recording } from '../../model/recording.js';
 import type { Budget } from '../../model/report.js';
 import { isShownAs } from '../../text/masked-names.js';
-import { counted, duration, percent, toldApart } from '../../text/words.js';
-import { latencyStatsOf } from '../run/samples/sorted.js';
+import { counted, duration, number, percent, toldApart } from '../../text/words.js';
+import { countOf, latencyStatsOf } from '../run/samples/sorted.js';
+import { openEndedStatsOf } from '../run/samples/unanswered.js';
 import { failedIn, requestsIn, stretchOf, withoutStale, type Stretch } from './recent.js';
 
 /** As for a budget, a label's requests come before whatever else has its name. */
@@ -30,7 +31,12 @@ function breachOf(limit: Budget, stretches: Stretch[]): string | null {
     return told(metric === 'error-rate' ? failedPercent : 100 - failedPercent, (value) => percent(value / 100));
   }
   const latencies = latencyStatsOf(stretches.map(({ successes }) => successes));
-  return latencies ? told(latencies[metric], duration) : `${ofThem} all failed`;
+  if (!latencies) return `${ofThem} all failed`;
+  const answered = stretches.flatMap(({ successes, rejections }) => [successes, rejections]);
+  const unanswered = requests - countOf(answered);
+  const ofAll = openEndedStatsOf(answered, unanswered)[metric];
+  if (ofAll === null) return `${number(unanswered)} of ${ofThem} got no answer, so ${metric} was over any limit`;
+  return told(Math.max(latencies[metric], ofAll), duration);
 }
 
 /** Holds a run in progress to one limit of `stopUnless`. */

@@ -12,7 +12,7 @@ import { withReplies } from './samples/errors.js';
 import { burstsOf } from './samples/gaps.js';
 import { measureSamples } from './samples/measure.js';
 import { serverFiguresOf } from './server.js';
-import { givenBy, type RunSources } from './sources.js';
+import { abandonedIn, givenBy, type RunSources } from './sources.js';
 import { labelsWithRecovery, spikeOf } from './spike.js';
 import { summaryOf } from './summary.js';
 import { emptyTimeline, timelineOf } from './timeline.js';
@@ -41,7 +41,7 @@ export function analyzeRun(sources: RunSources & { budgets: Budget[]; stacks?: S
   const { recording, facts } = sources;
   const budgets = sources.budgets.map(redactBudget);
   const load = facts?.load ?? null;
-  const measured = recording && measureSamples(recording, load);
+  const measured = recording && measureSamples(recording, load, abandonedIn(sources));
   if (!measured) return runWithoutRequests(sources);
 
   // What the client saw.

@@ -2,7 +2,9 @@ import type { Recording } from '../../model/recording.js';
 import type { ServerRecording } from '../../model/server.js';
 import type { RunFacts } from '../../model/run-facts.js';
 import type { Run } from '../../model/run.js';
+import { countIn } from '../../model/warnings.js';
 import type { Chosen } from './choice/narrow.js';
+import type { Abandoned } from './samples/unanswered.js';
 import { compareText, groupBy, sum } from '../numbers.js';
 import { redactApart } from '../../text/masked-names.js';
 import { redact, redactOptional, redactValues } from '../../text/redact.js';
@@ -33,11 +35,27 @@ function checksOf(recorded: Recording['checks']): Run['checks'] {
   return rest.length === 0 ? checks : [...checks, merge(`(${rest.length} other checks)`, rest)];
 }
 
+/** The runner gives each run a file of its own, so a pause in it belongs to the load. It also counts what is abandoned. */
+function warningsOfResults({ recording, facts }: RunSources): Run['warnings'] {
+  const isCounted = typeof facts?.interrupted === 'number';
+  return (recording?.warnings ?? []).filter(
+    ({ code }) => !(facts && code === 'appended-runs') && !(isCounted && code === 'work-abandoned'),
+  );
+}
+
+/** An interrupted iteration stands for one request without a response, which may be among those left out. */
+export function abandonedIn(sources: RunSources): Abandoned {
+  const { byTime = 0, byLabel = 0 } = sources.chosen?.leftOut ?? {};
+  const interrupted = sources.facts?.interrupted ?? 0;
+  const certain = byTime + byLabel > 0 ? 0 : interrupted;
+  const unrecorded = countIn(warningsOfResults(sources), 'work-abandoned', 'calls-unrecorded');
+  return { certain, possible: interrupted - certain + unrecorded };
+}
+
 /** What is known of a run before any sample is looked at. It has a recording, or the runner's facts, or both. */
-export function givenBy({ recording, server, facts, repeat, chosen }: RunSources) {
-  // The runner gives each run a file of its own, so a pause in it belongs to the load.
-  const ofResults = (recording?.warnings ?? []).filter(({ code }) => !(facts && code === 'appended-runs'));
-  const warnings = [...ofResults, ...(server?.warnings ?? [])];
+export function givenBy(sources: RunSources) {
+  const { recording, server, facts, repeat, chosen } = sources;
+  const warnings = [...warningsOfResults(sources), ...(server?.warnings ?? [])];
   const journeys = facts?.load.journeys;
   return {
     engine: (recording ?? facts!).engine,
@@ -48,7 +66,13 @@ export function givenBy({ recording, server, facts, repeat, chosen }: RunSources
       ...facts.load,
       description: redact(facts.load.description),
       source: redact(facts.load.source),
-      ...(journeys && { journeys: { ...journeys, firstSteps: journeys.firstSteps.map(redact) } }),
+      ...(journeys && {
+        journeys: {
+          ...journeys,
+          firstSteps: journeys.firstSteps.map(redact),
+          ...(journeys.steps && { steps: journeys.steps.map(redact) }),
+        },
+      }),
     },
     ...(chosen && { choice: chosen.choice }),
     checks: checksOf(recording?.checks ?? []),

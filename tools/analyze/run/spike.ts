@@ -1,5 +1,5 @@
 import type { Budget } from '../../model/report.js';
-import type { LatencyStats, Run, Spike, Summary, Timeline } from '../../model/run.js';
+import type { LatencyStats, OpenEndedStats, Run, Spike, Summary, Timeline } from '../../model/run.js';
 import { covers, satisfies, toleratedFailures } from '../../model/budget.js';
 import { namedIn } from '../../model/labels.js';
 import { isLatencyMetric } from '../../model/metrics.js';
@@ -22,10 +22,16 @@ export function momentaryBudgets(budgets: readonly Budget[], label: string | nul
   return own.length > 0 ? own : usable.filter((budget) => budget.label === null);
 }
 
-type Totals = Pick<Summary, 'requests' | 'failed' | 'latencyMs'>;
-export type Cohort = Pick<Bucket, 'sent' | 'sentAndFailed'> & { latencyMs: Partial<LatencyStats> | null };
+type Totals = Pick<Summary, 'requests' | 'failed' | 'latencyMs' | 'withUnansweredMs'>;
+export type Cohort = Pick<Bucket, 'sent' | 'sentAndFailed'> & {
+  latencyMs: Partial<LatencyStats> | null;
+  withFailuresMs?: Partial<OpenEndedStats> | null | undefined;
+};
 
-function breaks({ sent, sentAndFailed, latencyMs }: Cohort, budgets: readonly Budget[]): boolean | null {
+function breaks(
+  { sent, sentAndFailed, latencyMs, withFailuresMs }: Cohort,
+  budgets: readonly Budget[],
+): boolean | null {
   if (sent === 0) return null;
   return budgets.some((budget) => {
     const { metric } = budget;
@@ -33,7 +39,8 @@ function breaks({ sent, sentAndFailed, latencyMs }: Cohort, budgets: readonly Bu
       return !satisfies(budget, (100 * (metric === 'error-rate' ? sentAndFailed : sent - sentAndFailed)) / sent);
     }
     const failing = sentAndFailed / sent > toleratedFailures(budgets, budget.label);
-    return failing || !latencyMs || !satisfies(budget, latencyMs[metric]!);
+    const holds = (figures: Cohort['withFailuresMs']) => satisfies(budget, figures?.[metric] ?? Infinity);
+    return failing || !holds(latencyMs) || !holds(withFailuresMs ?? latencyMs);
   });
 }
 
@@ -44,7 +51,13 @@ export function recoveryOf(
   budgets: readonly Budget[],
   clock: Pick<Clock, 'bucketSeconds'>,
 ) {
-  const whole = { sent: totals.requests, sentAndFailed: totals.failed, latencyMs: totals.latencyMs.succeeded };
+  const { latencyMs, withUnansweredMs = latencyMs.all } = totals;
+  const whole = {
+    sent: totals.requests,
+    sentAndFailed: totals.failed,
+    latencyMs: latencyMs.succeeded,
+    withFailuresMs: withUnansweredMs,
+  };
   const flags = buckets.map((bucket) => breaks(bucket, budgets));
   const lasts = ({ from, to }: Stretch) => {
     const sent = buckets.slice(from, to).flatMap((bucket) => bucket.sent || []);

@@ -1,3 +1,4 @@
+import type { LatencyMetric } from '../../model/metrics.js';
 import type { BySecond, CustomMetric, Recording } from '../../model/recording.js';
 import type { Load } from '../../model/run-facts.js';
 import type { Timeline } from '../../model/run.js';
@@ -58,6 +59,7 @@ export function timelineOf(
   const planned = plannedRates(load?.ratePoints ?? [], clock);
   // Whole-second timestamps make all of a second's requests seem to be in flight together. Their mean stays true.
   const isCoarse = timeResolutionMs >= 1000;
+  const ofAll = (metric: LatencyMetric) => series((bucket) => (bucket.withFailuresMs ?? bucket.latencyMs)?.[metric]);
   return {
     bucketSeconds: clock.bucketSeconds,
     plannedPerSecond: planned && roundedSeries(planned),
@@ -71,6 +73,15 @@ export function timelineOf(
     p99Ms: series((bucket) => bucket.latencyMs?.p99),
     maxMs: series((bucket) => bucket.latencyMs?.max),
     meanMs: series((bucket) => bucket.latencyMs?.mean),
+    ...(buckets.some((bucket) => bucket.withFailuresMs) && {
+      withFailuresMs: {
+        mean: ofAll('mean'),
+        p50: ofAll('p50'),
+        p95: ofAll('p95'),
+        p99: ofAll('p99'),
+        max: ofAll('max'),
+      },
+    }),
     errorRate: buckets.map(({ sent, sentAndFailed }) => (sent ? Number((sentAndFailed / sent).toPrecision(6)) : null)),
     connectMs: hasConnectTimes ? series((bucket) => bucket.meanConnectMs) : null,
     users: usersOf(users, buckets, clock),

@@ -8,11 +8,13 @@ import { kindOf } from './warnings/list.js';
 export function judgeGate(report: Report, names: string[]): { outcome: Outcome; reasons: string[] } {
   const { budgets, variants, warnings } = report;
   const unknown = (reason: string) => ({ outcome: 'unknown' as const, reasons: [reason] });
-  if (budgets.length === 0) return unknown("There is no budget to judge. Add one, such as --budget 'p95<500ms'.");
-  if (variants.length === 0) return unknown('There is no variant to judge.');
-
   const answersTo = (variant: Variant, name: string) => isShownAs(name, variant.name) || isShownAs(name, variant.group);
   const chosen = variants.filter((variant) => names.length === 0 || names.some((name) => answersTo(variant, name)));
+  const isMissed = chosen.some(({ budget }) => budget === 'missed');
+  if (budgets.length === 0 && !isMissed)
+    return unknown("There is no budget to judge. Add one, such as --budget 'p95<500ms'.");
+  if (variants.length === 0) return unknown('There is no variant to judge.');
+
   const choices = variants.map(({ name }) => `"${name}"`);
   const reasons = [
     ...warnings.filter((warning) => kindOf(warning).effect === 'no-pass').map(({ message }) => message),
@@ -31,6 +33,5 @@ export function judgeGate(report: Report, names: string[]): { outcome: Outcome; 
   if (reasons.length === 0 && chosen.every(({ budgetResults }) => budgetResults.length === 0)) {
     return unknown('Relative budgets do not apply to the first variant. Gate another one, or add an absolute budget.');
   }
-  const isMissed = chosen.some(({ budget }) => budget === 'missed');
   return { outcome: isMissed ? 'missed' : reasons.length > 0 ? 'unknown' : 'met', reasons };
 }

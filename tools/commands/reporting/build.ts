@@ -5,6 +5,7 @@ import { InputError } from '../../errors.js';
 import type { Choice } from '../../model/choice.js';
 import type { Budget, Report } from '../../model/report.js';
 import { version } from '../../paths.js';
+import { wasJudgedLeniently } from '../../store/earlier-runs.js';
 import { batchFiles } from '../../store/layout.js';
 import type { Batch } from './batch.js';
 import { checkChoice, checkEffect } from './choice.js';
@@ -19,6 +20,7 @@ export interface BuildOptions extends Omit<FileOptions, 'budgets'> {
   baseline: string | undefined;
   metric: string | undefined;
   command: string;
+  isGated: boolean;
 }
 
 // Stored files are checked with zod, which a plain result file should not have to wait for.
@@ -32,7 +34,8 @@ export async function buildReport(inputs: Input[], options: BuildOptions): Promi
   const isAlone = first !== undefined && inputs.length === 1 && first.name === undefined;
   if (isAlone && kindOf(first.path) === 'report' && !options.budgets && !options.baseline && !options.metric) {
     const report = await readReport(first.path);
-    return { ...report, title: options.title ?? report.title };
+    const isOutdated = report.variants.some(({ runs }) => runs.some(wasJudgedLeniently));
+    if (!(options.isGated && isOutdated)) return { ...report, title: options.title ?? report.title };
   }
 
   const storedBaseline = isAlone && kindOf(first.path) === 'folder' ? batchFiles(first.path).baseline : '';
@@ -127,7 +130,7 @@ async function batchOfStored(path: string, budgets: Budget[] | undefined, choice
     budgets: budgets ?? report.budgets,
     variants: report.variants.map((variant) => ({
       ...variant,
-      runs: budgets ? variant.runs.map((run) => runUnder(run, report.budgets, budgets)) : variant.runs,
+      runs: variant.runs.map((run) => runUnder(run, report.budgets, budgets ?? report.budgets)),
       capacitySearch: false,
     })),
     warnings: report.warnings.filter(({ code }) => code === 'batch-incomplete'),

@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import { parseBudget } from '../../model/budget.js';
 import { InputError } from '../../errors.js';
+import { migratedWarnings } from '../../store/earlier-runs.js';
 import { readBatchRecord, readRunRecords } from '../../store/folder.js';
 import { CUT_SHORT, type RunRecord } from '../../store/records.js';
 import { leftoversIn, resultFileIn, type Leftover } from '../../store/unfinished.js';
@@ -62,11 +63,15 @@ export async function analyzeRecord(
 ): Promise<Run> {
   const { server, repeat, unfinished } = record;
   const resultFile = unfinished ? resultFileIn(runFolder) : record.resultFile;
-  const firstSteps = record.load.journeys?.firstSteps;
+  const { firstSteps, steps = firstSteps } = record.load.journeys ?? {};
   const recording = resultFile
-    ? await (unfinished ? readRemains : readWithProgress)(join(runFolder, resultFile), {}, { ...choice, firstSteps })
+    ? await (unfinished ? readRemains : readWithProgress)(
+        join(runFolder, resultFile),
+        {},
+        { ...choice, firstSteps, steps },
+      )
     : null;
-  recording?.warnings.push(...record.warnings);
+  recording?.warnings.push(...migratedWarnings(record));
   const times = { timeZone: server?.timeZone ?? undefined, clockOffsetMs: server?.clockOffsetMs };
   const facts: RunRecord = recording ? record : { ...record, status: 'failed' };
   const serverFile = server ? join(runFolder, server.file) : undefined;

@@ -1,5 +1,6 @@
 import { limits } from '../limits.js';
 import { groupBy } from '../../model/numbers.js';
+import type { FailureKind } from '../../model/recording.js';
 import { NameTable, type Named, type Naming, type TableData } from './name-table.js';
 
 /** One way to fill the gaps of a wording, which is a text with a gap for each number. */
@@ -50,11 +51,11 @@ export class Causes {
   readonly data: CausesData = { wordings: this.wordings.data, fillings: [] };
 
   constructor() {
-    this.idOf('');
+    this.idOf('', 'answered');
   }
 
-  idOf(text: string): number {
-    if (STATUS.test(text)) return this.fill(text, '', []);
+  idOf(text: string, kind: FailureKind): number {
+    if (STATUS.test(text)) return this.fill(text, kind, '', []);
     const numbers: string[] = [];
     const codes: string[] = [];
     const line = text
@@ -67,11 +68,11 @@ export class Causes {
       return GAP;
     });
     const wording = name.length > limits.nameLength ? `${name.slice(0, limits.nameLength)}…` : name || 'failed';
-    return this.fill(wording, codes.includes(VARYING) ? null : codes.join(' '), numbers);
+    return this.fill(wording, kind, codes.includes(VARYING) ? null : codes.join(' '), numbers);
   }
 
-  private fill(name: string, given: string | null, numbers: string[]): number {
-    const wording = this.wordings.entryFor(name).id;
+  private fill(name: string, kind: FailureKind, given: string | null, numbers: string[]): number {
+    const wording = this.wordings.entryFor(name, kind).id;
     const ids = (this.ids[wording] ??= new Map());
     const codes = ids.has(given) || ids.size < limits.codes ? given : null;
     const { fillings } = this.data;
@@ -98,6 +99,12 @@ export function joinCauses(tables: CausesData[]) {
       for (const filling of alike) filling.text = text;
     }
   }
-  const texts = [...new Set(['', ...all.flat().map(({ text }) => text)])].sort();
-  return { texts, stage, idsOf: all.map((fillings) => Uint16Array.from(fillings, ({ text }) => texts.indexOf(text))) };
+  const keyOf = ({ text, wording }: (typeof all)[number][number]) => `${text}${GAP}${entries[wording]!.kind}`;
+  const keys = [...new Set([`${GAP}answered`, ...all.flat().map(keyOf)])].sort();
+  return {
+    texts: keys.map((key) => key.split(GAP)[0]!),
+    kinds: keys.map((key) => key.split(GAP)[1] as FailureKind),
+    stage,
+    idsOf: all.map((fillings) => Uint16Array.from(fillings, (filling) => keys.indexOf(keyOf(filling)))),
+  };
 }

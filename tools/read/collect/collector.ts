@@ -3,7 +3,8 @@ import { engines, type ReadEngine } from '../../model/engines.js';
 import type { RunChoice } from '../../model/choice.js';
 import { LabelChooser, type Traits } from './chooser.js';
 import { Causes } from './causes.js';
-import { checkNaming, labelNaming, markedKind, methodOn, type LabelEntry } from './labels.js';
+import { noConnections } from './connections.js';
+import { checkNaming, keptName, labelNaming, markedKind, methodOn, type LabelEntry } from './labels.js';
 import { NameTable } from './name-table.js';
 import { BadRecords } from './bad-records.js';
 import { CustomMetrics } from './metrics.js';
@@ -30,6 +31,9 @@ export type Observation =
   | 'unjudged'
   | 'process-start'
   | 'started-users'
+  | 'ended-users'
+  | 'ended-iterations'
+  | 'completed-iterations'
   | 'simulation-errors'
   | 'counted-requests'
   | 'grpc-calls'
@@ -48,7 +52,7 @@ export interface FailedStep {
 /** All that was read from a file, or from one slice of it. It is plain data, which can pass between threads. */
 export type Part = ReturnType<Collector['finish']>;
 
-/** With a number for each sample that ties a sub-result to its parent; 0 where a format has none. */
+/** With a number for each sample: what ties JMeter's sub-result to its parent, k6's `SEEMS_RESENT`, or 0. */
 export type Block = SampleBlock & { lineage: Int32Array };
 
 /** In shared memory, so that a worker hands it over without a copy. */
@@ -76,6 +80,9 @@ export class Collector extends BadRecords {
   /** By k6 metric, and for gRPC by method: how many more things began than were timed. */
   readonly untimed = new Map<string, number>();
   readonly failedSteps: FailedStep[] = [];
+  readonly connections = noConnections();
+  private readonly steps: Set<string>;
+  private readonly sentSteps = new Set<string>();
   readonly metrics = new CustomMetrics();
   readonly chooser: LabelChooser | undefined;
   private readonly observed = new Map<Observation, number>();
@@ -88,6 +95,7 @@ export class Collector extends BadRecords {
   ) {
     super();
     this.chooser = LabelChooser.of(choice);
+    this.steps = new Set(choice?.steps?.map(keptName));
     this.block = this.startBlock(FIRST_BLOCK_SAMPLES);
   }
 
@@ -97,6 +105,7 @@ export class Collector extends BadRecords {
 
   /** The entry under which samples with this label are counted. */
   labelFor(label: string, kind: string, traits: Traits = {}): LabelEntry {
+    if (kind === 'request' && this.steps.has(label)) this.sentSteps.add(label);
     const chosen = this.chooser?.choose(label, kind, traits);
     if (chosen?.isLeftOut) this.chooser!.noteLeftOut(label);
     const name = chosen?.name ?? label;
@@ -128,9 +137,10 @@ export class Collector extends BadRecords {
     const blocks = this.blocks.filter(({ length }) => length > 0).map(trimmed);
     const tables = { labels: this.labels.data, checks: this.checks.data, causes: this.causes.data };
     const badRecords = { unit, line, badCount, firstBad, cutOffLine };
-    const { failedSteps, untimed } = this;
+    const { failedSteps, untimed, connections, sentSteps } = this;
     const choiceNotes = this.chooser?.notes;
-    return { blocks, choiceNotes, failedSteps, untimed, userGroups, dropped, metrics, observed, badRecords, ...tables };
+    const evidence = { failedSteps, untimed, connections, sentSteps };
+    return { blocks, choiceNotes, ...evidence, userGroups, dropped, metrics, observed, badRecords, ...tables };
   }
 
   private startBlock(samples: number): Block {

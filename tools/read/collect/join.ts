@@ -57,6 +57,7 @@ export function joinContents(all: Contents[], engine: ReadEngine) {
       sentBytes: Number.isNaN(sentBytes) ? null : sentBytes,
     })),
     causes: causes.texts,
+    failureKinds: causes.kinds,
     dropped: engines[engine].recordsDrops ? addCounts(all.map((part) => part.dropped)) : null,
     checks: checks.entries.map(({ name, passed, failed }) => ({ name, passed, failed })),
     customMetrics: metrics.list(),

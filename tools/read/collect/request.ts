@@ -3,6 +3,7 @@ import type { RecordedLabel } from '../../model/recording.js';
 import { limits } from '../limits.js';
 import { LATEST_MS } from '../time/timestamps.js';
 import type { Collector } from './collector.js';
+import { failureKindOf } from './failure-kind.js';
 import { keptName, UNNAMED, type BLANK } from './labels.js';
 import { groupIn } from './users.js';
 
@@ -49,7 +50,8 @@ export function addRequest(collector: Collector, request: RequestRecord): string
   const label = collector.labelFor(keptName(request.label) || UNNAMED, request.kind ?? 'request', traits);
   label.receivedBytes += receivedBytes || 0;
   label.sentBytes += sentBytes || 0;
-  const cause = failure === null ? 0 : collector.causes.idOf(failure || 'failed');
+  const cause =
+    failure === null ? 0 : collector.causes.idOf(failure || 'failed', failureKindOf(failure, request.answered));
   collector.add(startMs, latencyMs, Math.min(Math.max(connectMs || 0, 0), latencyMs), label, cause, 0);
   return undefined;
 }

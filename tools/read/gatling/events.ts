@@ -23,7 +23,7 @@ export class Events {
   user(isStart: boolean, timeMs: number): string | undefined {
     if (!(timeMs >= 0 && timeMs < LATEST_MS)) return 'its time is not a timestamp';
     if (isStart) this.activeUsers++;
-    if (isStart) this.collector.observe('started-users');
+    this.collector.observe(isStart ? 'started-users' : 'ended-users');
     this.users.note(timeMs, this.activeUsers, 0);
     if (!isStart && this.activeUsers > 0) this.activeUsers--;
     return undefined;

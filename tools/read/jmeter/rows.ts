@@ -2,6 +2,7 @@ import { ascii, digitsAt, manyDigitsAt } from '../bytes/ascii.js';
 import { Literal } from '../bytes/literal.js';
 import { SpanCache } from '../bytes/span-cache.js';
 import type { Collector } from '../collect/collector.js';
+import { failureKindOf } from '../collect/failure-kind.js';
 import { BLANK, hashOf, keptName, UNNAMED, type LabelEntry } from '../collect/labels.js';
 import { groupIn, type UserGroup } from '../collect/users.js';
 import { HeadedRows } from '../csv/headed-rows.js';
@@ -22,6 +23,7 @@ import {
   threadGroupTag,
   TRANSACTION_MESSAGE,
   URL_LIKE,
+  wasAnswered,
   type Status,
 } from './samples.js';
 import { rejoinMessage } from './stray-delimiters.js';
@@ -267,7 +269,8 @@ export class JmeterRows extends HeadedRows<Columns> {
     const key = status.isHttpError ? status.code : `${status.code}\n${message}\n${assertion}`;
     let cause = causes.get(key);
     if (cause !== undefined) return cause;
-    cause = this.collector.causes.idOf(failureOf(status, message, assertion));
+    const failure = failureOf(status, message, assertion);
+    cause = this.collector.causes.idOf(failure, failureKindOf(failure, wasAnswered(status)));
     if (causes.size > 10_000) causes.clear();
     if (key.length < 1000) causes.set(key, cause);
     return cause;

@@ -46,6 +46,11 @@ export function booleanOf(text: string): boolean | undefined {
   return TRUE.test(text.trim()) ? true : FALSE.test(text.trim()) ? false : undefined;
 }
 
+/** Undefined where the code is no status of HTTP, as in other samplers and in files without codes. */
+export function wasAnswered({ code, hasResponse }: Status): boolean | undefined {
+  return !hasResponse || /^0+$/.test(code) ? false : /^[1-9]\d\d$/.test(code) || undefined;
+}
+
 /** What to call a failure. */
 export function failureOf({ code, hasResponse, isHttpError }: Status, message: string, assertion: string): string {
   if (isHttpError) return `HTTP ${code}`;

@@ -12,6 +12,7 @@ import {
   statusOf,
   threadGroupTag,
   TRANSACTION_MESSAGE,
+  wasAnswered,
 } from './samples.js';
 
 interface OpenSample {
@@ -89,6 +90,7 @@ export class XmlSamples {
       tagOf: (tag) => threadGroupTag(tag, group),
       kind: isSetUp && kind !== 'sub-result' ? 'setup' : kind,
       failure: isSuccess && status.hasResponse ? null : failureOf(status, rm, assertion),
+      answered: wasAnswered(status),
       receivedBytes: countOf(attributes.by),
       sentBytes: countOf(attributes.sby),
       users: { count: countOf(attributes.na) ?? 0, host: hn, group, thread: Number(thread) },

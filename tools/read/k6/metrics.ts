@@ -7,6 +7,12 @@ type Role =
   | 'counted'
   | 'duration'
   | 'blocked'
+  | 'connecting'
+  | 'sending'
+  | 'resent'
+  | 'iteration-end'
+  | 'iteration'
+  | 'most-users'
   | 'failed'
   | 'call'
   | 'users'
@@ -27,18 +33,24 @@ const ROLES = new Map<string, Role>([
   ['http_reqs', 'counted'],
   ['http_req_duration', 'duration'],
   ['http_req_blocked', 'blocked'],
+  ['http_req_connecting', 'connecting'],
+  ['http_req_sending', 'sending'],
   ['http_req_failed', 'failed'],
   ['browser_http_req_duration', 'duration'],
   ['browser_http_req_failed', 'failed'],
   ['grpc_req_duration', 'call'],
   ['ws_connecting', 'call'],
   ['vus', 'users'],
+  ['vus_max', 'most-users'],
+  // k6 writes the first when any iteration ends, and the second only if it was not abandoned.
+  ['data_sent', 'iteration-end'],
+  ['iterations', 'iteration'],
   ['dropped_iterations', 'dropped'],
   ['checks', 'check'],
   ['loadlab_step_failed', 'step'],
+  ['loadlab_resent', 'resent'],
 ]);
-const IGNORED =
-  /^(http_req_(connecting|tls_handshaking|sending|waiting|receiving)|data_(sent|received)|iterations|(iteration|group)_duration|vus_max)$/;
+const IGNORED = /^(http_req_(tls_handshaking|waiting|receiving)|data_received|(iteration|group)_duration)$/;
 
 /** For each protocol, the metric that has one point for all that began. */
 export const BEGINNINGS: Partial<Record<Protocol, string>> = {
@@ -61,4 +73,5 @@ export function metricNamed(name: string): Metric {
   return { name: keptName(name), role, protocol, begins: name === BEGINNINGS[protocol] || OTHER_TRAFFIC.test(name) };
 }
 
-export const isPassedOver = ({ role }: Metric): boolean => role === 'ignored' || role === 'counted';
+export const isPassedOver = ({ role }: Metric): boolean =>
+  role === 'ignored' || role === 'counted' || role === 'iteration';

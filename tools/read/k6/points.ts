@@ -1,10 +1,11 @@
 import type { Collector } from '../collect/collector.js';
-import { keptName, type LabelEntry } from '../collect/labels.js';
+import { keptName, kindAndMarks, type LabelEntry } from '../collect/labels.js';
 import { groupIn } from '../collect/users.js';
 import { limits } from '../limits.js';
 import { LATEST_MS } from '../time/timestamps.js';
 import { BEGINNINGS, isPassedOver, type Metric, type Protocol } from './metrics.js';
-import { callFailureOf, type Context } from './tags.js';
+import { LEAST_ROUND_TRIP_MS, noteConnection } from './resends.js';
+import { callFailureKindOf, callFailureOf, type Context } from './tags.js';
 
 const MISSING = -1;
 
@@ -14,7 +15,7 @@ export class Points {
   private protocol: Protocol = 'http';
   private endMs = 0.5;
   private durationMs = MISSING;
-  private blockedMs = MISSING;
+  private readonly timings = { blockedMs: MISSING, connectingMs: MISSING, sendingMs: MISSING };
   private failed = MISSING;
   private readonly totals = {
     counted: 0,
@@ -24,6 +25,8 @@ export class Points {
     withoutBlocked: 0,
     unjudged: 0,
     calls: 0,
+    endedIterations: 0,
+    completedIterations: 0,
   };
 
   constructor(private readonly collector: Collector) {}
@@ -35,7 +38,10 @@ export class Points {
 
   /** Whether the point's time, value and tags are of no use. Such a point is taken by this call. */
   passesOver(metric: Metric): boolean {
-    if (metric.role === 'counted') this.totals.counted++;
+    const { role } = metric;
+    if (role === 'connecting' || role === 'sending') return this.timings.blockedMs < LEAST_ROUND_TRIP_MS;
+    if (role === 'counted') this.totals.counted++;
+    else if (role === 'iteration') this.totals.completedIterations++;
     return isPassedOver(metric);
   }
 
@@ -44,13 +50,21 @@ export class Points {
     const { name, role } = metric;
     if (!(timeMs >= 0 && timeMs < LATEST_MS)) return 'its time is not a timestamp';
     if (!Number.isFinite(value)) return 'its value is not a number';
+    if (role === 'connecting' || role === 'sending') {
+      if (timeMs === this.endMs) this.timings[role === 'sending' ? 'sendingMs' : 'connectingMs'] = value;
+      return undefined;
+    }
+    if (role === 'iteration-end') {
+      if (context.isOfIteration) this.totals.endedIterations++;
+      return undefined;
+    }
     if (role !== 'duration' && role !== 'blocked' && role !== 'failed' && role !== 'call') {
       this.takeOther(metric, timeMs, value, context);
       return undefined;
     }
     if (value < 0 || value > limits.latencyMs) return `its ${name} of ${value} is impossible`;
     if (role === 'call') return void this.takeCall(metric.protocol, timeMs, value, context);
-    const known = role === 'duration' ? this.durationMs : role === 'blocked' ? this.blockedMs : this.failed;
+    const known = role === 'duration' ? this.durationMs : role === 'blocked' ? this.timings.blockedMs : this.failed;
     if (known !== MISSING || timeMs !== this.endMs || context.signature !== this.context?.signature) {
       this.closeRequest();
       this.context = context;
@@ -58,7 +72,7 @@ export class Points {
       this.endMs = timeMs;
     }
     if (role === 'duration') this.durationMs = value;
-    else if (role === 'blocked') this.blockedMs = value;
+    else if (role === 'blocked') this.timings.blockedMs = value;
     else this.failed = value;
     return undefined;
   }
@@ -71,6 +85,8 @@ export class Points {
     collector.observe('without-connect-time', totals.withoutBlocked);
     collector.observe('unjudged', totals.unjudged);
     collector.observe('grpc-calls', totals.calls);
+    collector.observe('ended-iterations', totals.endedIterations);
+    collector.observe('completed-iterations', totals.completedIterations);
   }
 
   /** A gRPC call or stream, which k6 notes when it ends, or a WebSocket session, which it notes when it begins. */
@@ -78,10 +94,11 @@ export class Points {
     const { collector, totals } = this;
     const failure = callFailureOf(protocol, context.status);
     if (failure === undefined) totals.unjudged++;
-    if (protocol === 'grpc') totals.calls++;
-    const cause = failure ? (context.callCause ||= collector.causes.idOf(failure)) : 0;
+    const label = this.labelOf(context);
+    if (protocol === 'grpc' && !(collector.chooser && kindAndMarks(label.kind).isLeftOut)) totals.calls++;
+    const cause = failure ? (context.callCause ||= collector.causes.idOf(failure, callFailureKindOf(failure))) : 0;
     this.noteTimed(protocol, context);
-    collector.add(protocol === 'grpc' ? timeMs - latencyMs : timeMs, latencyMs, 0, this.labelOf(context), cause, 0);
+    collector.add(protocol === 'grpc' ? timeMs - latencyMs : timeMs, latencyMs, 0, label, cause, 0);
   }
 
   /** A sample that is not of k6/http, and so has no point in http_reqs. */
@@ -113,14 +130,19 @@ export class Points {
       else check.passed++;
     } else if (role === 'step') {
       collector.failedSteps.push({ label: keptName(context.name), cause: context.failure, latencyMs: value, timeMs });
-    } else if (role === 'users') groupIn(collector.userGroups, context.instance, '').note(timeMs, value, 0);
+    } else if (role === 'resent') collector.connections.provenMs.push(value);
+    else if (role === 'most-users') collector.connections.mostUsers = Math.max(collector.connections.mostUsers, value);
+    else if (role === 'users') groupIn(collector.userGroups, context.instance, '').note(timeMs, value, 0);
     else if (role === 'custom') collector.metrics.add(name, second, { count: 1, sum: value, min: value, max: value });
     else if (context.kind === 'request') collector.dropped.set(second, (collector.dropped.get(second) ?? 0) + value);
   }
 
   private closeRequest(): void {
-    const { collector, context, durationMs, blockedMs, failed, totals } = this;
-    this.durationMs = this.blockedMs = this.failed = MISSING;
+    const { collector, context, durationMs, timings, failed, totals } = this;
+    const { blockedMs } = timings;
+    const isTimed = context && durationMs !== MISSING && blockedMs !== MISSING;
+    const lineage = isTimed ? noteConnection(collector.connections, context, this.endMs, timings) : 0;
+    this.durationMs = this.failed = timings.blockedMs = timings.connectingMs = timings.sendingMs = MISSING;
     if (blockedMs !== MISSING) totals.blocked++;
     if (!context || durationMs === MISSING) return;
     if (blockedMs !== MISSING) totals.withBlocked++;
@@ -129,10 +151,10 @@ export class Points {
     const isExpected = failed === MISSING ? context.isExpected : failed === 0;
     if (isExpected === undefined) totals.unjudged++;
     const hasFailed = isExpected === false || !context.hasResponse;
-    const cause = hasFailed ? (context.cause ||= collector.causes.idOf(context.failure)) : 0;
+    const cause = hasFailed ? (context.cause ||= collector.causes.idOf(context.failure, context.failureKind)) : 0;
     const label = context.label ?? this.labelOf(context);
     const connectMs = Math.max(blockedMs, 0);
     const latencyMs = durationMs + connectMs;
-    collector.add(this.endMs - latencyMs, latencyMs, connectMs, label, cause, 0);
+    collector.add(this.endMs - latencyMs, latencyMs, connectMs, label, cause, lineage);
   }
 }

@@ -1,4 +1,4 @@
-import type { RecordedLabel } from '../../model/recording.js';
+import type { FailureKind, RecordedLabel } from '../../model/recording.js';
 import type { Traits } from '../collect/chooser.js';
 import { UNNAMED, type CheckEntry, type LabelEntry } from '../collect/labels.js';
 import { isObject } from '../json.js';
@@ -9,6 +9,7 @@ const TAG_NAMES = [
   'url',
   'method',
   'status',
+  'proto',
   'error',
   'error_code',
   'expected_response',
@@ -40,10 +41,16 @@ export interface Context {
   /** NaN when unknown. */
   status: number;
   hasResponse: boolean;
+  hasTimedOut: boolean;
+  /** A request of the load over HTTP/1. Over HTTP/2, k6 records a dropped one. */
+  mayBeResent: boolean;
+  /** Of an iteration as a whole: neither of set-up nor of one request. */
+  isOfIteration: boolean;
   /** k6's own judgement, or else the status code's; undefined when the tags hold neither. */
   isExpected: boolean | undefined;
   /** What to call a failure. */
   failure: string;
+  failureKind: FailureKind;
   /** Filled in when first needed. */
   label: LabelEntry | undefined;
   checkEntry: CheckEntry | undefined;
@@ -87,6 +94,10 @@ export function callFailureOf(protocol: Protocol, status: number): string | null
   return status === 101 ? null : status > 0 ? `HTTP ${status}` : 'no response';
 }
 
+/** gRPC's client gives these statuses itself, to a call that got no response. */
+export const callFailureKindOf = (failure: string): FailureKind =>
+  /^(no response|gRPC (CANCELLED|DEADLINE_EXCEEDED|UNAVAILABLE))$/.test(failure) ? 'unanswered' : 'answered';
+
 export function contextOf(tags: Tags): Context {
   const status = statusOf(tags);
   const name = tags.name || tags.url || UNNAMED;
@@ -102,8 +113,12 @@ export function contextOf(tags: Tags): Context {
     signature: `${kind} ${status} ${name}`,
     status,
     hasResponse: status !== 0,
+    hasTimedOut: tags.error_code === '1050' || tags.error === 'request timeout',
+    mayBeResent: kind === 'request' && !tags.proto?.startsWith('HTTP/2'),
+    isOfIteration: kind !== 'setup' && Boolean(tags.scenario) && name === UNNAMED,
     isExpected: judgement ? judgement === 'true' : byStatus,
     failure: failureOf(tags, status),
+    failureKind: status === 0 ? 'unanswered' : status > 0 ? 'answered' : 'unclear',
     label: undefined,
     checkEntry: undefined,
     cause: 0,

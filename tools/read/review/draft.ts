@@ -1,7 +1,8 @@
-import type { Recording } from '../../model/recording.js';
+import type { FailureKind, Recording } from '../../model/recording.js';
 import { BadRecords } from '../collect/bad-records.js';
 import type { Observation, Part } from '../collect/collector.js';
 import { joinNotes } from '../collect/chooser.js';
+import { joinConnections } from '../collect/connections.js';
 import { joinContents } from '../collect/join.js';
 import { addCounts } from '../collect/metrics.js';
 import { joinGroups, usersBySecond } from '../collect/users.js';
@@ -9,6 +10,14 @@ import type { Reader } from '../format.js';
 
 /** A recording, with the evidence that its review needs. `counts` has the number of samples of each label. */
 export type Draft = ReturnType<typeof draftOf>;
+
+/** The id of a cause that only the review finds. */
+export function causeIn({ causes, failureKinds }: Recording, text: string, kind: FailureKind): number {
+  const id = causes.findIndex((cause, at) => cause === text && failureKinds[at] === kind);
+  if (id >= 0) return id;
+  failureKinds.push(kind);
+  return causes.push(text) - 1;
+}
 
 /** Joins the slices of one file, given in file order. */
 export function draftOf(parts: Part[], { engine, timeResolutionMs }: Reader) {
@@ -46,6 +55,8 @@ export function draftOf(parts: Part[], { engine, timeResolutionMs }: Reader) {
     recording,
     failedSteps,
     untimed,
+    connections: joinConnections(parts.map((part) => part.connections)),
+    sentSteps: new Set(parts.flatMap((part) => [...part.sentSteps])),
     blocks,
     badRecords,
     counts,

@@ -1,11 +1,11 @@
-import type { Draft } from './draft.js';
+import { causeIn, type Draft } from './draft.js';
 
-const nanoseconds = (milliseconds: number) => Math.round(milliseconds * 1e6);
+export const nanoseconds = (milliseconds: number) => Math.round(milliseconds * 1e6);
 
 /** Each fails the nearest request that has its label and, to the nanosecond, its latency. */
 export function markFailedSteps(draft: Draft): void {
   const {
-    recording: { blocks, labels, causes },
+    recording: { blocks, labels },
     failedSteps,
   } = draft;
   const hasLabel = (id: number, name: string) =>
@@ -27,7 +27,6 @@ export function markFailedSteps(draft: Draft): void {
       }))
       .filter(({ block, row }) => block.cause[row] === 0 && hasLabel(block.label[row]!, label))
       .sort((a, b) => a.gapMs - b.gapMs);
-    if (nearest)
-      nearest.block.cause[nearest.row] = causes.includes(cause) ? causes.indexOf(cause) : causes.push(cause) - 1;
+    if (nearest) nearest.block.cause[nearest.row] = causeIn(draft.recording, cause, 'answered');
   }
 }

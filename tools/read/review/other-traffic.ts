@@ -19,9 +19,23 @@ export function uncountedTraffic({ untimed }: Draft): string | null {
   return parts.length > 0 ? list(parts, Infinity) : null;
 }
 
+/** k6 writes nothing for a gRPC call that reaches its timeout. Only a check can show it, by failing more often than calls do. */
+function unrecordedCalls({ recording: { checks, blocks }, timesObserved }: Draft): SourceWarning[] {
+  if (timesObserved('grpc-calls') === 0) return [];
+  const fact = 'k6 writes nothing for a gRPC call that reaches its timeout';
+  if (checks.length === 0) {
+    const message = `${fact}, so such calls would be missing from the figures. Check each call's status in the script, and they show as failed checks.`;
+    return [{ code: 'timeouts-unrecorded', message }];
+  }
+  let count = Math.max(...checks.map(({ failed }) => failed));
+  for (const { cause, length } of blocks) for (let row = 0; row < length; row++) if (cause[row] !== 0) count--;
+  const message = `${fact}, and a check failed ${counted(count, 'time')} more than requests did. Such calls may be missing from the figures.`;
+  return count > 0 ? [{ code: 'calls-unrecorded', message, count }] : [];
+}
+
 /** Says what the figures of k6's other protocols do not cover. */
 export function otherTrafficWarnings(draft: Draft): SourceWarning[] {
-  const { checks, customMetrics } = draft.recording;
+  const { customMetrics } = draft.recording;
   const uncounted = uncountedTraffic(draft);
   const notes: [applies: boolean, code: SourceWarning['code'], message: string][] = [
     [
@@ -31,17 +45,12 @@ export function otherTrafficWarnings(draft: Draft): SourceWarning[] {
         'alone, name its label or its metric with --exclude.',
     ],
     [
-      draft.timesObserved('grpc-calls') > 0 && checks.length === 0,
-      'timeouts-unrecorded',
-      'k6 writes nothing for a gRPC call that reaches its timeout, so such calls would be missing from the figures. ' +
-        "Check each call's status in the script, and they show as failed checks.",
-    ],
-    [
       customMetrics.some(({ name }) => /^ws_msgs_(sent|received)$/.test(name)),
       'messages-untimed',
       'A WebSocket session counts as one request, by its time to connect. k6 does not time the messages in it, so no ' +
         'figure or budget covers them.',
     ],
   ];
-  return notes.filter(([applies]) => applies).map(([, code, message]) => ({ code, message }));
+  const found = notes.filter(([applies]) => applies).map(([, code, message]) => ({ code, message }));
+  return [...unrecordedCalls(draft), ...found];
 }

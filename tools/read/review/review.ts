@@ -1,5 +1,6 @@
 import type { Recording } from '../../model/recording.js';
 import type { Draft } from './draft.js';
+import { abandonedWarnings } from './abandoned.js';
 import { appendedRunWarnings } from './appended.js';
 import { settleBlankRows } from './cut-offs.js';
 import { markFailedSteps } from './failed-steps.js';
@@ -7,6 +8,7 @@ import { loadModelOf } from './load-model.js';
 import { omissionWarnings } from './omissions.js';
 import { otherTrafficWarnings } from './other-traffic.js';
 import { requireRequests } from './requests.js';
+import { markResent } from './resent.js';
 import { markSubResults } from './sub-results.js';
 
 /** Settles what only the whole file can tell. No step depends on the order of the samples. */
@@ -15,6 +17,7 @@ export function review(draft: Draft, name: string, isGzipCut: boolean): Recordin
   settleBlankRows(draft);
   const ofRequests = requireRequests(draft, name, isGzipCut);
   markSubResults(draft);
+  const ofResent = markResent(draft);
   markFailedSteps(draft);
   const threads = draft.userGroups.reduce((sum, { highestThread }) => sum + highestThread, 0);
   if (threads > 0) recording.threads = threads;
@@ -22,8 +25,10 @@ export function review(draft: Draft, name: string, isGzipCut: boolean): Recordin
   recording.warnings.unshift(
     ...badRecords.warnings('The result file', isGzipCut),
     ...ofRequests,
+    ...ofResent,
     ...appendedRunWarnings(draft),
     ...omissionWarnings(draft),
+    ...abandonedWarnings(draft, isGzipCut),
     ...otherTrafficWarnings(draft),
   );
   return recording;

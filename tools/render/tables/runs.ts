@@ -31,6 +31,7 @@ export function deliveryTable(report: Report): Table {
     figureColumn('Planned', countedInstead(report.variants) ?? '', ({ run }) => run.summary.planned),
     figureColumn('Begun', 'journeys', ({ run }) => run.summary.journeys),
     ...countColumns<PlacedRun>(({ run }) => run.summary),
+    faultColumn('Unanswered', ({ run }) => run.summary.unanswered || null),
     faultColumn('Dropped', ({ run }) => run.summary.dropped),
     faultColumn('Interrupted', ({ run }) => run.summary.interrupted),
     elapsedColumn('Duration', ({ run }) => run.summary.durationSeconds),

@@ -5,9 +5,10 @@ import { CERTIFICATE_ADVICE } from '../../process/ready.js';
 import { counted } from '../../text/words.js';
 import type { Account } from './engine.js';
 
-// The script's own verdicts on a load that ran to its end.
+const CROSSED = "The script's own thresholds were crossed; k6.log says which.";
+// The script's own verdicts, which fail the gate.
 const VERDICTS = new Map([
-  [99, "The script's own thresholds were crossed; k6.log says which. Only loadlab's budgets decide its gate."],
+  [99, CROSSED],
   [110, 'The script marked the test as failed; k6.log says why.'],
 ]);
 const TOLERATED_SHARE = 0.05;
@@ -43,7 +44,7 @@ export function followK6(): { onLine(line: string): void; account(exitCode: numb
   function account(exitCode: number | undefined): Account {
     if (abortedBy) {
       const problem = `The script's threshold on ${abortedBy} stopped k6 before the load was over. To send the whole load, remove its abortOnFail.`;
-      return { finished: true, interrupted, problem, warnings: [] };
+      return { finished: true, interrupted, problem, warnings: [{ code: 'script-verdict', message: CROSSED }] };
     }
     const verdict = VERDICTS.get(exitCode ?? 0);
     // Masked before it is cut, since half a secret would not be found.

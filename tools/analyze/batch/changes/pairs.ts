@@ -6,7 +6,8 @@ import { groupBy } from '../../numbers.js';
 /** The requests of a run, or those of one of its labels. */
 export interface Scope {
   run: Run;
-  counts: Label | Summary;
+  /** `why` is present where a budget's view has changed a figure, and tells by what. */
+  counts: (Label | Summary) & { why?: string };
 }
 
 /** The same requests, in each run of two sides. */

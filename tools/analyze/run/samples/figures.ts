@@ -1,5 +1,5 @@
 import { engines } from '../../../model/engines.js';
-import type { Recording } from '../../../model/recording.js';
+import type { FailureKind, Recording } from '../../../model/recording.js';
 import type { Label } from '../../../model/run.js';
 import { sum } from '../../numbers.js';
 import type { Clock } from './clock.js';
@@ -10,6 +10,7 @@ import { jmeterSummaryOf } from './jmeter-summary.js';
 import { countInstantFailures, countsOf, distributionOf } from './latency.js';
 import { noiseOf } from './noise.js';
 import type { LabelTally } from './tally.js';
+import { type Abandoned, failuresOfKind, withUnanswered } from './unanswered.js';
 
 /** The figures of the whole run and of each label. */
 export function wholeRunFigures(
@@ -17,20 +18,29 @@ export function wholeRunFigures(
   { rows, urlRows }: Record<'rows' | 'urlRows', LabelTally[]>,
   grid: Grid,
   clock: Clock,
+  abandoned: Abandoned,
 ) {
   const { courses, bucketSeconds } = coursesOf(grid, rows, clock);
   const sorted = rows.map((row, position) => ({
     ...row,
     successes: grid.sorted([row], 'succeeded'),
     failures: grid.sorted([row], 'failed'),
+    rejections: grid.sorted([row], 'rejected'),
     course: courses[position]!,
   }));
+  const requests = sorted.filter((label) => label.kind === 'request');
+  const failuresIn = (labels: typeof sorted, kind: FailureKind) => failuresOfKind(labels, recording.failureKinds, kind);
+  const mayBeUnanswered = failuresIn(requests, 'unanswered') + failuresIn(requests, 'unclear');
   const figuresOf = (labels: typeof sorted) => {
-    const counts = countsOf(labels);
+    const { kind } = labels[0]!;
+    // A transaction fails with its requests, and nothing tells under which label a request was abandoned.
+    const unclear = kind === 'transaction' ? mayBeUnanswered : failuresIn(labels, 'unclear');
+    const isWhole = kind === 'request' && labels.length === requests.length;
+    const possible = kind === 'request' || kind === 'transaction' ? abandoned.certain + abandoned.possible : 0;
+    const counts = withUnanswered(countsOf(labels), labels, unclear, isWhole ? abandoned : { certain: 0, possible });
     const [parts, own] = [labels.map(({ successes }) => successes), labels.map(({ course }) => course)];
     return { ...counts, noise: noiseOf(parts, counts.latencyMs.succeeded, own, bucketSeconds) };
   };
-  const requests = sorted.filter((label) => label.kind === 'request');
   const counts = figuresOf(requests);
   const errors = errorsOf(recording.causes, requests, clock);
   const quickest = requests.map(({ succeeded, successes }) => succeeded * (successes.values[0] ?? 0));

@@ -21,11 +21,14 @@ export function flagsOf(rows: readonly Row[], { labels }: Recording): Uint8Array
   return flags;
 }
 
-export type Outcome = 'succeeded' | 'failed';
+/** The sections of a row that each outcome takes. A rejected request failed with a response. */
+const sectionsOf = { succeeded: [0], rejected: [1], unanswered: [2], failed: [1, 2] };
+export type Outcome = keyof typeof sectionsOf;
 
 interface Layout {
   /** -1 for a label that is in no row. */
   firstCellOfLabel: Int32Array;
+  sectionOfCause: Uint8Array;
   window: Window;
   clock: Clock;
 }
@@ -33,7 +36,7 @@ interface Layout {
 /** Advances each sample's cell in `next`. That counts the cells, or fills them when it starts from their edges. */
 function placeBlock(block: SampleBlock, layout: Layout, next: Uint32Array, latencies: Durations | null): void {
   const { startMs, latencyMs, label, cause, length } = block;
-  const { firstCellOfLabel } = layout;
+  const { firstCellOfLabel, sectionOfCause } = layout;
   const { fromMs, toMs } = layout.window;
   const { originMs, ticksPerMs, bucketCount } = layout.clock;
   const ticks = bucketCount * ticksPerBucket;
@@ -46,7 +49,7 @@ function placeBlock(block: SampleBlock, layout: Layout, next: Uint32Array, laten
     // What is no request, such as a set-up call, can start outside the run.
     else if (tick >= ticks) cell += bucketCount - 1;
     else if (tick > 0) cell += ((tick | 0) / ticksPerBucket) | 0;
-    if (cause[row] !== 0) cell += bucketCount + 1;
+    if (cause[row] !== 0) cell += sectionOfCause[cause[row]!]! * (bucketCount + 1);
     const place = next[cell]!++;
     if (latencies !== null) latencies[place] = latencyMs[row]!;
   }
@@ -59,16 +62,20 @@ function placeBlock(block: SampleBlock, layout: Layout, next: Uint32Array, laten
 export class Grid {
   readonly sorter: Sorter;
   private readonly layout: Layout;
+  /** Most runs need none for unanswered requests. */
+  private readonly sections: number;
   /** In no order within a cell. */
   readonly latencies: Durations;
   /** A cell runs from its edge to the next. */
   private readonly edges: Uint32Array;
 
-  constructor({ blocks, labels }: Recording, rows: readonly Row[], window: Window, clock: Clock) {
-    const cellsPerRow = 2 * (clock.bucketCount + 1);
+  constructor({ blocks, labels, failureKinds }: Recording, rows: readonly Row[], window: Window, clock: Clock) {
+    const sectionOfCause = Uint8Array.from(failureKinds, (kind) => (kind === 'unanswered' ? 2 : 1));
+    this.sections = sectionOfCause.includes(2) ? 3 : 2;
+    const cellsPerRow = this.sections * (clock.bucketCount + 1);
     const firstCellOfLabel = new Int32Array(labels.length).fill(-1);
     rows.forEach(({ indexes }, position) => indexes.forEach((id) => (firstCellOfLabel[id] = position * cellsPerRow)));
-    this.layout = { firstCellOfLabel, window, clock };
+    this.layout = { firstCellOfLabel, sectionOfCause, window, clock };
     const edges = (this.edges = new Uint32Array(rows.length * cellsPerRow + 1));
     const sizes = edges.subarray(1);
     for (const block of blocks) placeBlock(block, this.layout, sizes, null);
@@ -82,21 +89,30 @@ export class Grid {
   }
 
   count(row: Row, outcome: Outcome, buckets: Stretch): number {
-    return this.edge(row, outcome, buckets.to) - this.edge(row, outcome, buckets.from);
+    let count = 0;
+    for (const section of sectionsOf[outcome])
+      count += this.edgeIn(row, section, buckets.to) - this.edgeIn(row, section, buckets.from);
+    return count;
   }
 
   /** Without `buckets` it takes them all, and the strays. */
   sorted(rows: readonly Row[], outcome: Outcome, buckets?: Stretch): SortedPart {
     const { from, to } = buckets ?? { from: 0, to: this.layout.clock.bucketCount + 1 };
-    for (const row of rows) this.sorter.add(this.latencies, this.edge(row, outcome, from), this.edge(row, outcome, to));
+    for (const row of rows) {
+      for (const section of sectionsOf[outcome])
+        this.sorter.add(this.latencies, this.edgeIn(row, section, from), this.edgeIn(row, section, to));
+    }
     return this.sorter.take();
   }
 
   /** Where a cell begins in `latencies`. */
-  edge(row: Row, outcome: Outcome, bucket: number): number {
+  edge(row: Row, outcome: Exclude<Outcome, 'failed'>, bucket: number): number {
+    return this.edgeIn(row, sectionsOf[outcome][0]!, bucket);
+  }
+
+  private edgeIn(row: Row, section: number, bucket: number): number {
     const { firstCellOfLabel, clock } = this.layout;
-    return this.edges[
-      firstCellOfLabel[row.indexes[0]!]! + (outcome === 'failed' ? clock.bucketCount + 1 : 0) + bucket
-    ]!;
+    if (section >= this.sections) return 0;
+    return this.edges[firstCellOfLabel[row.indexes[0]!]! + section * (clock.bucketCount + 1) + bucket]!;
   }
 }

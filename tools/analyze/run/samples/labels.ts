@@ -6,6 +6,8 @@ import type { LabelTally } from './tally.js';
 export interface SortedLabel extends LabelTally {
   successes: SortedPart;
   failures: SortedPart;
+  /** The failures that are not known to have got no response. */
+  rejections: SortedPart;
 }
 
 export function mergeLabelRows(rows: readonly LabelTally[]): LabelTally {

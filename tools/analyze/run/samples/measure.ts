@@ -10,9 +10,14 @@ import { labelRowsOf, mergeLabelRows, urlRowsOf } from './labels.js';
 import { latencyWithoutConnect } from './latency.js';
 import { tallySamples } from './tally.js';
 import { measureTraffic } from './traffic.js';
+import type { Abandoned } from './unanswered.js';
 
 /** A run's figures from its samples. Null when none is a request. */
-export function measureSamples(recording: Recording, load: Load | null) {
+export function measureSamples(
+  recording: Recording,
+  load: Load | null,
+  abandoned: Abandoned = { certain: 0, possible: 0 },
+) {
   const window = windowOf(recording);
   const tallies = tallySamples(recording, window);
   const [rows, urlRows] = [labelRowsOf(tallies), urlRowsOf(tallies)];
@@ -23,7 +28,7 @@ export function measureSamples(recording: Recording, load: Load | null) {
   const originMs = firstStartMs - firstArrivalMs(load?.ratePoints ?? []);
   const clock = clockFor({ originMs, firstStartMs, lastStartMs, lastEndMs });
   const grid = new Grid(recording, rows, window, clock);
-  const whole = wholeRunFigures(recording, { rows, urlRows }, grid, clock);
+  const whole = wholeRunFigures(recording, { rows, urlRows }, grid, clock, abandoned);
   const engineDurationMs =
     engines[recording.engine].timesWithoutConnect && recording.hasConnectTimes
       ? latencyWithoutConnect(recording, grid.sorter)

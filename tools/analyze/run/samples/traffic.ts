@@ -1,9 +1,10 @@
 import type { Recording, SampleBlock } from '../../../model/recording.js';
-import type { LatencyStats } from '../../../model/run.js';
+import type { LatencyStats, OpenEndedStats } from '../../../model/run.js';
 import type { Window } from '../../../model/strays.js';
 import { type Clock, ticksPerBucket as importedTicksPerBucket } from './clock.js';
-import { flagsOf, Grid, type Row } from './grid.js';
+import { flagsOf, Grid, type Outcome, type Row } from './grid.js';
 import { latencyStatsOf } from './sorted.js';
+import { openEndedStatsOf } from './unanswered.js';
 
 // V8 folds a module's own constant into the loops below, and not an imported one.
 const ticksPerBucket = importedTicksPerBucket;
@@ -14,6 +15,8 @@ export interface Bucket {
   sentAndFailed: number;
   /** Of the successful requests sent in the bucket. */
   latencyMs: LatencyStats | null;
+  /** Of all that were sent in it, if any failed. */
+  withFailuresMs: OpenEndedStats | undefined;
   meanConnectMs: number | null;
   succeeded: number;
   failed: number;
@@ -100,10 +103,19 @@ export function measureTraffic(
 
   const inFlightByTick = new Uint32Array(bucketCount * ticksPerBucket);
   const walked = Array.from({ length: bucketCount }, (_, bucket) => walkTicks(counts, inFlightByTick, bucket));
+  const latenciesIn = (bucket: number) => {
+    const sorted = (outcome: Outcome) => grid.sorted(rows, outcome, { from: bucket, to: bucket + 1 });
+    const [successes, failed] = [sorted('succeeded'), counts.failedStarts[bucket]!];
+    const rejections = failed > 0 ? sorted('rejected') : undefined;
+    return {
+      latencyMs: latencyStatsOf([successes]),
+      withFailuresMs: rejections && openEndedStatsOf([successes, rejections], failed - rejections.count),
+    };
+  };
   const buckets = walked.map(({ sent, ended, peakInFlight, meanInFlight }, bucket) => ({
     sent,
     sentAndFailed: counts.failedStarts[bucket]!,
-    latencyMs: latencyStatsOf([grid.sorted(rows, 'succeeded', { from: bucket, to: bucket + 1 })]),
+    ...latenciesIn(bucket),
     meanConnectMs: sent === 0 ? null : counts.connectMicroseconds[bucket]! / 1000 / sent,
     succeeded: ended - counts.failedEnds[bucket]!,
     failed: counts.failedEnds[bucket]!,

@@ -3,6 +3,7 @@ import { cleanRunsOf } from '../../../model/metrics.js';
 import type { Budget } from '../../../model/report.js';
 import { counted, list, toldApart } from '../../../text/words.js';
 import { endpointsOf } from '../../batch/changes/pairs.js';
+import { whyOf } from './every-request.js';
 import { inWords, type Judged, type Judgement, met, unknown, worstOutcome } from './judgement.js';
 import { isJudgement, type Measure, measureScopes } from './measure.js';
 
@@ -15,7 +16,8 @@ export function judgeAbsolute(budget: Budget, measure: Measure | Judgement): Jud
   const where = values.length > 1 ? ` in the worst of ${values.length} runs` : '';
   const how = misses > 0 && values.length > 1 ? `; ${misses} of them missed` : '';
   const [measured, limit] = toldApart((value) => inWords(budget, value), worstOf(budget, values), budget.limit);
-  const message = `${budget.metric} was ${measured}${where}, against a limit of ${limit}${how}.`;
+  const why = whyOf(measure.scopes.filter((_, index) => values[index] === worstOf(budget, values)));
+  const message = `${budget.metric} was ${measured}${where}, against a limit of ${limit}${how}.${why}`;
   return { outcome: misses > 0 ? 'missed' : 'met', message };
 }
 

@@ -11,6 +11,7 @@ import { endpointsOf, type LabelPair, labelPairs } from '../../batch/changes/pai
 import { groupBy } from '../../numbers.js';
 import { type LabelJudgement, ofAllLabels } from './absolute.js';
 import { type Judged, type Judgement, met, missed, type Outcome, type Reference, unknown } from './judgement.js';
+import { overAnyLimit } from './measure.js';
 import {
   changeIn,
   doubtInWords,
@@ -54,7 +55,7 @@ function latencySteps(budget: Budget, metric: LatencyMetric, pairs: LabelPair[])
       (isOver && !isTiny(change.pair)) ||
       hasEpisode(change.pair, false) ||
       change.to >= limits.inexcusableFactor * change.from;
-    return { ...latencyStep(budget, change), pair: change.pair, among, isBorneOut };
+    return { ...latencyStep(budget, change, change.pair), pair: change.pair, among, isBorneOut };
   });
 }
 
@@ -99,6 +100,15 @@ function failingLabels(pairs: LabelPair[], budgets: readonly Budget[], title: st
     const message = `${percent(to)} of the requests failed, against ${percent(from)} in ${title}.`;
     if (hasRisen && to > toleratedFailures(budgets, name)) return { name, ...missed(message) };
     return to === 1 ? { name, ...unknown(message) } : [];
+  });
+}
+
+/** A figure that falls on an unanswered request is over any limit, and needs nothing to compare it with. */
+function endlessLabels({ metric }: Budget, endpoints: Endpoint[]): LabelJudgement[] {
+  if (!isLatencyMetric(metric)) return [];
+  return endpoints.flatMap((scopes) => {
+    const scope = scopes.find(({ counts }) => counts.latencyMs.succeeded?.[metric] === Infinity);
+    return scope ? { name: nameOf(scopes), ...overAnyLimit(metric, scope) } : [];
   });
 }
 
@@ -152,6 +162,8 @@ export function judgeEachRelative(
   if (after.length === 0) return unknown('There is no complete run with a request.');
   if (!after.every(recordsFailures)) return unknown('The result file does not record failures.');
   const [old, now] = [endpointsOf(before), endpointsOf(after)];
+  const endless = endlessLabels(budget, now);
+  if (endless.length > 0) return ofAllLabels(endless);
   const isLone = old.length === 1 && now.length === 1;
   const pairs = isLone ? [{ name: nameOf(now[0]!), before: old[0]!, after: now[0]! }] : labelPairs(before, after);
   const compared = judgePairs(budget, pairs, budgets, title);

@@ -43,15 +43,20 @@ function recoveryIn({ run, counts }: Scope, label: string | null, budgets: reado
   return recovery.recoverySeconds ?? 0;
 }
 
+export const overAnyLimit = (metric: string, { counts }: Scope): Judgement =>
+  missed(`${metric} was over any limit: ${counts.why}.`);
+
 /** The budget's figure in one run, or a judgement that needs no figure. */
 function figureIn(scope: Scope, { metric, label }: Budget, budgets: readonly Budget[]): number | Judgement {
   const { run, counts } = scope;
   if (isLatencyMetric(metric)) {
     const figures = counts.latencyMs.succeeded;
     if (!figures) return missed('Every request failed.');
+    if (figures[metric] === Infinity) return overAnyLimit(metric, scope);
     if (counts.errorRate! <= toleratedFailures(budgets, label)) return figures[metric];
+    const whose = counts.why ? 'all' : 'the rest';
     return missed(
-      `${percent(counts.errorRate!)} of the requests failed; ${metric} of the rest was ${duration(figures[metric])}.`,
+      `${percent(counts.errorRate!)} of the requests failed; ${metric} of ${whose} was ${duration(figures[metric])}.`,
     );
   }
   if (metric === 'error-rate') return 100 * counts.errorRate!;

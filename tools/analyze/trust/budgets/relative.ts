@@ -8,6 +8,7 @@ import { failureChange, neverFailed } from '../../batch/changes/failures.js';
 import { latencyChange, type LatencyChange, testLatency } from '../../batch/changes/latency.js';
 import type { Pair, Scope } from '../../batch/changes/pairs.js';
 import { known, logOf, mean, median } from '../../numbers.js';
+import { whyOf } from './every-request.js';
 import { inWords, isShare, type Judgement, met, missed, unknown } from './judgement.js';
 import type { Measure } from './measure.js';
 
@@ -16,17 +17,19 @@ export interface Step {
   from: number;
   to: number;
   isOneTick?: boolean;
+  /** A sentence on what `to` counts. */
+  why?: string;
   runs: [number, number];
   /** Null where no noise is known that could explain it. */
   test: Test | null;
 }
 
-export function latencyStep(budget: Budget, change: LatencyChange): Step {
+export function latencyStep(budget: Budget, change: LatencyChange, { after }: Pair): Step {
   // A budget that asks for a gain is not missed by chance when the figure is clearly short of that gain.
   const asked = Math.log1p(Math.max(-0.99, Math.min(0, budget.limit / 100)));
   const before = change.before.map((reading) => ({ ...reading, log: reading.log + asked }));
   const test = testLatency({ ...change, from: change.from * Math.exp(asked), before });
-  return { ...change, runs: [before.length, change.after.length], test };
+  return { ...change, runs: [before.length, change.after.length], test, why: whyOf(after) };
 }
 
 export function failureStep(budget: Budget, pair: Pair): Step {
@@ -39,6 +42,7 @@ export function failureStep(budget: Budget, pair: Pair): Step {
     to: inPercent(to),
     runs: [pair.before.length, pair.after.length],
     test: isTested ? test : null,
+    why: whyOf(pair.after),
   };
 }
 
@@ -53,7 +57,7 @@ function throughputNoiseOf({ run: { timeline, load } }: Scope): Term[] {
 
 export function stepBetween(budget: Budget, before: Measure, after: Measure): Step {
   const pair = { before: before.scopes, after: after.scopes };
-  if (isLatencyMetric(budget.metric)) return latencyStep(budget, latencyChange(pair, budget.metric)!);
+  if (isLatencyMetric(budget.metric)) return latencyStep(budget, latencyChange(pair, budget.metric)!, pair);
   if (isShare(budget)) return failureStep(budget, pair);
   const [earlier, later] = [before.values.map(logOf), after.values.map(logOf)];
   const between = betweenRuns(earlier, later);
@@ -79,7 +83,7 @@ export function stepInWords(budget: Budget, step: Step, title: string): string {
   const isExcused = isWithin(budget, step) && !satisfies(budget, change);
   const size = isExcused ? ' (one tick of the clock)' : Number.isFinite(change) ? ` (${signed})` : '';
   const [measured, reference] = toldApart((value) => inWords(budget, value), step.to, step.from);
-  return `${budget.metric} was ${measured}, against ${reference} in ${title}${size}.`;
+  return `${budget.metric} was ${measured}, against ${reference} in ${title}${size}.${step.why ?? ''}`;
 }
 
 export function doubtInWords({ runs }: Step, test: Test, tests = 1): string {

@@ -4,6 +4,7 @@ import type { Recording } from '../../../model/recording.js';
 import type { Load } from '../../../model/run-facts.js';
 import type { Generator, Run } from '../../../model/run.js';
 import type { WarningRule } from '../../../model/warnings.js';
+import { redact } from '../../../text/redact.js';
 import { counted, list, number, percent, rate, verb } from '../../../text/words.js';
 import type { Measured } from '../../run/samples/measure.js';
 import { mostCustomMetrics } from '../../run/timeline.js';
@@ -101,7 +102,8 @@ export const runWarnings = {
         {
           count: summary.interrupted,
           fate: 'interrupted',
-          advice: 'Interrupted requests, the slowest ones, leave no sample: set gracefulStop above the time-out.',
+          advice:
+            'Interrupted requests, the slowest ones, leave no sample and count against the budgets: set gracefulStop above the time-out and the pauses.',
         },
         {
           count: unexplained,
@@ -113,6 +115,23 @@ export const runWarnings = {
       return (
         `${percent(share)} of the planned load was not delivered (iterations: ${counts}), which flatters the ` +
         `figures. ${parts.map(({ advice }) => advice).join(' ')}`
+      );
+    },
+  },
+  'steps-without-load': {
+    effect: 'caution',
+    gist: 'some steps got no load',
+    find({ run, recording: { unsentSteps, labels }, measured }) {
+      if (!unsentSteps) return null;
+      // A window of time can take all the samples of a label.
+      const counts = new Set(measured.requestRows.flatMap(({ indexes }) => indexes));
+      const emptied = labels.filter(({ kind, isLeftOut }, id) => kind === 'request' && !isLeftOut && !counts.has(id));
+      const names = [...unsentSteps, ...(run.summary.leftOut ? emptied.map(({ name }) => name) : [])];
+      const quoted = names.map((name) => `"${redact(name)}"`);
+      return (
+        names.length > 0 &&
+        `${counted(names.length, 'step')} got no load, so no figure is of ${verb(names.length, 'them', 'it')}: ` +
+          `${list(quoted, 6)}. Run for longer or at a higher rate, unless an earlier step failed.`
       );
     },
   },
