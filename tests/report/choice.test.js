@@ -158,7 +158,7 @@ test('too many ids are folded and said; labels that were chosen away do not coun
   );
   const run = await runOf(path);
   assert.deepEqual([rowsOf(run), codesOf(run)], [{ '/products/:id': 1198, '/step/:id': 2 }, ['labels-folded']]);
-  assert.equal(await outcomeOf(path, '/products/{id}:p95<1s'), 'met');
+  assert.equal(await outcomeOf(path, '/products/:id:p95<1s'), 'met');
   assert.deepEqual(rowsOf(await runOf(path, { exclude: 'products' })), { '/step/1': 1, '/step/2': 1 });
   assert.deepEqual(rowsOf(await runOf(path, { fold: 'products=Product' })), {
     Product: 1198,

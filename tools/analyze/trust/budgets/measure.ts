@@ -19,10 +19,7 @@ export const isJudgement = (result: object | number): result is Judgement =>
   typeof result === 'object' && 'outcome' in result;
 
 function scopeOf(run: Run, label: string | null): Scope | Judgement {
-  // The first release wrote a folded id as {id}.
-  const named = (name: string | undefined) =>
-    namedIn(run).filter((row) => row.name === name || (row.method && `${row.method} ${row.name}` === name));
-  const rows = [...named(label ?? undefined), ...named(label?.replaceAll('{id}', ':id'))];
+  const rows = namedIn(run).filter(({ name, method }) => name === label || (method && `${method} ${name}` === label));
   const counts = label === null ? run.summary : (rows.find(({ kind }) => kind === 'request') ?? rows[0]);
   if (counts) return { run, counts };
   const names = run.labels.map(({ name }) => `"${name}"`);
