@@ -151,5 +151,6 @@ test('a step without load leaves only a budget for each label unknown', () => {
     '*:p95<9ms': 'missed',
     'p95<1s': 'met',
   });
+  assert.equal(judgeStep(healthy({ unsentSteps: ['Refund'] }), [parseBudget('*:p95<1s')]).outcome, 'met');
   assertOutcomes(healthy({ unsentSteps: [] }), { '*:p95<1s': 'met' });
 });

@@ -14,7 +14,7 @@ export function summaryOf({ recording, facts, chosen }: RunSources, measured?: M
   const perSecond = (milliseconds: number) => (milliseconds > 0 ? (succeeded * 1000) / milliseconds : null);
   const journeys = facts && measured && journeysOf(recording!, facts.load, measured, chosen);
   return {
-    ...(measured?.counts ?? countsOf([])),
+    ...(measured?.counts ?? { ...countsOf([]), unanswered: 0 }),
     engineDurationMs: measured?.engineDurationMs ?? null,
     planned: facts?.load.planned ?? null,
     ...(typeof journeys === 'number' && { journeys }),
