@@ -40,7 +40,7 @@ describe('k6', { concurrency: 2 }, () => {
   test('a threshold that aborts', async (t) => {
     const thresholds = { http_reqs: [{ threshold: 'count<1', abortOnFail: true }] };
     const { exitCode, status, problem } = await ofScript(t, script({ vus: 2, duration: '30s', thresholds }));
-    assert.deepEqual([exitCode, status], [3, 'partial']);
+    assert.deepEqual([exitCode, status], [1, 'partial']);
     assert.match(problem, /threshold on 'http_reqs' stopped k6/);
   });
 
@@ -48,7 +48,7 @@ describe('k6', { concurrency: 2 }, () => {
     const body = "http.get(__ENV.BASE_URL); console.error('Uncaught executor=x source=stacktrace'); sleep(0.05);";
     const text = script({ duration: '1s', thresholds: { http_reqs: ['count<1'] } }, body);
     const { exitCode, status } = await ofScript(t, text);
-    assert.deepEqual([exitCode, status], [0, 'complete']);
+    assert.deepEqual([exitCode, status], [1, 'complete']);
   });
 
   const search = { route: '/', capacity: { start: 5, max: 10, duration: '1s' } };

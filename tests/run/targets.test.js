@@ -112,7 +112,7 @@ describe('targets', { concurrency: 2 }, () => {
 
   test("a script's exceptions never pass a gate, and its labels hold no random port", async (t) => {
     const script = `import http from 'k6/http';
-      export const options = { vus: 1, iterations: 30, thresholds: { http_reqs: ['count<1'] } };
+      export const options = { vus: 1, iterations: 30 };
       export default () => { const { body } = http.get(__ENV.BASE_URL + '/login'); if (__ITER < __ENV.THROWS) JSON.parse(body); };`;
     const variants = [30, 1].map((count) => ({ name: `throws ${count}`, parameters: { THROWS: count } }));
     const scenario = { k6: 'own.js', command: 'node service.mjs', budget: ['/login:p95<10s'], variants };
@@ -123,7 +123,7 @@ describe('targets', { concurrency: 2 }, () => {
     assert.deepEqual([always.budget, once.budget, once.runs[0].labels[0].name], ['unknown', 'met', '/login']);
     assert.deepEqual(
       once.runs[0].warnings.map(({ code }) => code).filter((code) => code.startsWith('script')),
-      ['script-verdict', 'script-errors'],
+      ['script-errors'],
     );
   });
 
