@@ -12,6 +12,15 @@ export interface Service {
   env: Environment;
 }
 
+/** A way in which loading a probe is known to disturb a service. */
+export interface Conflict {
+  /** Matches a line of the service's output, or a problem that the probe marked with `interferes`. */
+  sign: RegExp;
+  reason: string;
+  /** Another way to load the probe, which avoids it. */
+  attach?: Runtime['attach'];
+}
+
 /** How to watch the programs of one runtime from the inside, with no change to their code. */
 export interface Runtime {
   title: string;
@@ -23,6 +32,7 @@ export interface Runtime {
   probeFolder?: string;
   /** The variables that load the probe at `path`, beside whatever the user has in them. */
   attach(path: string, service: Service): Environment;
+  conflicts?: Conflict[];
   /** Variables that keep every function of the user's in the stacks. They slow the service: not for a measured run. */
   revealingEnvironment?: Environment;
   /** Variables that help the command to start. The scenario's `env` goes over them. */

@@ -1,7 +1,7 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import which from 'which';
-import type { Service } from './runtime.js';
+import type { Environment, Service } from './runtime.js';
 
 const SHELL_SCRIPT = /^#!.*\b(ba|da|k|z)?sh\b/;
 const COMMENT = /^\s*(#|::|rem\b).*/gim;
@@ -13,9 +13,9 @@ export const onPath = (name: string, { env }: Service) => which.sync(name, { pat
 
 /**
  * The text of a service's command and of the shell scripts that it calls, and the files that they name.
- * Words are looked up on the PATH in the command, and in a script only if they are among `programs`.
+ * Only the command's own words are looked up on the PATH.
  */
-export function whatStarts(service: Service, programs: string[] = []): { texts: string[]; files: string[] } {
+export function whatStarts(service: Service): { texts: string[]; files: string[] } {
   const { folder } = service;
   const { command = '' } = service.settings;
   const files = new Set<string>();
@@ -29,7 +29,7 @@ export function whatStarts(service: Service, programs: string[] = []): { texts: 
       const paths = [...folders].flatMap((base) =>
         [word, word.replace(/^(\$[^/]*)?\//, '')].map((path) => resolve(base, path)),
       );
-      if (text === command || programs.includes(word)) paths.push(onPath(word, service));
+      if (text === command) paths.push(onPath(word, service));
       for (const file of paths.map(realFile)) {
         if (!file || files.has(file) || files.size === MOST_FILES) continue;
         files.add(file);
@@ -42,13 +42,21 @@ export function whatStarts(service: Service, programs: string[] = []): { texts: 
   return { texts, files: [...files] };
 }
 
+/** One of these variables that is unset, and to which the service's shell would give a default: `${NAME:-default}`. */
+export function defaultOverriddenBy(variables: Environment, service: Service): string | undefined {
+  const { texts } = whatStarts(service);
+  return Object.keys(variables).find(
+    (name) => !service.env[name] && texts.some((text) => new RegExp(`\\$\\{${name}:?[-=](?!(""|'')?\\})`).test(text)),
+  );
+}
+
 /** A shell script without its comments. Empty for anything else. */
 function scriptAt(file: string): string {
   const text = textAt(file);
   return SHELL_SCRIPT.test(text) || /\.(sh|cmd|bat|ps1)$/i.test(file) ? text.replace(COMMENT, '') : '';
 }
 
-export function textAt(path: string): string {
+function textAt(path: string): string {
   return orEmpty(() => (statSync(path).size > LARGEST_TEXT_BYTES ? '' : readFileSync(path, 'utf8')));
 }
 

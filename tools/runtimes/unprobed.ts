@@ -8,6 +8,7 @@ const OBSTACLES: [RegExp, string][] = [
     /\b(docker|podman|nerdctl|kubectl|ssh|sudo|systemctl)\b/,
     "$1 starts the service without loadlab's variables. `loadlab export probe` gives the probe to load there.",
   ],
+  [/\b(dotnet +watch)\b(?!.*--no-hot-reload)/, '`$1` replaces it with its own hook. Add --no-hot-reload.'],
   [/\b(env +-i)\b/, '`$1` clears the variables that load it.'],
   [
     /\b(NODE_OPTIONS|JAVA_TOOL_OPTIONS|PYTHONPATH|DOTNET_STARTUP_HOOKS)=(?!\S*\$\{?\1)/,
@@ -17,7 +18,8 @@ const OBSTACLES: [RegExp, string][] = [
 ];
 
 /** Why a service that this command started has no probe, as far as can be told. */
-export function whyNoProbe(command: string, attached: Runtime[]): string {
+export function whyNoProbe(command: string, attached: Runtime[], refusal?: string): string {
+  if (refusal) return `No probe loaded: ${refusal}`;
   for (const [sign, reason] of OBSTACLES) {
     const found = sign.exec(command)?.[1];
     if (found) return `No probe loaded: ${reason.replace('$1', found)}`;

@@ -30,8 +30,6 @@ test('JVM: only a sign of Java asks for the probe', (t) => {
     'web.sh': '#!/bin/sh\n# This was java once.\n./web.sh --again || node javascript/server.js',
     'server.js': '// Calls java',
     'pom.xml': '',
-    'image/bin/shop': '#!/bin/sh\n$DIR/java -m shop',
-    'image/release': 'MODULES="java.base shop"',
   });
   const mayRun = (command, PATH = folder) => jvm.mayRun({ settings: { command }, folder, env: { PATH } });
   const ofJava = ['java -jar a.jar', '/opt/jdk/bin/java Main', './mvnw spring-boot:run', 'gradlew.bat run'];
@@ -40,7 +38,6 @@ test('JVM: only a sign of Java asks for the probe', (t) => {
   for (const command of others) assert.ok(!mayRun(command), command);
   assert.ok(mayRun('make run', dirname(javac)));
   assert.ok(mayRun(`"${java}" Main`));
-  assert.ok(!mayRun('image/bin/shop'), 'This Java would not start with an agent.');
 });
 
 test('JVM: the probe loads from a path with spaces and quotes, and lets the program end', async (t) => {

@@ -13,6 +13,7 @@ const project = (t, files) => ({ command: process.execPath, args: ['main.js'], f
 const ENDINGS = {
   'running out of work': ['process.exitCode = 4', { code: 4, signal: null }],
   'process.exit': ['process.exit(3)', { code: 3, signal: null }],
+  'a numbered signal to its group': ['process.kill(0, 15)', { code: null, signal: 'SIGTERM' }],
   'a signal to itself': ['process.kill(process.pid, "SIGINT")', { code: null, signal: 'SIGINT' }],
 };
 for (const [name, [code, expected]] of Object.entries(ENDINGS)) {
@@ -80,14 +81,26 @@ for (const sourcemap of ['linked', 'inline']) {
   });
 }
 
-test('Node: TypeScript that tsx compiles in memory has its line', async (t) => {
+test('Node: TypeScript that tsx compiles in memory has the line of a call', async (t) => {
   const prepared = project(t, {
-    'main.ts': `interface Order {\n  id: number;\n}\n\nfunction load(order: Order) {\n  order.id++;\n  ${NAP};\n  return order;\n}
+    'main.ts': `interface Order {\n  id: number;\n}\n\nfunction load(order: Order) {\n  order.id++;\n  execSync('sleep 0.05');\n  return order;\n}
+      import { execSync } from 'node:child_process';
       setInterval(() => load({ id: 1 }), 1);`,
   });
   const service = await startProbed(t, node, {
     ...prepared,
     args: ['--import', import.meta.resolve('tsx'), 'main.ts'],
   });
-  assert.equal(await firstBlamed(service), 'main.ts:7 sleep');
+  assert.equal(await firstBlamed(service), 'main.ts:7 wait');
+});
+
+test('Node: of two lines that make the same call, neither is blamed', async (t) => {
+  const prepared = project(t, {
+    'main.js': `const { pbkdf2Sync } = require('node:crypto');
+      setInterval(function hash() {
+        const salt = pbkdf2Sync('secret', 'salt', 1, 16, 'sha256');
+        pbkdf2Sync('secret', salt, 100_000, 32, 'sha256');
+      }, 1);`,
+  });
+  assert.equal(await firstBlamed(await startProbed(t, node, prepared)), 'main.js:null cpu');
 });

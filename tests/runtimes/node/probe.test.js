@@ -21,7 +21,7 @@ const ACTIVITIES = {
 for (const [fault, activity] of Object.entries(ACTIVITIES)) {
   test(`Node: the line of the fault "${fault}" comes first, with its route`, async (t) => {
     const service = await start(t, fault);
-    assert.equal(await service.load({ path: '/orders/17?user=ann' }), 0);
+    assert.equal(await service.load({ path: '/orders/ann@example.com?user=ann' }), 0);
     const [first] = blame(service.samples());
     assert.equal(first.at, `${lineOf(fault)} ${activity}`);
     assert.equal(first.name, fault);

@@ -1,6 +1,6 @@
 // A service whose /orders has the fault that FAULT names.
 import { execSync } from 'node:child_process';
-import { pbkdf2Sync } from 'node:crypto';
+import { pbkdf2Sync, randomBytes } from 'node:crypto';
 import { createServer } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
@@ -72,7 +72,7 @@ const orders = {
   },
 
   hash() {
-    const salt = pbkdf2Sync('secret', 'salt', 1, 16, 'sha256');
+    const salt = randomBytes(16);
     const key = pbkdf2Sync('secret', salt, 100_000, 32, 'sha256'); // FAULT:hash
     return key.toString('hex');
   },

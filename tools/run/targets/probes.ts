@@ -4,6 +4,7 @@ import { interruption } from '../../caller.js';
 import { ExplainedError } from '../../errors.js';
 import type { Child } from '../../process/child.js';
 import type { Environment, Runtime } from '../../runtimes/runtime.js';
+import { defaultOverriddenBy } from '../../runtimes/scripts.js';
 import { whyNoProbe } from '../../runtimes/unprobed.js';
 import { runFiles } from '../../store/layout.js';
 import { recordFromOutside } from './outside.js';
@@ -13,7 +14,7 @@ import type { TargetContext } from './target.js';
 const FIRST_READING_MS = 2500;
 
 /** In the probes' own file, so that it reaches the report as theirs do. */
-function noteProblem({ serverFile }: TargetContext, problem: string): Promise<void> {
+export function noteProblem({ serverFile }: TargetContext, problem: string): Promise<void> {
   return appendFile(serverFile, `${JSON.stringify({ probe: 1, timeMs: Date.now(), pid: 0, problem })}\n`);
 }
 
@@ -31,7 +32,14 @@ export async function withProbes(context: TargetContext, runtimes: Runtime[], gi
       env = { ...(await runtime.defaults?.()), ...env };
       if (!isProbed) continue;
       const service = { settings, folder: project, env: { ...process.env, ...env } };
-      env = { ...env, ...runtime.attach(await runtime.probe(), service) };
+      const attaching = runtime.attach(await runtime.probe(), service);
+      const overridden = defaultOverriddenBy(attaching, service);
+      if (overridden) {
+        const why = `it would replace the command's default for ${overridden}. Set that in the scenario's \`env\`.`;
+        await noteProblem(context, `The ${runtime.title} probe was left out, as ${why}`);
+        continue;
+      }
+      env = { ...env, ...attaching };
       if (stacks === 'revealing') env = { ...env, ...runtime.revealingEnvironment };
     } catch (error) {
       interruption().throwIfAborted();
@@ -42,16 +50,21 @@ export async function withProbes(context: TargetContext, runtimes: Runtime[], gi
   return env;
 }
 
-async function readingsIn(serverFile: string): Promise<Record<string, unknown>[]> {
+export async function readingsIn(serverFile: string): Promise<Record<string, unknown>[]> {
   const lines = (await readFile(serverFile, 'utf8').catch(() => '')).split('\n').slice(0, -1);
   return lines.filter(Boolean).map((line) => JSON.parse(line) as Record<string, unknown>);
 }
 
 /**
- * Watches from outside whatever has no probe, and says why if nothing has one.
+ * Watches from outside whatever has no probe, and says why if nothing has one: `refusal` is what a probe printed.
  * Throws if the server does not have the settings that it was given.
  */
-export async function confirmProbes(context: TargetContext, runtimes: Runtime[], server: Child): Promise<void> {
+export async function confirmProbes(
+  context: TargetContext,
+  runtimes: Runtime[],
+  server: Child,
+  refusal?: () => string | undefined,
+): Promise<void> {
   const { settings, serverFile, onStop } = context;
   if (settings.probe === false) {
     if (server.pid) onStop(await recordFromOutside(server.pid, [], serverFile, { byChoice: true }));
@@ -62,6 +75,6 @@ export async function confirmProbes(context: TargetContext, runtimes: Runtime[],
   let lines = await readingsIn(serverFile);
   while (probedIn(lines).length === 0 && Date.now() < deadline) lines = await sleep(50, serverFile).then(readingsIn);
   for (const runtime of runtimes) runtime.confirm?.(settings, lines);
-  if (lines.length === 0) await noteProblem(context, whyNoProbe(settings.command ?? '', runtimes));
+  if (lines.length === 0) await noteProblem(context, whyNoProbe(settings.command ?? '', runtimes, refusal?.()));
   if (server.pid) onStop(await recordFromOutside(server.pid, probedIn(lines), serverFile));
 }

@@ -3,6 +3,14 @@ import type { Runtime } from '../runtime.js';
 import { buildProbe } from './build.js';
 import { mayStartJava } from './detect.js';
 
+function attachBy(flag: string): Runtime['attach'] {
+  return (path, { env }) => {
+    // Java splits the variable at spaces outside quotes, and knows no escapes.
+    const option = (flag + path).replace(/[\s']+|"+/g, (text) => (text[0] === '"' ? `'${text}'` : `"${text}"`));
+    return { JAVA_TOOL_OPTIONS: [option, env.JAVA_TOOL_OPTIONS].filter(Boolean).join(' ') };
+  };
+}
+
 export const jvm: Runtime = {
   title: 'JVM',
   mayRun: mayStartJava,
@@ -14,9 +22,13 @@ export const jvm: Runtime = {
     }
     return path;
   },
-  attach(path, { env }) {
-    // Java splits the variable at spaces outside quotes, and knows no escapes.
-    const option = `-javaagent:${path}`.replace(/[\s']+|"+/g, (text) => (text[0] === '"' ? `'${text}'` : `"${text}"`));
-    return { JAVA_TOOL_OPTIONS: [option, env.JAVA_TOOL_OPTIONS].filter(Boolean).join(' ') };
-  },
+  attach: attachBy('-javaagent:'),
+  conflicts: [
+    {
+      sign: /jdk\.module\.addmods: .*java\.instrument|turns Java's AOT cache off/,
+      reason: 'Java does not use an AOT cache, or all of a CDS archive, together with -javaagent.',
+      // The same agent without the module that -javaagent adds, which only a program on the class path has anyway.
+      attach: attachBy('-agentlib:instrument='),
+    },
+  ],
 };

@@ -1,7 +1,6 @@
 import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Service } from '../runtime.js';
-import { onPath, textAt, whatStarts } from '../scripts.js';
+import { onPath, whatStarts } from '../scripts.js';
 
 const JAVA =
   /(?<![\w.-])(javaw?|mvn[wd]?|gradlew?|sbt|lein|jbang|kotlin|scala|groovy|clojure|catalina)(\.(exe|cmd|bat|sh))?(?![\w./\\-])|\.[jw]ar\b|\$\{?JAVA|%JAVA/;
@@ -12,13 +11,7 @@ const JAVA_PROJECT_FILE = /^(pom\.xml|build\.(gradle(\.kts)?|sbt))$|\.(jar|java)
  * calls. Where the machine has a compiler, Java's files in the service's folder are sign enough.
  */
 export function mayStartJava(service: Service): boolean {
-  const { texts, files } = whatStarts(service, ['java']);
-  if (files.some(refusesAgents)) return false;
+  const { texts } = whatStarts(service);
   if (texts.some((text) => JAVA.test(text))) return true;
   return onPath('javac', service) !== '' && readdirSync(service.folder).some((name) => JAVA_PROJECT_FILE.test(name));
-}
-
-/** A Java that jlink has cut down may lack the module for agents, and would then not start. */
-function refusesAgents(program: string): boolean {
-  return /^MODULES=(?!.*java\.instrument)/m.test(textAt(join(program, '..', '..', 'release')));
 }

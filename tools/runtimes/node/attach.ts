@@ -7,6 +7,8 @@ export const node: Runtime = {
   probe: async () => bundledPath('tools', 'runtimes', 'node', 'probe', 'hook.cjs'),
   probeFolder: 'node-probe',
   attach: (path, { env }) => ({
-    NODE_OPTIONS: [`--require "${path.replace(/["\\]/g, '\\$&')}"`, env.NODE_OPTIONS].filter(Boolean).join(' '),
+    // An empty value differs from none: it switches off that of an --env-file.
+    NODE_OPTIONS: [`--require "${path.replace(/["\\]/g, '\\$&')}"`, env.NODE_OPTIONS ?? []].flat().join(' '),
   }),
+  conflicts: [{ sign: /^\s*resource: '.*hook\.cjs'/, reason: "Node's permission model allows no probe." }],
 };

@@ -30,7 +30,7 @@ final class Output {
     try (FileOutputStream stream = new FileOutputStream(file, true)) {
       stream.write((line + "\n").getBytes(StandardCharsets.UTF_8));
       return true;
-    } catch (IOException error) {
+    } catch (IOException | SecurityException error) {
       if (!hasWarned) System.err.println("The loadlab probe cannot write its file: " + error.getMessage());
       hasWarned = true;
       return false;
@@ -39,8 +39,16 @@ final class Output {
 
   /** Tells the user, once, what the probe cannot do. */
   void problem(String sentence) {
-    if (!problems.add(sentence)) return;
-    append("probe", ",\"timeMs\":" + System.currentTimeMillis() + ",\"problem\":" + quote(sentence));
+    if (problems.add(sentence)) appendProblem(sentence, "");
+  }
+
+  /** Tells that the probe's mere presence changes the service. loadlab then starts it in another way. */
+  void interference(String sentence) {
+    appendProblem(sentence, ",\"interferes\":true");
+  }
+
+  private void appendProblem(String sentence, String fields) {
+    append("probe", ",\"timeMs\":" + System.currentTimeMillis() + ",\"problem\":" + quote(sentence) + fields);
   }
 
   static String quote(String text) {

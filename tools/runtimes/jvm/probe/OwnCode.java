@@ -3,6 +3,7 @@ package loadlab.probe;
 import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
+import java.lang.ref.WeakReference;
 import java.security.CodeSource;
 import java.util.HashMap;
 import java.util.Map;
@@ -32,7 +33,8 @@ final class OwnCode {
   private final Instrumentation instrumentation;
   private final Sources sources;
   private final String organisation = organisationOf(mainClass());
-  private final Map<String, Class<?>> loaded = new HashMap<>();
+  /** Weak, or the service could not unload them. */
+  private final Map<String, WeakReference<Class<?>>> loaded = new HashMap<>();
 
   OwnCode(Instrumentation instrumentation, Sources sources) {
     this.instrumentation = instrumentation;
@@ -45,10 +47,10 @@ final class OwnCode {
     if (NOT_WRITTEN_HERE.matcher(name).find() || "<generated>".equals(frame.getFileName())) return null;
     if (!loaded.containsKey(name)) {
       loaded.clear();
-      loaded.put(name, null);
-      for (Class<?> type : instrumentation.getAllLoadedClasses()) loaded.put(type.getName(), type);
+      loaded.put(name, new WeakReference<>(null));
+      for (Class<?> type : instrumentation.getAllLoadedClasses()) loaded.put(type.getName(), new WeakReference<>(type));
     }
-    Class<?> type = loaded.get(name);
+    Class<?> type = loaded.get(name).get();
     if (type == null || type.getClassLoader() == null) return null;
     boolean isOwn =
         sources.has(name, frame.getFileName())

@@ -21,6 +21,7 @@ public final class Probe {
   public static void start(Instrumentation instrumentation) {
     File inTemp = new File(System.getProperty("java.io.tmpdir"), "loadlab-probe-" + Output.PID + ".jsonl");
     Output readings = new Output(setting("LOADLAB_PROBE_FILE", inTemp));
+    Archives.check(readings);
     Reflection reflection = new Reflection(instrumentation);
     Threads threads = new Threads(reflection, readings);
     repeat("readings", readings, () -> new Readings(readings, new RequestPool(reflection), threads));
@@ -66,6 +67,8 @@ public final class Probe {
     // Outside the service's group, which some hosts wait for or interrupt.
     Thread thread = new Thread(Threads.rootGroup(), loop, THREAD_NAME);
     thread.setDaemon(true);
+    // The service's default handler may end the process.
+    thread.setUncaughtExceptionHandler((ended, error) -> {});
     thread.start();
   }
 }

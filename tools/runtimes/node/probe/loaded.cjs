@@ -1,9 +1,12 @@
 // Lists the files of code that the service has loaded, which shows whose code a run has tested.
 const { appendFileSync, readFileSync, realpathSync } = require('node:fs');
+const { createRequire } = require('node:module');
 const { isAbsolute, sep } = require('node:path');
 const { fileURLToPath } = require('node:url');
 const { isMainThread } = require('node:worker_threads');
 const { esModules } = require('./es-modules.cjs');
+
+const { cache } = createRequire(__filename);
 
 const FIRST_AFTER_MS = 100;
 const EVERY_MS = 500;
@@ -32,7 +35,7 @@ function listLoadedFiles(file, onProblem) {
   let readEsModules = esModules;
 
   const names = () => {
-    const commonJs = Object.keys(require.cache);
+    const commonJs = Object.keys(cache);
     try {
       return [...commonJs, ...readEsModules()];
     } catch (error) {

@@ -1,12 +1,10 @@
 // Turns one of V8's profiles into weighted stacks. Lines count from 0 until a script places them.
-const { atomicsWaitAt, linesThatCall } = require('./source-text.cjs');
+const { atomicsWaitAt, linesThatCall, namesImportedFrom } = require('./source-text.cjs');
 
 /** Starting a profile adds a sample that stands for no time. */
 const SHORTEST_MS = 0.1;
 
 /**
- * @typedef {import('node:inspector').Profiler.ProfileNode} ProfileNode
- * @typedef {import('./glimpses.cjs').Glimpses} Glimpses
  * @typedef {import('./stacks-file.cjs').Stack} Stack
  * @typedef {import('node:inspector').Runtime.CallFrame & { script: import('./scripts.cjs').Script }} Step
  */
@@ -14,19 +12,27 @@ const SHORTEST_MS = 0.1;
 /**
  * @param {import('node:inspector').Profiler.Profile} profile
  * @param {import('./scripts.cjs').Scripts} scripts
- * @param {Glimpses} glimpses
+ * @param {(microseconds: number) => string | null} routeAt The request that had begun last.
  * @returns {Stack[]}
  */
-function stacksOf({ nodes, samples = [], timeDeltas = [] }, scripts, glimpses) {
-  /** @type {Map<number, number>} */
-  const msByNode = new Map();
-  samples.forEach((id, index) => msByNode.set(id, (msByNode.get(id) ?? 0) + (timeDeltas[index] ?? 0) / 1000));
+function stacksOf({ nodes, startTime, samples = [], timeDeltas = [] }, scripts, routeAt) {
+  /** @type {Map<number, Map<string | null, number>>} The milliseconds of each node, by route. */
+  const times = new Map();
+  let time = startTime;
+  for (const [index, id] of samples.entries()) {
+    const delta = timeDeltas[index] ?? 0;
+    const route = routeAt((time += delta));
+    const byRoute = times.get(id) ?? new Map();
+    times.set(id, byRoute.set(route, (byRoute.get(route) ?? 0) + delta / 1000));
+  }
   const parents = new Map(nodes.flatMap((node) => (node.children ?? []).map((child) => [child, node])));
 
   return nodes.flatMap((node) => {
-    const ms = msByNode.get(node.id) ?? 0;
-    if (ms < SHORTEST_MS || node.callFrame.functionName === '(idle)') return [];
-    if (node.callFrame.functionName === '(garbage collector)') return [{ frames: [], activity: 'gc', route: null, ms }];
+    const byRoute = [...(times.get(node.id) ?? [])].filter(([, ms]) => ms >= SHORTEST_MS);
+    if (byRoute.length === 0 || node.callFrame.functionName === '(idle)') return [];
+    if (node.callFrame.functionName === '(garbage collector)') {
+      return byRoute.map(([, ms]) => ({ frames: [], activity: 'gc', route: null, ms }));
+    }
 
     /** @type {Step[]} */
     const path = [];
@@ -35,80 +41,51 @@ function stacksOf({ nodes, samples = [], timeDeltas = [] }, scripts, glimpses) {
       const script = scripts.at(url);
       path.unshift({ ...at.callFrame, lineNumber: script.lineInFile(lineNumber, columnNumber), script });
     }
-    // The probe's interrupts stand on top of whatever the service was doing, which is where the time went.
-    const probeAt = path.findIndex((step) => step.script.isProbe);
-    const steps = probeAt < 0 ? path : path.slice(0, path.slice(0, probeAt).findLastIndex((step) => step.url) + 1);
-    if (probeAt >= 0 && !steps.some((step) => step.script.own)) return [];
+    const hasOwnCode = path.some((step) => step.script.own);
+    const steps = path.filter((step) => !step.script.isProbe);
+    if (steps.length < path.length && !hasOwnCode) return [];
+    const isInHandler = hasOwnCode && path.some((step) => step.functionName === 'parserOnIncoming');
 
-    const leaf = steps.findLast((step) => step.url);
-    const ticks = leaf?.script.inMemory ? glimpsedTicks(leaf, glimpses) : (probeAt < 0 && node.positionTicks) || [];
+    const leaf = path.findLast((step) => step.url);
+    const ticks = (leaf?.script.isProbe ? undefined : node.positionTicks) ?? [];
     const total = ticks.reduce((sum, tick) => sum + tick.ticks, 0);
-    if (total === 0) return [stackOf(steps, undefined, ms, glimpses)];
-    return ticks.map((tick) => stackOf(steps, tick.line - 1, (ms * tick.ticks) / total, glimpses));
+    const lines =
+      total === 0
+        ? [{ line: undefined, share: 1 }]
+        : ticks.map((tick) => ({ line: leaf?.script.wholeLineInFile(tick.line - 1), share: tick.ticks / total }));
+    return lines.flatMap(({ line, share }) => {
+      const stack = stackOf(steps, line);
+      return byRoute.map(([route, ms]) => ({ ...stack, route: isInHandler ? route : null, ms: ms * share }));
+    });
   });
-}
-
-/**
- * A profile's own ticks have no column, and a loader may compile a whole file into one line.
- * @param {Step} leaf
- * @param {Glimpses} glimpses
- */
-function glimpsedTicks({ script, lineNumber }, glimpses) {
-  const lines = glimpses.of(script, lineNumber).flatMap(({ line, callee }) => (callee ? [] : line));
-  return [...new Set(lines)].map((line) => ({ line: line + 1, ticks: lines.filter((each) => each === line).length }));
 }
 
 /**
  * @param {Step[]} path
  * @param {number | undefined} leafLine Belongs to the deepest function that has a script: native ones have no lines.
- * @param {number} ms
- * @param {Glimpses} glimpses
- * @returns {Stack}
  */
-function stackOf(path, leafLine, ms, glimpses) {
+function stackOf(path, leafLine) {
   const leaf = path.findLast((step) => step.url);
-  /** @type {string | null} */
-  let route = null;
   const frames = path.map((step, index) => {
     const name = step.functionName || '(anonymous)';
     if (!step.script.own) return { name, ...step.script.place(step) };
-
-    const seen = glimpses.of(step.script, step.lineNumber);
-    const position = step === leaf && leafLine !== undefined ? { line: leafLine } : callOf(step, path[index + 1], seen);
-    const routes = new Set(seen.filter(({ line }) => line === position?.line).map((sighting) => sighting.route));
-    // A line that was seen to serve several routes tells nothing, but the handler that called it may.
-    if (routes.size === 1) route ??= [...routes][0] ?? null;
-    return { name, ...step.script.place(step, position) };
+    const line = (step === leaf ? leafLine : undefined) ?? lineOfCall(step, path[index + 1]);
+    return { name, ...step.script.place(step, line) };
   });
-  return { frames, activity: activityOf(path, leaf, leafLine), route, ms };
+  return { frames, activity: activityOf(path, leaf, leafLine) };
 }
 
 /**
- * Where a function calls the next. If its text names the callee on several lines or none, the one most often seen.
+ * Where a function calls the next: the only line that names the callee, or else what was imported from its package.
  * @param {Step} caller
  * @param {Step | undefined} callee
- * @param {import('./glimpses.cjs').Sighting[]} seen
- * @returns {{ line: number, column?: number } | undefined}
  */
-function callOf(caller, callee, seen) {
-  const named = callee ? linesThatCall(caller.script.lines, caller.lineNumber, callee.functionName) : [];
-  /** @type {Map<number, { line: number, column?: number, times: number }>} */
-  const lines = new Map(named.length === 1 ? named.map((line) => [line, { line, times: 0 }]) : []);
-  for (const sighting of seen) {
-    // Native code cannot be interrupted, so a glimpse may come just after the call, as the next one starts.
-    const isPast = sighting.callee?.isStarting && !sighting.callee.callee;
-    const fits = !callee?.url || sighting.callee?.script === callee.script;
-    const line =
-      named.length > 0
-        ? named.findLast((line) => line <= sighting.line - Number(isPast ?? 0))
-        : fits
-          ? sighting.line
-          : undefined;
-    if (line === undefined) continue;
-    const column = line === sighting.line ? sighting.column : undefined;
-    lines.set(line, { line, column, times: (lines.get(line)?.times ?? 0) + 1 });
-  }
-  return [...lines.values()].sort((a, b) => b.times - a.times)[0];
+function lineOfCall({ script, lineNumber }, callee) {
+  if (!callee) return undefined;
+  const named = linesThatCall(script.lines, lineNumber, /[\w$]+$/.exec(callee.functionName) ?? []);
+  const lines =
+    named.length > 0 ? named : linesThatCall(script.lines, lineNumber, namesImportedFrom(script.lines, callee.url));
+  return lines.length === 1 ? lines[0] : undefined;
 }
 
 /**

@@ -1,14 +1,23 @@
 // The worker's entry point.
 const { availableParallelism } = require('node:os');
-const { workerData } = require('node:worker_threads');
+const { parentPort, workerData } = require('node:worker_threads');
 const { appendReading, reportProblem } = require('./output.cjs');
 const { signsReader } = require('./signs.cjs');
 
 const READING_EVERY_MS = 500;
 
-/** @type {{ settings: import('./hook.cjs').Settings, signs: BigInt64Array, connection: Int32Array }} */
-const { settings, signs, connection } = workerData;
+/** @type {{ settings: import('./start.cjs').Settings, signs: BigInt64Array, shared: typeof import('./main-thread.cjs').shared }} */
+const { settings, signs, shared } = workerData;
 const readSigns = signsReader(signs);
+
+/** Linux tells it through a file, which a service that has used up its descriptors cannot open. */
+function residentBytes() {
+  try {
+    return process.memoryUsage.rss();
+  } catch {
+    return undefined;
+  }
+}
 
 function record() {
   const { user, system } = process.cpuUsage();
@@ -16,7 +25,7 @@ function record() {
     cpuSeconds: (user + system) / 1e6,
     processors: availableParallelism(),
     parallelism: 1,
-    memoryBytes: process.memoryUsage.rss(),
+    memoryBytes: residentBytes(),
     ...readSigns(),
   });
 }
@@ -24,7 +33,7 @@ function record() {
 /** @param {string} stacksFile */
 async function recordStacks(stacksFile) {
   // Loaded late, as a Node that was built without the inspector can still give readings.
-  await require('./sampler.cjs').sample({ ...settings, stacksFile }, signs, connection, record);
+  if (parentPort) await require('./sampler.cjs').sample({ ...settings, stacksFile }, shared, parentPort, record);
 }
 
 setInterval(record, READING_EVERY_MS);

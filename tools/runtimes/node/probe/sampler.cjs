@@ -1,33 +1,55 @@
-// V8's profiler tells how long each stack ran, but has lines only for the leaf. Glimpses of the main thread supply the
-// lines of the callers, and the request.
+// Collects V8's profile of the main thread each second, through an inspector session inside the process. V8 serves it
+// in an interrupt, so it works in the middle of an endless loop too. Only commands that run no JavaScript are safe there.
 const { Session } = require('node:inspector/promises');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { parentPort } = require('node:worker_threads');
-const { Glimpses } = require('./glimpses.cjs');
+const { CLOSED, OPEN, UNUSED } = require('./main-thread.cjs');
 const { reportProblem } = require('./output.cjs');
 const { stacksOf } = require('./profile.cjs');
-const { CLOSED, KEY, OPEN, UNUSED } = require('./remote.cjs');
+const { nowMicroseconds, routeAt } = require('./requests.cjs');
 const { Scripts } = require('./scripts.cjs');
-const { heldUpMs } = require('./signs.cjs');
 const { StacksFile } = require('./stacks-file.cjs');
 
 /** A prime, so as not to fall in step with the service's timers. */
 const SAMPLE_EVERY_MICROSECONDS = 9973;
 const PROFILE_MS = 1000;
-const GLIMPSE_EVERY_MS = 70;
-/** An event loop that keeps up is not interrupted. */
-const GLIMPSE_WHEN_HELD_MS = 3;
+/** The profile that stays open grows, so it is replaced now and then. */
+const PROFILES_BETWEEN_RENEWALS = 300;
 
-/** @typedef {import('node:inspector').Profiler.Profile} Profile */
+/**
+ * The worker's end of the channel to main-thread.cjs.
+ * @param {import('node:worker_threads').MessagePort} port
+ * @param {() => void} onClose
+ */
+function mainThreadAt(port, onClose) {
+  /** @type {string[]} */
+  const routes = [];
+  /** @type {Map<string, (map: import('node:module').SourceMapPayload | null) => void>} */
+  const waiting = new Map();
+  port.on('message', (/** @type {import('./main-thread.cjs').Message} */ { close, route, url, map }) => {
+    if (close) onClose();
+    if (route) routes.push(route);
+    if (url) waiting.get(url)?.(map ?? null);
+  });
+  return {
+    routes,
+    /** @param {number} number */
+    keepProfiling: (number) => port.postMessage({ keepProfiling: number }),
+    /** @type {import('./scripts.cjs').MapOf} */
+    mapOf(url) {
+      port.postMessage({ mapOf: url });
+      return Promise.race([new Promise((resolve) => waiting.set(url, resolve)), sleep(PROFILE_MS)]);
+    },
+  };
+}
 
 /**
  * Records stacks until the process ends.
- * @param {Required<import('./hook.cjs').Settings>} settings
- * @param {BigInt64Array} signs
- * @param {Int32Array} connection
+ * @param {Required<import('./start.cjs').Settings>} settings
+ * @param {typeof import('./main-thread.cjs').shared} shared
+ * @param {import('node:worker_threads').MessagePort} port
  * @param {() => void} onStarted
  */
-async function sample({ readingsFile, stacksFile, project }, signs, connection, onStarted) {
+async function sample({ readingsFile, stacksFile, project }, { connection, requests }, port, onStarted) {
   if (Atomics.compareExchange(connection, 0, UNUSED, OPEN) !== UNUSED) return;
   const session = new Session();
   const close = () => {
@@ -36,51 +58,30 @@ async function sample({ readingsFile, stacksFile, project }, signs, connection, 
     Atomics.notify(connection, 0);
   };
   const isOpen = () => Atomics.load(connection, 0) === OPEN;
-
-  /** @param {string} call Of a function in remote.cjs. */
-  const onMainThread = async (call) => {
-    const expression = `process[Symbol.for('${KEY}')].${call}`;
-    return (await session.post('Runtime.evaluate', { expression, returnByValue: true, silent: true })).result.value;
-  };
-
+  const mainThread = mainThreadAt(port, close);
   const scripts = new Scripts(project, (why) => reportProblem(readingsFile, 'cannot give every line', why));
-  /** @param {{ url: string }[]} functions */
-  const learnScripts = (functions) =>
-    scripts.learn(
-      functions.map(({ url }) => url),
-      (url) => onMainThread(`sourceMapOf(${JSON.stringify(url)})`),
-    );
-  const glimpses = new Glimpses();
   const file = new StacksFile(stacksFile);
-  /** @type {Profile[]} */
-  const finished = [];
-  session.on('Profiler.consoleProfileFinished', ({ params }) => {
-    if (params.title?.startsWith(KEY)) finished.push(params.profile);
-  });
 
   try {
     session.connectToMainThread();
-    parentPort?.once('message', close);
     await session.post('Profiler.enable');
     await session.post('Profiler.setSamplingInterval', { interval: SAMPLE_EVERY_MICROSECONDS });
-    for (let number = 0, fromMs = 0; isOpen(); number++) {
-      await onMainThread(`nextProfile(${number})`);
-      if (number === 0) onStarted();
+    await session.post('Profiler.start');
+    onStarted();
+    for (let number = 0, fromMs = Date.now(); isOpen(); number++) {
+      if (number % PROFILES_BETWEEN_RENEWALS === 0) mainThread.keepProfiling(number / PROFILES_BETWEEN_RENEWALS);
+      await sleep(PROFILE_MS);
+      const asked = nowMicroseconds();
+      const [{ profile }] = await Promise.all([session.post('Profiler.stop'), session.post('Profiler.start')]);
       const toMs = Date.now();
-      for (const profile of finished.splice(0)) {
-        await learnScripts(profile.nodes.map(({ callFrame }) => callFrame));
-        file.write(fromMs, toMs, stacksOf(profile, scripts, glimpses));
-      }
+      // V8's clock is not Node's on every system.
+      const isSameClock = profile.endTime >= asked - 1 && profile.endTime <= nowMicroseconds() + 1;
+      const routeOf = (/** @type {number} */ time) =>
+        (isSameClock && mainThread.routes[routeAt(requests, time)]) || null;
+      const urls = profile.nodes.map(({ callFrame }) => callFrame.url);
+      await scripts.learn(urls, mainThread.mapOf);
+      file.write(fromMs, toMs, stacksOf(profile, scripts, routeOf));
       fromMs = toMs;
-      glimpses.age();
-
-      for (const end = performance.now() + PROFILE_MS - GLIMPSE_EVERY_MS; performance.now() < end;) {
-        await sleep(GLIMPSE_EVERY_MS);
-        if (heldUpMs(signs) < GLIMPSE_WHEN_HELD_MS) continue;
-        const glimpse = await onMainThread('glimpse()');
-        await learnScripts(glimpse?.calls ?? []);
-        glimpses.add(glimpse, scripts);
-      }
     }
   } catch (error) {
     if (isOpen()) throw error;

@@ -9,7 +9,11 @@ const PACKAGE_FOLDER = /[\\/](node_modules|\.yarn)[\\/]|[\\/]\.pnp\.[\w.]+$/;
 const TYPESCRIPT = /\.([cm]?ts|tsx)$/;
 const START_OF_FUNCTION = /^([(<]|async\b|[\w$]+\s*=>)/;
 
-/** @typedef {{ file: string | null, line: number | null, own: boolean }} Place */
+/**
+ * @typedef {{ file: string | null, line: number | null, own: boolean }} Place
+ * @typedef {(url: string) => Promise<import('node:module').SourceMapPayload | null | undefined>} MapOf
+ *   What a loader that compiles in memory has left with Node: null for nothing, undefined while the thread is stuck.
+ */
 
 class Script {
   /** @type {string[] | undefined} */
@@ -46,27 +50,44 @@ class Script {
   }
 
   /**
+   * The same for a whole line, as a profile gives no column. A loader may compile many lines into one.
+   * @param {number} line
+   */
+  wholeLineInFile(line) {
+    if (!this.inMemory) return line;
+    let found;
+    for (let column = Number.MAX_SAFE_INTEGER; column >= 0;) {
+      const entry = this.inMemory.findEntry(line, column);
+      if (!('originalLine' in entry) || entry.generatedLine !== line) break;
+      if (entry.originalLine !== (found ??= entry.originalLine)) return undefined;
+      column = entry.generatedColumn - 1;
+    }
+    return found;
+  }
+
+  /**
    * A place in a function as its author knows it. Positions count from 0, and the result from 1.
    * @param {{ lineNumber: number, columnNumber: number }} declaration
-   * @param {{ line: number, column?: number }} [position]
+   * @param {number} [reached] The line, if it is known.
    * @returns {Place}
    */
-  place({ lineNumber, columnNumber }, position) {
+  place({ lineNumber, columnNumber }, reached) {
     if (!isAbsolute(this.name))
       return { file: this.name.startsWith('node:') ? this.name : null, line: null, own: false };
     const place = { ...this.scripts.describe(this.name), line: null };
     if (!this.own) return place;
-    if (this.inMemory) return { ...place, line: position ? position.line + 1 : null };
+    const placed = { ...place, line: reached === undefined ? null : reached + 1 };
+    if (this.inMemory) return placed;
 
     if (this.#compiled === undefined) this.#compiled = this.#readSourceMap();
     if (this.#compiled) {
-      const line = position?.line ?? lineNumber;
-      const column = position?.column ?? (line === lineNumber ? columnNumber : this.lines[line]?.search(/\S/));
+      const line = reached ?? lineNumber;
+      const column = line === lineNumber ? columnNumber : this.lines[line]?.search(/\S/);
       const entry = this.#compiled.map.findEntry(line, column ?? 0);
       if ('originalSource' in entry && entry.originalSource) {
         const source = new URL(entry.originalSource, this.#compiled.base);
         const path = source.protocol === 'file:' ? fileURLToPath(source) : source.pathname;
-        return { ...this.scripts.describe(path), line: position ? entry.originalLine + 1 : null };
+        return { ...this.scripts.describe(path), line: reached === undefined ? null : entry.originalLine + 1 };
       }
     }
     const isTopLevel = lineNumber === 0 && columnNumber === 0;
@@ -74,7 +95,7 @@ class Script {
       if (!isTopLevel) this.scripts.warn('TypeScript is compiled in memory. Add --enable-source-maps to NODE_OPTIONS.');
       return place;
     }
-    return { ...place, line: position ? position.line + 1 : null };
+    return placed;
   }
 
   #readSourceMap() {
@@ -120,16 +141,17 @@ class Scripts {
   }
 
   /**
-   * Asks once for the map of each TypeScript file among these.
+   * Asks for the map of each TypeScript file among these, until it has an answer.
    * @param {string[]} urls
-   * @param {(url: string) => Promise<import('node:module').SourceMapPayload | undefined>} mapOf
+   * @param {MapOf} mapOf
    */
   async learn(urls, mapOf) {
     for (const url of new Set(urls)) {
       const script = this.at(url);
       if (!script.own || !TYPESCRIPT.test(script.name) || script.inMemory !== undefined) continue;
       const payload = await mapOf(url);
-      script.inMemory = payload ? new SourceMap(payload) : null;
+      if (payload === undefined) return;
+      script.inMemory = payload && new SourceMap(payload);
     }
   }
 

@@ -62,4 +62,4 @@ function signsReader(signs) {
   };
 }
 
-module.exports = { heldUpMs, signsReader, watchMainThread };
+module.exports = { signsReader, watchMainThread };

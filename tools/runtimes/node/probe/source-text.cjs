@@ -1,17 +1,19 @@
 // What V8's profile leaves out, read from the code's text. Lines count from 0.
 const LONGEST_FUNCTION_LINES = 500;
 const LOCK_WITHIN_LINES = 4;
+const LONGEST_IMPORT = 300;
+const PACKAGE = /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)\//;
+const IMPORT = /^\s*(?:import|const|let|var)\s(.+?)(?:\sfrom|=\s*require\()\s*['"]([^'"]+)['"]/;
 
 /**
  * The lines on which a function calls another by name. Its end is told by the indentation.
  * @param {string[]} lines
  * @param {number} declaredAt
- * @param {string} callee
+ * @param {string[]} names Of the callee.
  */
-function linesThatCall(lines, declaredAt, callee) {
-  const name = /[\w$]+$/.exec(callee)?.[0].replaceAll('$', '\\$');
-  if (!name) return [];
-  const call = new RegExp(`(?<![\\w$])${name}\\s*\\(`);
+function linesThatCall(lines, declaredAt, names) {
+  if (names.length === 0) return [];
+  const call = new RegExp(`(?<![\\w$])(${names.join('|').replaceAll('$', '\\$')})(\\.[\\w$]+)*\\s*\\(`);
   const indentation = lines[declaredAt]?.search(/\S/) ?? 0;
   const found = [];
   for (const [offset, text] of lines.slice(declaredAt, declaredAt + LONGEST_FUNCTION_LINES).entries()) {
@@ -19,6 +21,20 @@ function linesThatCall(lines, declaredAt, callee) {
     if (call.test(text) && !/^\s*(\/\/|\/?\*)/.test(text)) found.push(declaredAt + offset);
   }
   return found;
+}
+
+/**
+ * The names under which a file imports the package that `url` lies in.
+ * @param {string[]} lines
+ * @param {string} url
+ */
+function namesImportedFrom(lines, url) {
+  const name = PACKAGE.exec(url.replaceAll('\\', '/'))?.[1];
+  if (!name) return [];
+  return lines.flatMap((line) => {
+    const [, bound = '', from = ''] = (line.length < LONGEST_IMPORT && IMPORT.exec(line)) || [];
+    return from === name || from.startsWith(`${name}/`) ? (bound.match(/[\w$]+/g) ?? []) : [];
+  });
 }
 
 /**
@@ -42,4 +58,4 @@ function atomicsWaitAt(lines, line) {
   return commas === 3 ? 'sleep' : 'wait';
 }
 
-module.exports = { atomicsWaitAt, linesThatCall };
+module.exports = { atomicsWaitAt, linesThatCall, namesImportedFrom };
