@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { byBucket } from '../../dist/analyze/run/readings.js';
 import { withPrometheus } from '../../dist/read/prometheus.js';
+import { clockOf } from '../../dist/run/prometheus/api.js';
 import { checkPrometheus } from '../../dist/run/prometheus/check.js';
 import { keepPrometheus } from '../../dist/run/prometheus/keep.js';
 import { planPrometheus } from '../../dist/scenario/plan/prometheus.js';
@@ -157,13 +158,14 @@ test('Prometheus', async (t) => {
     );
   });
 
-  await t.test('the time may come as a vector', async () => {
-    const vector = await gateway((query, { data }) =>
-      query === 'time()'
-        ? { status: 'success', data: { resultType: 'vector', result: [{ metric: {}, value: data.result }] } }
-        : undefined,
-    );
-    const { values, messages } = await read({ url: vector.url, labels: { job: 'shop' } });
+  await t.test("VictoriaMetrics's time is a vector, stamped in whole seconds, that shows how far it lags", async () => {
+    const victoria = await gateway((query, { data }) => {
+      if (query !== 'time()') return undefined;
+      const value = [Math.floor(data.result[0]), String(data.result[0] - 30)];
+      return { status: 'success', data: { resultType: 'vector', result: [{ metric: {}, value }] } };
+    });
+    assert.deepEqual(await clockOf(planOf({ url: victoria.url })), { offsetMs: 0, delayMs: 30_000 });
+    const { values, messages } = await read({ url: victoria.url, labels: { job: 'shop' } });
     assert.deepEqual([values['Server CPU'], messages], [steady(1.5), '']);
   });
 

@@ -101,13 +101,21 @@ function linesOf(result: z.infer<typeof matrix>, shiftMs = 0): Line[] {
 
 const seconds = (milliseconds: number): string => (milliseconds / 1000).toFixed(3);
 
-/** What to add to Prometheus's times to have ours. A difference that the round trip could explain is none. */
-export async function clockOffsetOf(address: Address): Promise<number> {
+export interface Clock {
+  /** What to add to Prometheus's times to have ours. A difference that the round trip could explain is none. */
+  offsetMs: number;
+  /** How far its answers lag behind. VictoriaMetrics holds back the last 30 s, and repeats older values in their place. */
+  delayMs: number;
+}
+
+export async function clockOf(address: Address): Promise<Clock> {
   const beforeMs = Date.now();
-  const [theirSeconds] = await ask(address, 'query', { query: 'time()' }, instant);
+  const [stampSeconds, value] = await ask(address, 'query', { query: 'time()' }, instant);
   const halfTripMs = (Date.now() - beforeMs) / 2;
-  const offsetMs = Math.round(beforeMs + halfTripMs - theirSeconds * 1000);
-  return Math.abs(offsetMs) > halfTripMs + 100 ? offsetMs : 0;
+  // VictoriaMetrics stamps its answer with the whole second of now, and gives the time for which it answered.
+  const delaySeconds = Math.max(0, Math.ceil(stampSeconds - Number(value) - 0.01));
+  const offsetMs = Math.round(beforeMs + halfTripMs - (Number(value) + delaySeconds) * 1000);
+  return { offsetMs: Math.abs(offsetMs) > halfTripMs + 100 ? offsetMs : 0, delayMs: delaySeconds * 1000 || 0 };
 }
 
 /** The samples as they were scraped: none is repeated over a gap. */

@@ -5,7 +5,7 @@ import { jobsOf } from '../../model/prometheus.js';
 import type { PrometheusPlan } from '../../scenario/plan/prometheus.js';
 import { type Mask, masker } from '../../text/masks.js';
 import { list } from '../../text/words.js';
-import { clockOffsetOf, PrometheusError, rangeOf, samplesOf } from './api.js';
+import { clockOf, PrometheusError, rangeOf, samplesOf } from './api.js';
 import { recently, serviceSelector } from './fetch.js';
 
 async function check(plan: PrometheusPlan, mask: (text: string) => string): Promise<void> {
@@ -22,7 +22,7 @@ async function check(plan: PrometheusPlan, mask: (text: string) => string): Prom
   // No refusal, since the service may be yet to start, and some metrics appear only under load.
   const sayEmpty = (subject: string) => say(mask(`Prometheus has nothing for ${subject} so far.`));
 
-  const nowMs = Date.now() - (await clockOffsetOf(plan).catch(refusing('')));
+  const nowMs = Date.now() - (await clockOf(plan).catch(refusing(''))).offsetMs;
   for (const { name, query } of plan.queries) {
     const lines = await rangeOf(plan, query, { fromMs: nowMs, toMs: nowMs }, 1000)
       .catch(unlessTemporary(`"${name}"`))

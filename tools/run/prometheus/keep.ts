@@ -5,7 +5,7 @@ import type { PrometheusPlan } from '../../scenario/plan/prometheus.js';
 import { writeJson } from '../../store/json.js';
 import { runFiles } from '../../store/layout.js';
 import { type Mask, masker } from '../../text/masks.js';
-import { clockOffsetOf, type Period, PrometheusError } from './api.js';
+import { clockOf, type Period, PrometheusError } from './api.js';
 import { fetchInto, rhythmOf, serviceSelector } from './fetch.js';
 import { selectorsIn } from './promql.js';
 
@@ -52,17 +52,19 @@ function masked({ problems, service, series, ...rest }: PrometheusRecord, secret
 export async function keepPrometheus(plan: PrometheusPlan, run: Period, folder: string, secrets: Mask[]) {
   const record = { ...emptyPrometheusRecord(), processors: plan.processors };
   try {
-    const offsetMs = await clockOffsetOf(plan).catch((error: unknown) => {
+    const { offsetMs, delayMs } = await clockOf(plan).catch((error: unknown) => {
       if (!(error instanceof PrometheusError && error.isTemporary)) throw error;
       record.problems.push(`Asked for the time, Prometheus ${error.message} Its clock is taken to agree with ours.`);
-      return 0;
+      return { offsetMs: 0, delayMs: 0 };
     });
     record.clockOffsetMs = offsetMs;
     const scrapedMs = run.toMs + (await untilScrapedMs(plan, run.toMs - offsetMs));
     // An interrupted run keeps what has been scraped so far.
-    await setTimeout(Math.max(0, scrapedMs - Date.now()), null, { signal: interruption() }).catch(() => null);
-    const toMs = Math.min(Date.now(), scrapedMs);
-    await fetchInto(record, plan, { fromMs: run.fromMs - offsetMs, toMs: toMs - offsetMs });
+    await setTimeout(Math.max(0, scrapedMs + Math.min(delayMs, LONGEST_WAIT_MS) - Date.now()), null, {
+      signal: interruption(),
+    }).catch(() => null);
+    const toMs = Math.min(Date.now() - delayMs, scrapedMs);
+    await fetchInto(record, plan, { fromMs: run.fromMs - offsetMs, toMs: Math.max(toMs, run.fromMs) - offsetMs });
   } catch (error) {
     if (!(error instanceof PrometheusError)) throw error;
     record.problems.push(`After the run, Prometheus ${error.message}`);
