@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { execa } from 'execa';
 import { stringify } from 'yaml';
+import { committed } from './repository.js';
 import { assertRefused, filesNamed, loadlab, until, workFolder } from './support.js';
 
 const service = (extraWork) => `const { createServer } = require('node:http');
@@ -27,23 +27,16 @@ const scenario = {
 
 /** A repository whose scenario is newer than its only commit, with a stash and a staged change. */
 async function repository(t) {
-  const folder = workFolder(t, { 'service.js': service(0), 'notes.txt': '', '.gitignore': 'built.js\nresults\n' });
-  const identity = ['user.name=Test', 'user.email=test@example.com', 'commit.gpgsign=false'].flatMap((each) => [
-    '-c',
-    each,
-  ]);
-  const git = async (...args) =>
-    (await execa('git', [...identity, '--no-optional-locks', ...args], { cwd: folder })).stdout;
-  await git('init', '--initial-branch=main');
-  await git('add', '.');
-  await git('commit', '--message=First');
+  const { folder, git, write } = await committed(t, {
+    'service.js': service(0),
+    'notes.txt': '',
+    '.gitignore': 'built.js\nresults\n',
+  });
   await git('switch', '--create', 'feature');
   for (const command of [['stash'], ['add', '.']]) {
     writeFileSync(join(folder, 'notes.txt'), command[0]);
     await git(...command);
   }
-  const write = (name, text) => writeFileSync(join(folder, name), text);
-  mkdirSync(join(folder, 'perf'));
   write('perf/load.js', script);
   write('perf/shop.yaml', stringify(scenario));
 
@@ -126,7 +119,12 @@ test('what would not compare two trees is refused', async (t) => {
   await refused({}, ['--output=x'], /no branch, tag or commit "--output=x"/);
   await refused({ build: undefined }, ['main', '--url', 'http://127.0.0.1:9'], /has to start each tree's own service/);
   await refused({ variants: [{ name: 'A' }, { name: 'B' }] }, ['main'], /Choose one with --variant: "A", "B"/);
-  await refused({ command: `node "${folder}/service.js"` }, ['main'], /shop\.yaml:2: .*would run the same code/);
+  await refused(
+    { command: `node "${folder}/service.js"` },
+    ['main'],
+    /main loaded .*service\.js, which belongs to Working tree/,
+  );
+  await refused({ build: `make -C "${folder}"` }, ['main'], /shop\.yaml:1: .*would run the same code/);
   await refused({ build: 'node -e "process.exit(4)"' }, ['main'], /`build` command for main exited with code 4/, 3);
   assert.deepEqual(await state(), before);
 });

@@ -1,6 +1,8 @@
 import { dirname, join } from 'node:path';
 import { interruption } from '../caller.js';
+import { InputError } from '../errors.js';
 import type { Run } from '../model/run.js';
+import type { Code } from '../run/against/sides.js';
 import { reveal } from '../run/reveal.js';
 import { runtimes } from '../runtimes/list.js';
 import type { BatchPlan } from '../scenario/plan/plan.js';
@@ -14,7 +16,7 @@ function mayBeInlined({ culprits, server }: Run): boolean {
 }
 
 /** After all measuring, looks for the lines that inlining hid. Returns whether the folder has gained anything. */
-export async function revealCulprits(plan: BatchPlan, measured: Batch, folder: string): Promise<boolean> {
+export async function revealCulprits(plan: BatchPlan, code: Code, measured: Batch, folder: string): Promise<boolean> {
   const hidden = plan.variants.filter(
     (each) =>
       startsServer(each) && measured.variants.some(({ name, runs }) => name === each.name && runs.some(mayBeInlined)),
@@ -25,7 +27,8 @@ export async function revealCulprits(plan: BatchPlan, measured: Batch, folder: s
     const folders = (await readRunRecords(folder)).flatMap(({ runFolder, record }) =>
       record.variant === variant.name && record.server ? dirname(join(runFolder, record.server.file)) : [],
     );
-    await reveal(variant, [...new Set(folders)]);
+    const { refusal } = await code.run(variant, () => reveal(variant, [...new Set(folders)]));
+    if (refusal) throw new InputError(refusal);
   }
   return hidden.length > 0;
 }

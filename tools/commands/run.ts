@@ -8,7 +8,6 @@ import { parseBudget } from '../model/budget.js';
 import { choiceIn } from '../model/choice.js';
 import type { Report } from '../model/report.js';
 import { runBatch } from '../run/batch.js';
-import { buildTrees } from '../run/build.js';
 import { prepareTools } from '../run/prepare.js';
 import { scenarioOf } from '../scenario/one-line.js';
 import { describePlan, describeRuns, describeTime, expectedTime } from '../scenario/plan/describe.js';
@@ -46,7 +45,7 @@ export async function plan(scenario: string, options: Options): Promise<Plan> {
 }
 
 export async function run(scenario: string, options: Options): Promise<Report> {
-  const { batch, origin, checkedOut, baseline } = await prepare(scenario, options);
+  const { batch, origin, checkedOut, built, baseline } = await prepare(scenario, options);
   const root = resolve(options.out ?? 'results');
   const lock = await claimResults(root);
   let page: LivePage | undefined;
@@ -59,19 +58,21 @@ export async function run(scenario: string, options: Options): Promise<Report> {
       await prepareTools(batch);
       const folder = await newBatchFolder(root, batch.file.name);
       if (baseline) await writeJson(batchFiles(folder).baseline, baseline);
-      await buildTrees(batch, folder);
-      await runBatch(batch, folder, {
-        origin,
-        watcher: (load) => watchLoad(load, page),
-        command: commandLine(['run', scenario], options, runFlags),
-        judgeStep: async (stepFolder, record, budgets) =>
-          judgeStep(await analyzeRecord(stepFolder, record, budgets, choiceIn(batch.settings)), budgets),
-      });
+      return built(folder, async (code) => {
+        await runBatch(batch, folder, {
+          origin,
+          code,
+          watcher: (load) => watchLoad(load, page),
+          command: commandLine(['run', scenario], options, runFlags),
+          judgeStep: async (stepFolder, record, budgets) =>
+            judgeStep(await analyzeRecord(stepFolder, record, budgets, choiceIn(batch.settings)), budgets),
+        });
 
-      // The folder is read back, as `report` does, so that the two cannot differ. An interrupted batch gets its report too.
-      const readBack = () => despiteInterruption(() => readFolder(folder));
-      const first = await readBack();
-      return { folder, measured: (await revealCulprits(batch, first, folder)) ? await readBack() : first };
+        // The folder is read back, as `report` does, so that the two cannot differ. An interrupted batch gets its report too.
+        const readBack = () => despiteInterruption(() => readFolder(folder));
+        const first = await readBack();
+        return { folder, measured: (await revealCulprits(batch, code, first, folder)) ? await readBack() : first };
+      });
     });
     const files = batchFiles(folder);
     const report = withGate(withSource(analyzeBatch({ ...measured, baseline }), options.source), options);

@@ -1,6 +1,8 @@
 import { mkdir } from 'node:fs/promises';
 import { InputError } from '../errors.js';
 import type { Origin } from '../model/source.js';
+import { withBothSides, type Code } from '../run/against/sides.js';
+import { runBuild } from '../run/build.js';
 import { findRevision, sourceOf } from '../run/git/repository.js';
 import { inWorktree, newWorktreePath } from '../run/git/worktree.js';
 import { planAgainst } from '../scenario/plan/against.js';
@@ -12,6 +14,20 @@ export interface Trees {
   origin: Origin;
   /** Every tree that the batch runs exists for as long as `work` takes. */
   checkedOut: <Value>(work: () => Promise<Value>) => Promise<Value>;
+  /** Builds the trees that are checked out, and does `work` with their code. */
+  built: <Value>(batchFolder: string, work: (code: Code) => Promise<Value>) => Promise<Value>;
+}
+
+async function workingTreeAlone(batch: BatchPlan): Promise<Trees> {
+  return {
+    batch,
+    origin: { source: await sourceOf(batch.file.folder) },
+    checkedOut: (work) => work(),
+    async built(batchFolder, work) {
+      await runBuild(batch, batchFolder);
+      return work({ run: async (_, start) => ({ value: await start() }) });
+    },
+  };
 }
 
 /** Settles which code a batch runs: the working tree alone, or a commit and the working tree in turn. */
@@ -19,8 +35,7 @@ export async function planTrees(
   batch: BatchPlan,
   { against, baseline }: Pick<RunOptions, 'against' | 'baseline'>,
 ): Promise<Trees> {
-  if (against === undefined)
-    return { batch, origin: { source: await sourceOf(batch.file.folder) }, checkedOut: (work) => work() };
+  if (against === undefined) return workingTreeAlone(batch);
   if (baseline)
     throw new InputError('--against makes its own baseline, so --baseline cannot take effect. Drop one of them.');
   const revision = await findRevision(batch.file.folder, against);
@@ -35,5 +50,6 @@ export async function planTrees(
         for (const { folder } of both.variants) await mkdir(folder, { recursive: true });
         return work();
       }),
+    built: (batchFolder, work) => withBothSides(both, { ref: tree, working: revision.root }, batchFolder, work),
   };
 }

@@ -1,5 +1,6 @@
+import { rm } from 'node:fs/promises';
 import { redact } from '../text/redact.js';
-import { RunError } from '../errors.js';
+import { InputError, RunError } from '../errors.js';
 import { choiceIn } from '../model/choice.js';
 import { FOLDER_FORMAT_VERSION, type BatchRecord } from '../store/records.js';
 import { describeFigures } from '../model/live-words.js';
@@ -7,6 +8,7 @@ import type { Origin } from '../model/source.js';
 import { version } from '../paths.js';
 import { interruption, say, showProgress } from '../caller.js';
 import { describeSeconds } from '../text/durations.js';
+import type { Code } from './against/sides.js';
 import { DISK_FULL, isDiskFull } from './machine.js';
 import { expectedSeconds, shownSettings } from '../scenario/plan/describe.js';
 import type { BatchPlan } from '../scenario/plan/plan.js';
@@ -27,11 +29,19 @@ export function runOrder<Variant>(variants: Variant[], repeats: number): { varia
   }).flat();
 }
 
+interface Batch {
+  command: string;
+  origin: Origin;
+  code: Code;
+  judgeStep: StepJudge;
+  watcher: Watcher;
+}
+
 /** Runs a batch into its folder. Returns whether every run that this system can do was completed. */
 export async function runBatch(
   plan: BatchPlan,
   folder: string,
-  { command, origin, judgeStep, watcher }: { command: string; origin: Origin; judgeStep: StepJudge; watcher: Watcher },
+  { command, origin, code, judgeStep, watcher }: Batch,
 ): Promise<boolean> {
   if (await isDiskFull(folder)) throw new RunError(DISK_FULL);
   await writeJson(batchFiles(folder).record, { ...batchRecordOf(plan, command), ...origin });
@@ -48,7 +58,7 @@ export async function runBatch(
 
     const place = `[${index + 1}/${order.length}]`;
     say(`${place} ${variant.name}${plan.repeat > 1 ? `, repeat ${repeat}` : ''}`);
-    const startMs = Date.now();
+    let startMs = Date.now();
     const laterSeconds = order
       .slice(index + 1)
       .reduce((sum, later) => sum + (expectedSeconds(later.variant) ?? NaN), 0);
@@ -65,9 +75,22 @@ export async function runBatch(
     };
 
     const { capacity } = variant.settings;
-    const runs = capacity
-      ? await searchCapacity(session, capacity, judgeStep)
-      : await runSession(session, { load: variant.load, folder: session.folder });
+    const { value: runs, refusal } = await code.run(variant, async () => {
+      startMs = Date.now();
+      // An attempt that ran the wrong code leaves nothing behind.
+      await rm(session.folder, { recursive: true, force: true });
+      return capacity
+        ? searchCapacity(session, capacity, judgeStep)
+        : runSession(session, { load: variant.load, folder: session.folder });
+    });
+    if (refusal) {
+      // Its figures are those of other code, so no later report may use them.
+      const problem = masker(variant.secrets)(refusal);
+      for (const run of runs)
+        await keep({ ...run, record: { ...run.record, status: 'failed', problem, resultFile: null } });
+      if (interruption().aborted) return false;
+      throw new InputError(problem);
+    }
     for (const run of runs) {
       sayProblem(run);
       await keep(run);

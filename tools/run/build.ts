@@ -1,21 +1,23 @@
 import { say } from '../caller.js';
-import { runChild } from '../process/child.js';
+import { runChild, type Environment } from '../process/child.js';
 import type { BatchPlan } from '../scenario/plan/plan.js';
 import { batchFiles } from '../store/layout.js';
 
-/** Runs the scenario's `build` command once in each tree. */
-export async function buildTrees({ settings, variants }: BatchPlan, batchFolder: string): Promise<void> {
+/** Runs the scenario's `build` command, in its own folder or else in that of one side of `--against`. */
+export async function runBuild(
+  { settings, file }: BatchPlan,
+  batchFolder: string,
+  side?: { name: string; folder: string; env: Environment },
+): Promise<void> {
   if (!settings.build) return;
-  const trees = [...new Map(variants.map((variant) => [variant.folder, variant.name]))];
-  for (const [folder, variant] of trees) {
-    const where = trees.length > 1 ? ` for ${variant}` : '';
-    say(`Building${where}`);
-    await runChild({
-      name: `The \`build\` command${where}`,
-      command: settings.build,
-      shell: true,
-      cwd: folder,
-      logFile: batchFiles(batchFolder).buildLog,
-    });
-  }
+  const where = side ? ` for ${side.name}` : '';
+  say(`Building${where}`);
+  await runChild({
+    name: `The \`build\` command${where}`,
+    command: settings.build,
+    shell: true,
+    cwd: side?.folder ?? file.folder,
+    env: side?.env,
+    logFile: batchFiles(batchFolder).buildLog,
+  });
 }

@@ -1,3 +1,4 @@
+import { basename, dirname, join, normalize } from 'node:path';
 import { execa } from 'execa';
 import { say } from '../../caller.js';
 import { InputError } from '../../errors.js';
@@ -54,4 +55,25 @@ export async function findRevision(folder: string, ref: string): Promise<Revisio
     ? `Did you mean origin/${ref}?`
     : 'Fetch it first: a checkout in CI often holds only one commit.';
   throw new InputError(`--against: this repository has no branch, tag or commit "${ref}". ${advice}`);
+}
+
+async function listFiles(root: string, ...args: string[]): Promise<string[]> {
+  const list = (await ask(root, 'ls-files', '-z', ...args)) ?? '';
+  return list
+    .split('\0')
+    .filter(Boolean)
+    .map((path) => normalize(path));
+}
+
+/** The files of a tree that git does not ignore, relative to its top. */
+export const sourcesIn = (root: string): Promise<string[]> =>
+  listFiles(root, '--cached', '--others', '--exclude-standard');
+
+/** The files of these names that were built in a fresh checkout, and the Go programs that could be. */
+export async function filesBuiltAs(root: string, names: string[]): Promise<{ name: string; path: string }[]> {
+  const built = (await listFiles(root, '--others')).map((path) => ({ name: basename(path), path }));
+  const mains = (await listFiles(root, ':(glob)**/main.go')).map((path) => ({ name: basename(dirname(path)), path }));
+  return [...built, ...mains]
+    .filter(({ name }) => names.includes(name))
+    .map(({ name, path }) => ({ name, path: join(root, path) }));
 }

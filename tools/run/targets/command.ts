@@ -5,6 +5,7 @@ import type { Runtime } from '../../runtimes/runtime.js';
 import { fill, fillAll, type Lookup } from '../../scenario/plan/placeholders.js';
 import { baseUrlOf } from '../../scenario/plan/target.js';
 import type { Settings } from '../../scenario/schema.js';
+import { currentSide } from '../against/side.js';
 import { freePort, loopbackUrl } from '../services/service.js';
 import { confirmProbes } from './probes.js';
 import { proxied, startServer, waitForServer } from './server.js';
@@ -30,12 +31,15 @@ export const command: TargetStarter = {
     }
 
     const attached = runtimesOf(settings, project);
-    const server = await startServer(context, attached, {
+    const given = { PORT: port, ASPNETCORE_URLS: origin, ...fillAll(settings.env, 'env', lookup) };
+    const side = currentSide();
+    const proof = side?.watch(context, settings.probe !== false);
+    const launch = {
       command: settings.command ?? '',
-      shell: true,
       cwd: project,
-      env: { PORT: port, ASPNETCORE_URLS: origin, ...fillAll(settings.env, 'env', lookup) },
-    });
+      env: { ...(side?.environment(given) ?? given), ...proof?.env },
+    };
+    const server = await startServer(context, attached, { ...launch, shell: true });
     try {
       await waitForServer(server, url, fill(settings.ready ?? '', 'ready', lookup), settings);
     } catch (error) {
@@ -45,6 +49,7 @@ export const command: TargetStarter = {
       throw error;
     }
     await confirmProbes(context, attached, server);
+    await proof?.confirm({ ...launch, pid: server.pid, env: { ...process.env, ...launch.env } });
     const target = { url, children: [server], versions: {}, sharesMachine: true };
     return proxied(target, { port: Number(port) || 80 }, context);
   },

@@ -1,48 +1,28 @@
 import { realpathSync } from 'node:fs';
-import { delimiter, join, relative, resolve, sep } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { InputError } from '../../errors.js';
 import { parseBudget } from '../../model/budget.js';
 import type { BatchPlan } from './plan.js';
-import type { VariantPlan } from './variant-plan.js';
 
 const DEFAULT_REPEAT = 3;
 const DEFAULT_LIMITS = ['p95<=+10%', 'error-rate<=+1%', '*:p95<=+25%'];
 const DEFAULT_SEARCH_LIMITS = ['capacity>=-10%'];
 
-/** Where runtimes look for code. */
-const SEARCH_PATHS = ['PYTHONPATH', 'NODE_PATH', 'CLASSPATH'];
-
-/** If the ref's service reached into the working tree, both variants would run the same code and any change would pass. */
-function refuseWorkingTree({ file }: BatchPlan, { settings }: VariantPlan, root: string): void {
-  const namesTree = (text: string) => `${text}/`.includes(`${root}/`) || `${text}\\`.includes(`${resolve(root)}\\`);
-  const same = 'so both variants would run the same code';
-  for (const key of ['command', 'build', 'env'] as const) {
-    const texts = [settings[key] ?? []]
-      .flat()
-      .flatMap((value) => (typeof value === 'string' ? value : Object.values(value)));
-    // Such as $GITHUB_WORKSPACE. A shell sets its own $PWD, but `env` is filled in by loadlab.
-    const variable = texts
-      .flatMap((text) => text.match(/(?<=\$\{?|%)[A-Za-z_]\w*/g) ?? [])
-      .find((name) => (name !== 'PWD' || key === 'env') && isTreeOf(file.folder, process.env[name] ?? ''));
-    if (!variable && !texts.some(namesTree)) continue;
-    throw new InputError(
-      `${file.locate([key])}: \`${key}\` names the working tree by its full path${variable ? `, in $${variable}` : ''}, ${same}. Make the path relative.`,
-    );
-  }
-  const inherited = SEARCH_PATHS.find(
-    (name) =>
-      settings.env?.[name] === undefined &&
-      process.env[name]?.split(delimiter).some((path) => namesTree(path) && !path.includes('node_modules')),
+/** What a service loads is checked when it runs, but nothing shows which sources a build has read. */
+function refuseBuildFromWorkingTree({ file, settings: { build = '' } }: BatchPlan, root: string): void {
+  const starts = new Set([root, resolve(root), resolve(file.folder, relative(realpathSync(file.folder), root))]);
+  if (
+    ![...starts].some((start) =>
+      build
+        .split(start)
+        .slice(1)
+        .some((rest) => !/^[\w.-]/.test(rest)),
+    )
+  )
+    return;
+  throw new InputError(
+    `${file.locate(['build'])}: \`build\` names the working tree by its full path, so both variants would run the same code. Make the path relative.`,
   );
-  if (inherited) {
-    throw new InputError(
-      `--against: ${inherited} leads into the working tree, ${same}. Give it a relative path in the scenario's \`env\`.`,
-    );
-  }
-
-  function isTreeOf(folder: string, path: string): boolean {
-    return namesTree(path) && `${realpathSync(folder)}${sep}`.startsWith(`${resolve(path)}${sep}`);
-  }
 }
 
 /** Makes two variants of a plan's one: the commit `ref`, checked out at `tree`, and the working tree at `root`. */
@@ -58,7 +38,7 @@ export function planAgainst(plan: BatchPlan, { ref, root }: { ref: string; root:
       `${file.locate(['url'])}: --against has to start each tree's own service. Give the scenario a \`command\`, and leave out --url.`,
     );
   }
-  refuseWorkingTree(plan, variant, root);
+  refuseBuildFromWorkingTree(plan, root);
 
   const budget = settings.budget ?? [];
   const hasOwnLimits = budget.some((text) => parseBudget(text).relativeToBaseline);

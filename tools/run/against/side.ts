@@ -1,0 +1,138 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { readFile } from 'node:fs/promises';
+import { delimiter, join, relative } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { RunError } from '../../errors.js';
+import type { Environment } from '../../process/child.js';
+import type { Scope } from '../scope.js';
+import { redirected } from './environment.js';
+import type { History } from './history.js';
+import { isInterpreter, programsOf, type Program, type Started } from './programs.js';
+import { attribute, importRootOf, type Attribution, type Evidence, type Stray } from './proof.js';
+import { watchReads } from './reads.js';
+import type { Tree } from './tree.js';
+import { findTwin } from './twins.js';
+
+/** Why a run does not count. */
+export interface Objection {
+  /** Completes "The service of NAME". */
+  what: string;
+  strays: Stray[];
+}
+
+/** The probes list a file within about a second. */
+const LISTING_MS = 1500;
+
+const current = new AsyncLocalStorage<Side>();
+
+/** Under `--against`, the side whose turn it is. */
+export const currentSide = (): Side | undefined => current.getStore();
+
+/** One tree's service: what it is started with, and whether it then runs that tree's code. */
+export class Side {
+  #objection: Objection | undefined;
+  readonly #importRoots = new Set<string>();
+
+  constructor(
+    readonly tree: Tree,
+    private readonly pair: { ref: Tree; working: Tree; history: History },
+  ) {}
+
+  get #isRef(): boolean {
+    return this.tree === this.pair.ref;
+  }
+
+  get #other(): Tree {
+    return this.#isRef ? this.pair.working : this.pair.ref;
+  }
+
+  /** Does `work` as this side, and says what speaks against the services that it started. */
+  async attempt<Value>(work: () => Promise<Value>): Promise<{ value: Value; objection: Objection | undefined }> {
+    this.#objection = undefined;
+    await this.pair.history.begin(this.tree, { isBuild: false });
+    const value = await current.run(this, work);
+    return { value, objection: this.#objection };
+  }
+
+  /** `given`, and the variables that lead this side's commands to its own tree. */
+  environment(given: Environment = {}): Environment {
+    const { ref, working } = this.pair;
+    const env = { ...given, ...(this.#isRef && redirected({ ...process.env, ...given }, working.root, ref.root)) };
+    const paths = [...this.#importRoots, env.PYTHONPATH ?? process.env.PYTHONPATH].filter(Boolean);
+    return this.#importRoots.size > 0 ? { ...env, PYTHONPATH: paths.join(delimiter) } : env;
+  }
+
+  /** Puts this tree's version of stray Python modules first on the import path. Returns whether that changes anything. */
+  importOwn(strays: Stray[]): boolean {
+    const before = this.#importRoots.size;
+    for (const root of strays.flatMap(({ path }) => (path && importRootOf(this.tree, path)) || []))
+      this.#importRoots.add(root);
+    return this.#importRoots.size > before;
+  }
+
+  /** Follows one life of the service. Call it before the start, and the `confirm` that it returns once the service is ready. */
+  watch({ scratchFolder, onStop }: Scope, isProbed: boolean) {
+    const loadedFile = join(scratchFolder, 'loaded.txt');
+    const programs: Program[] = [];
+    const isRead = this.#isRef ? watchReads(this.tree) : () => false;
+    let [wasReady, hasRead] = [false, false];
+
+    const look = async (): Promise<Attribution> => {
+      const text = await readFile(loadedFile, 'utf8').catch(() => '');
+      const evidence: Evidence = { loaded: text.split(/\r?\n/).slice(0, -1), programs };
+      return attribute(evidence, this.tree, this.#other, this.pair.history);
+    };
+
+    // Stops run in reverse order, so this follows the service's end and sees what it loaded late.
+    onStop(async () => {
+      if (this.#objection) return;
+      const found = await look();
+      this.#objection =
+        this.#wrongCode(found, wasReady) ?? (wasReady ? await this.#noProof(found, programs, hasRead) : undefined);
+    });
+
+    const confirm = async (service: Started): Promise<void> => {
+      const lookAtPrograms = async () => void programs.push(...(await programsOf(service)));
+      // Before `look`, which reads sources too.
+      hasRead = isRead();
+      await lookAtPrograms();
+      let found = await look();
+      const mayBeListed = isProbed && programs.some(isInterpreter);
+      const deadline = Date.now() + (mayBeListed ? LISTING_MS : 0);
+      while (!found.isSeenFromWithin && found.strays.length === 0 && Date.now() < deadline) {
+        found = await setTimeout(250).then(look);
+      }
+      this.#objection ??= this.#wrongCode(found, true);
+      if (this.#objection) throw new RunError(`The service ${this.#objection.what}.`);
+      wasReady = true;
+      onStop(async () => {
+        hasRead ||= isRead();
+        await lookAtPrograms();
+      });
+    };
+    return { env: { LOADLAB_LOADED_FILE: loadedFile }, confirm };
+  }
+
+  #wrongCode(found: Attribution, wasReady: boolean): Objection | undefined {
+    const strays = [...found.strays, ...(found.ranOwnCode ? [] : found.oldCopies)];
+    const [first] = strays;
+    if (first) return { what: `loaded ${first.file}, ${first.what}`, strays };
+    const mayUseOtherBuild = found.usesOtherBuild || (wasReady && !found.isSeenFromWithin);
+    if (mayUseOtherBuild && this.pair.history.lastBuilt === this.#other) {
+      return { what: `may run what was built for ${this.#other.name}`, strays };
+    }
+    return undefined;
+  }
+
+  /** Both sides have one command, so if it leads to the ref's own code and to no stray, it leads to the working tree's too. */
+  async #noProof(found: Attribution, programs: Program[], hasRead: boolean): Promise<Objection | undefined> {
+    if (!this.#isRef) return undefined;
+    const { file, twin } = (await findTwin(this.tree, found.oldBinaries)) ?? {};
+    if (twin) return { what: `ran ${file}, and not its own ${relative(this.tree.root, twin)}`, strays: [] };
+    if (found.ranOwnCode) return undefined;
+    const wasJustInstalled = this.pair.history.lastBuilt === this.tree && found.mayUseOwnBuild;
+    if (hasRead || wasJustInstalled) return undefined;
+    const last = programs.at(-1)?.executable;
+    return { what: `${last ? `ran ${last}, and ` : ''}was not seen to use any file of its own tree`, strays: [] };
+  }
+}
