@@ -7,14 +7,15 @@ import { baseUrlOf } from '../../scenario/plan/target.js';
 import type { Settings } from '../../scenario/schema.js';
 import { currentSide } from '../against/side.js';
 import { freePort, loopbackUrl } from '../services/service.js';
-import { confirmProbes } from './probes.js';
-import { proxied, startServer, waitForServer } from './server.js';
+import { proxied, waitForServer } from './server.js';
+import { startWatched } from './start.js';
 import type { TargetStarter } from './target.js';
 
 /** The user's own service, started with the scenario's command. */
 export const command: TargetStarter = {
   // A probe that cannot be built is a warning of each run, and no reason to send no load.
-  prepare: ({ settings, folder }) => runtimesOf(settings, folder).map((runtime) => runtime.probe().catch(() => {})),
+  prepare: ({ settings, folder }) =>
+    settings.probe === false ? [] : runtimesOf(settings, folder).map((runtime) => runtime.probe().catch(() => {})),
 
   async start(context) {
     const { settings, project } = context;
@@ -39,16 +40,16 @@ export const command: TargetStarter = {
       cwd: project,
       env: { ...(side?.environment(given) ?? given), ...proof?.env },
     };
-    const server = await startServer(context, attached, { ...launch, shell: true });
-    try {
-      await waitForServer(server, url, fill(settings.ready ?? '', 'ready', lookup), settings);
-    } catch (error) {
-      const hints = Object.values(runtimes).flatMap((each) => each.startHint?.(attached.includes(each)) ?? []);
-      if (error instanceof RunError)
-        error.message += `\n    The command must stay running, and listen at ${host}, as PORT says. ${hints.join(' ')}`;
-      throw error;
-    }
-    await confirmProbes(context, attached, server);
+    const server = await startWatched(context, attached, { ...launch, shell: true }, async (child) => {
+      try {
+        await waitForServer(child, url, fill(settings.ready ?? '', 'ready', lookup), settings);
+      } catch (error) {
+        const hints = Object.values(runtimes).flatMap((each) => each.startHint?.(attached.includes(each)) ?? []);
+        if (error instanceof RunError)
+          error.message += `\n    The command must stay running, and listen at ${host}, as PORT says. ${hints.join(' ')}`;
+        throw error;
+      }
+    });
     await proof?.confirm({ ...launch, pid: server.pid, env: { ...process.env, ...launch.env } });
     const target = { url, children: [server], versions: {}, sharesMachine: true };
     return proxied(target, { port: Number(port) || 80 }, context);
