@@ -24,9 +24,16 @@ for (const [fault, activity] of Object.entries(ACTIVITIES)) {
 }
 
 test('Python: a handler that ends before the interpreter would switch threads is still seen', async (t) => {
-  const service = await start(t, 'brief', { SERVER: 'asyncio' });
+  const service = await start(t, 'brief', { SERVER: 'asyncio', ONE_THREAD: '1' });
   await service.load({ users: 8 });
   assert.equal(blame(service.samples())[0].at, `${lineOf('brief')} cpu`);
+});
+
+test('Python: beside other threads, the time of such a handler does not go to the line that sends its reply', async (t) => {
+  const service = await start(t, 'brief', { SERVER: 'asyncio' });
+  await service.load({ users: 8 });
+  const others = blame(service.samples()).filter(({ at }) => at !== `${lineOf('brief')} cpu`);
+  assert.ok((others[0]?.ms ?? 0) < 600, JSON.stringify(others));
 });
 
 test('Python: allocation shows as pauses of the collector', async (t) => {

@@ -109,7 +109,8 @@ def tidy_up():
         CATALOGUE[0]["id"] += 1
 
 
-threading.Thread(target=tidy_up, daemon=True).start()
+if not os.environ.get("ONE_THREAD"):
+    threading.Thread(target=tidy_up, daemon=True).start()
 if FAULT == "awaited" or os.environ.get("SERVER") == "asyncio":
     asyncio.run(serve_on_a_loop())
 else:

@@ -3,24 +3,36 @@
 import os
 import sys
 
+_folder = os.path.dirname(os.path.abspath(__file__))
 
-def _start_probe():
-    # type: () -> None
-    readings_file = os.environ.get("LOADLAB_PROBE_FILE")
-    if not readings_file:
-        return
+
+def _start_probe(readings_file):
+    # type: (str) -> None
     try:
         from loadlab_probe.output import report_problem
-    except SyntaxError:
-        return  # A Python too old even to say so.
+    except Exception:
+        return  # A Python too old or too different even to say so.
 
     try:
-        from loadlab_probe.recorder import start
+        from loadlab_probe.launch import launch
 
-        stacks_file, loaded_file = os.environ.get("LOADLAB_STACKS_FILE"), os.environ.get("LOADLAB_LOADED_FILE")
-        start(readings_file, stacks_file, loaded_file, os.environ.get("LOADLAB_PROJECT", "."))
+        launch(readings_file)
     except Exception as error:
-        report_problem(readings_file, "did not start, and needs CPython 3.8 or newer", error)
+        report_problem(readings_file, "did not start, and needs CPython 3.8 or newer: " + repr(error))
+
+
+def _start_in_private(readings_file):
+    # type: (str) -> None
+    """The probe gets its own copies of what it imports, as the service may have a `token.py` or `json.py` itself."""
+    path, before = sys.path[:], set(sys.modules)
+    library = os.path.dirname(os.__file__)
+    sys.path[:] = [_folder] + path[path.index(library) if library in path else 0 :]
+    try:
+        _start_probe(readings_file)
+    finally:
+        sys.path[:] = path
+        for name in set(sys.modules).difference(before, sys.builtin_module_names, ["uwsgi"]):
+            del sys.modules[name]
 
 
 def _import_hidden_module():
@@ -36,7 +48,7 @@ def _import_hidden_module():
         sys.modules.setdefault("sitecustomize", this)
 
 
-_start_probe()
-_folder = os.path.dirname(os.path.abspath(__file__))
 sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != _folder]
+if os.environ.get("LOADLAB_PROBE_FILE"):
+    _start_in_private(os.path.abspath(os.environ["LOADLAB_PROBE_FILE"]))
 _import_hidden_module()

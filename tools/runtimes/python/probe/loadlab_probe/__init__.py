@@ -1,1 +1,4 @@
-"""Records a Python service from a thread of its own. It imports neither threading nor asyncio, which gevent patches."""
+"""Records a Python service from a thread of its own.
+
+Everything is imported at the start, and functions that gevent patches are imported by name, before it can.
+"""

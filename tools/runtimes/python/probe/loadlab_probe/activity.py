@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dis
 import sys
-from types import BuiltinFunctionType, FrameType
+from types import BuiltinFunctionType
 
 from .sites import Site
 
@@ -26,10 +26,10 @@ IO_CALLS = ("read", "write", "open", "flush", "execute", "fetch", "commit", "que
 WAITING_MODULES = ("threading", "queue", "subprocess", "concurrent.futures", "multiprocessing", "asyncio")
 
 
-def callee(frame: FrameType, site: Site) -> str:
+def callee(site: Site) -> str:
     if site.callee is None:
         name = _called_name(site)
-        target = frame.f_globals.get(name)
+        target = site.globals.get(name)
         site.callee = target.__name__ if type(target) is BuiltinFunctionType else name
     return site.callee
 

@@ -6,19 +6,19 @@ import os
 import sys
 import time
 
+from .objects import attributes, known_threads
+
 # More than it takes to wake, find the interpreter locked, and wait again.
 RAN_SECONDS = 0.0003
 
 
-def _thread_cpu_seconds() -> dict[int, float]:
+def _thread_cpu_seconds(main_ident: int) -> dict[int, float]:
     """By thread ident. pthread_getcpuclockid could crash on a thread that has ended, so this asks by native id."""
     seconds: dict[int, float] = {}
-    threading = sys.modules.get("threading")
     if sys.platform == "linux":
-        main = getattr(threading, "_main_thread", None)
-        for ident, thread in list(getattr(threading, "_active", {}).items()):
-            # After a fork, the main thread still has its parent's id.
-            native_id = os.getpid() if thread is main else getattr(thread, "native_id", None)
+        # The threading module may not be loaded, and after a fork or under gevent it is wrong about the main thread.
+        others = {attributes(thread).get("_native_id"): ident for ident, thread in known_threads().items()}
+        for native_id, ident in {**others, os.getpid(): main_ident}.items():
             try:
                 if native_id:
                     seconds[ident] = time.clock_gettime(~native_id << 3 | 6)
@@ -30,16 +30,17 @@ def _thread_cpu_seconds() -> dict[int, float]:
 class Clocks:
     """Read before and after the short gap that leads up to a sample."""
 
-    def __init__(self) -> None:
-        self._now = self._before_gap = self._at_last_sample = _thread_cpu_seconds()
+    def __init__(self, main_ident: int) -> None:
+        self._main_ident = main_ident
+        self._now = self._before_gap = self._at_last_sample = _thread_cpu_seconds(self._main_ident)
         self._in_gap: dict[int, float] = {}
         self._has_any_run = False
 
     def open_gap(self) -> None:
-        self._at_last_sample, self._before_gap = self._now, _thread_cpu_seconds()
+        self._at_last_sample, self._before_gap = self._now, _thread_cpu_seconds(self._main_ident)
 
     def close_gap(self) -> None:
-        self._now = _thread_cpu_seconds()
+        self._now = _thread_cpu_seconds(self._main_ident)
         self._in_gap = {ident: now - self._before_gap.get(ident, 0) for ident, now in self._now.items()}
         self._has_any_run = any(map(self.has_run, self._in_gap))
 

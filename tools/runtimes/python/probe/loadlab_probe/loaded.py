@@ -4,35 +4,58 @@ from __future__ import annotations
 
 import os
 import sys
+from time import monotonic
 
 from .objects import attributes
 from .output import append_bytes
 
+LOOK_SECONDS = 0.3
+# Beside a busy thread each system call takes milliseconds, so a long list is worked off in turns.
+TURN_SECONDS = 0.02
+
 
 class LoadedFiles:
-    def __init__(self, path: str, start_folder: str) -> None:
+    def __init__(self, path: str) -> None:
+        self.due = 0.0
         self._path = path
-        self._start_folder = start_folder
+        self._start_folder = os.getcwd()
         self._names: set[str] = set()
-        # The probe's own files are no part of the service.
-        self._probe = os.path.join(os.path.realpath(os.path.dirname(os.path.dirname(__file__))), "")
-        self._written: set[str] = set()
+        self._real_folders: dict[str, str] = {}
+        # sitecustomize is the one module of the probe's that stays in sys.modules.
+        probe = os.path.dirname(os.path.dirname(__file__))
+        self._written = {os.path.realpath(os.path.join(probe, "sitecustomize.py"))}
 
-    def write_new(self) -> None:
-        names = _module_files() - self._names
-        files = {file for file in map(self._resolve, names) if file and not file.startswith(self._probe)}
+    def update(self) -> None:
+        began = monotonic()
+        if began < self.due:
+            return
+        # The user's own come first: they are last in this list.
+        libraries = (sys.prefix, sys.base_prefix)
+        names = sorted(_module_files() - self._names, key=lambda name: not name.startswith(libraries))
+        files = set()
+        end = monotonic() + TURN_SECONDS
+        while names and monotonic() < end:
+            self._names.add(names[-1])
+            files.add(self._resolve(names.pop()))
         lines = b"".join(os.fsencode(file) + b"\n" for file in sorted(files - self._written))
-        if not lines or append_bytes(self._path, lines):
-            self._names |= names
-            self._written |= files
+        if lines and not append_bytes(self._path, lines):
+            # As when the service has run out of descriptors. All that is not written is tried again.
+            self._names.clear()
+            files.clear()
+        self._written |= files
+        self.due = end + TURN_SECONDS if names else began + LOOK_SECONDS
 
-    def _resolve(self, name: str) -> str | None:
-        # A relative name, as uWSGI gives, dates from before the service could change its working folder.
+    def _resolve(self, name: str) -> str:
         path = os.path.join(self._start_folder, name)
-        if os.path.isfile(path):
+        # A relative name, as uWSGI gives, may date from before or after a change of the working folder.
+        if path != name and not os.path.exists(path):
+            path = os.path.abspath(name)
+        if os.path.islink(path):
             return os.path.realpath(path)
-        # A file inside a zip archive has no real path but through the archive's.
-        return os.path.realpath(name) if os.path.isabs(name) or os.path.isfile(name) else None
+        folder, file = os.path.split(path)
+        if folder not in self._real_folders:
+            self._real_folders[folder] = os.path.realpath(folder)
+        return os.path.join(self._real_folders[folder], file)
 
 
 def _module_files() -> set[str]:
@@ -40,4 +63,5 @@ def _module_files() -> set[str]:
     # A lazy module has its file before it is loaded, and changes its class once it is.
     lazy = attributes(sys.modules.get("importlib.util")).get("_LazyModule")
     files = (attributes(module).get("__file__") for module in modules if type(module) is not lazy)
-    return {file for file in files if type(file) is str}
+    # Some modules that were never a file have a word or "<stdin>" there.
+    return {file for file in files if type(file) is str and (os.path.isabs(file) or "." in file)}

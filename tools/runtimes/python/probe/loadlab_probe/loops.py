@@ -1,88 +1,64 @@
-"""The delay of asyncio's and uvloop's event loops."""
+"""Finds the event loops that serve requests: asyncio's, uvloop's and gevent's."""
 
 from __future__ import annotations
 
-from time import monotonic, thread_time
-from typing import TYPE_CHECKING
+import gc
+import sys
 
-from .routes import attributes, request_of
-from .sites import Site, Stack
-
-if TYPE_CHECKING:
-    from asyncio import AbstractEventLoop
-
-BEAT_SECONDS = 0.01
-
-
-def is_task(site: Site) -> bool:
-    return site.is_coroutine or (site.module, site.function) == ("asyncio.events", "_run")
-
-
-def _loop_of(stack: Stack) -> AbstractEventLoop | None:
-    """The loop that a thread runs. uvloop has no frames, so it is looked for in the function that started it."""
-    for frame, site in reversed(stack):
-        if "run_until_complete" in site.code.co_names or "run_forever" in site.code.co_names:
-            variables = dict(frame.f_locals)
-            held = attributes(variables.get("self"))
-            for value in (*variables.values(), *held.values()):
-                if hasattr(type(value), "call_soon_threadsafe") and value.is_running():
-                    loop: AbstractEventLoop = value
-                    return loop
-    return None
-
-
-class Heartbeat:
-    """A timer on the loop, which is late by as long as the loop is held up."""
-
-    def __init__(self, loop: AbstractEventLoop) -> None:
-        self.loop = loop
-        self._due = monotonic()
-        self._longest_delay = 0.0
-        self._busy_seconds = 0.0
-        self._cpu_seconds: float | None = None
-        self._reported_busy_seconds = 0.0
-        loop.call_soon_threadsafe(self._beat)
-
-    def _beat(self) -> None:
-        now, cpu_seconds = monotonic(), thread_time()
-        delay = max(0, now - self._due)
-        self._longest_delay = max(self._longest_delay, delay)
-        # Work between two beats shows in the CPU clock, and a blocking call in the delay. Timers round up to 1 ms.
-        worked = cpu_seconds - (self._cpu_seconds or cpu_seconds)
-        self._busy_seconds += max(worked, delay if delay > BEAT_SECONDS / 4 else 0)
-        self._due, self._cpu_seconds = now + BEAT_SECONDS, cpu_seconds
-        self.loop.call_later(BEAT_SECONDS, self._beat)
-
-    def read(self) -> tuple[float, float]:
-        """The longest delay and the busy time since the reading before, in seconds."""
-        held = max(0, monotonic() - self._due)
-        delay, self._longest_delay = max(self._longest_delay, held), 0
-        busy = max(0, self._busy_seconds + held - self._reported_busy_seconds)
-        self._reported_busy_seconds += busy
-        return delay, busy
+from . import uwsgi
+from .heartbeat import AsyncioHeartbeat, GeventHeartbeat, Heartbeat
+from .objects import attributes
+from .threads import Seen
 
 
 class Loops:
-    def __init__(self) -> None:
+    def __init__(self, main_ident: int) -> None:
         self.by_thread: dict[int, Heartbeat] = {}
+        self._main_ident = main_ident
+        self._searched_for_hub: set[int] = set()
         self._busy_seconds = 0.0
 
-    def notice(self, ident: int, stack: Stack, request: str | None) -> None:
+    def notice(self, seen: Seen) -> None:
         """The server's loop is on the main thread, or is seen to run a request. One that a handler runs is not."""
-        if ident in self.by_thread or not (request or stack[0][1].module in ("__main__", "runpy")):
+        if seen.ident in self.by_thread or (seen.request_at is None and seen.ident != self._main_ident):
             return
-        outside = stack[: next((at for at, (_, site) in enumerate(stack) if is_task(site)), None)]
-        loop = None if request_of(outside) else _loop_of(outside)
         try:
-            if loop:
-                self.by_thread[ident] = Heartbeat(loop)
-        except RuntimeError:
-            pass  # It has just been closed.
+            if seen.loop is not None:
+                self.by_thread[seen.ident] = AsyncioHeartbeat(seen.loop)
+            elif _serves_with_gevent(seen) and seen.ident not in self._searched_for_hub:
+                self._searched_for_hub.add(seen.ident)
+                self.by_thread[seen.ident] = GeventHeartbeat(_hub_of(seen.ident))
+        except (AttributeError, RuntimeError):
+            pass  # It has just been closed, there is no hub, or gevent is older than 21.1.
+
+    def runs_request(self, seen: Seen) -> bool:
+        """Whether the thread's request is in a coroutine or a greenlet, so that a loop of some kind runs it."""
+        if seen.request_at is None:
+            return False
+        is_greenlet = seen.ident == self._main_ident and not seen.is_launched and not uwsgi.worker_threads()
+        return is_greenlet or any(site.is_task for site in seen.stack[: seen.request_at + 1])
 
     def figures(self) -> dict[str, object]:
-        self.by_thread = {ident: beat for ident, beat in self.by_thread.items() if beat.loop.is_running()}
+        for beat in self.by_thread.values():
+            beat.is_wanted = beat.is_running()
+        self.by_thread = {ident: beat for ident, beat in self.by_thread.items() if beat.is_wanted}
         if not self.by_thread:
             return {}
         delays, busy = zip(*(beat.read() for beat in self.by_thread.values()))
         self._busy_seconds += max(busy)
         return {"loopDelayMs": round(max(delays) * 1000), "loopBusySeconds": round(self._busy_seconds, 4)}
+
+
+def _serves_with_gevent(seen: Seen) -> bool:
+    root = seen.stack[0].module
+    if uwsgi.has_option("gevent"):
+        return uwsgi.is_worker() and (root == "gevent.hub" or seen.request_at is not None)
+    return root.startswith("gevent.") and root != "gevent.threadpool" and "gevent.baseserver" in sys.modules
+
+
+def _hub_of(ident: int) -> object:
+    """gevent tells only a thread itself which hub it has. This searches the whole heap, and so is done once."""
+    kind = attributes(sys.modules.get("gevent.hub")).get("Hub")
+    kinds = [kind, *kind.__subclasses__()] if kind else []
+    hubs = (value for value in gc.get_referrers(*kinds) if any(type(value) is each for each in kinds))
+    return next((hub for hub in hubs if hub.thread_ident == ident and hub.loop is not None), None)

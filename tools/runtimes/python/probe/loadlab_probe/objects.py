@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from types import GetSetDescriptorType, MemberDescriptorType, ModuleType
 from typing import Any
 
@@ -19,3 +20,13 @@ def attributes(value: object) -> dict[str, Any]:
             held = getter.__get__(value)
             return held if type(held) is dict else {}
     return {}
+
+
+def defines(value: object, name: str) -> bool:
+    """Whether the object's class, or one that it inherits from, has this attribute."""
+    return any(name in _class_body(kind) for kind in _ancestors(type(value)))
+
+
+def known_threads() -> dict[int, object]:
+    """The threading module's Thread objects, by ident."""
+    return dict(attributes(sys.modules.get("threading")).get("_active", {}))

@@ -1,26 +1,36 @@
+"""The probe's files."""
+
+from __future__ import annotations
+
 import json
-import os
-import time
+from os import O_APPEND, O_CREAT, O_WRONLY, close, getpid, write
+from os import open as open_file
+from time import time
 
-
-def append(path: str, record: "dict[str, object]") -> int:
-    line = json.dumps({**record, "pid": os.getpid(), "runtime": "python"}, separators=(",", ":")) + "\n"
-    return append_bytes(path, line.encode())
+from .borrowed import blocking
 
 
 def append_bytes(path: str, lines: bytes) -> int:
     """In one write, as all processes of the service share the file. Gives the bytes written."""
     try:
-        with open(path, "ab", buffering=0) as file:
-            return file.write(lines)
+        file = blocking(open_file, path, O_WRONLY | O_APPEND | O_CREAT, 0o666)
+        try:
+            return blocking(write, file, lines)
+        finally:
+            blocking(close, file)
     except OSError:
         # A full disk or a missing folder must not fail the service, and there is nowhere left to say so.
         return 0
 
 
-def append_reading(path: str, figures: "dict[str, object]") -> None:
-    append(path, {"probe": 1, "timeMs": round(time.time() * 1000), **figures})
+def append(path: str, record: dict[str, object]) -> int:
+    line = json.dumps({**record, "pid": getpid(), "runtime": "python"}, separators=(",", ":")) + "\n"
+    return append_bytes(path, line.encode())
 
 
-def report_problem(path: str, what: str, why: Exception) -> None:
-    append_reading(path, {"problem": "The Python probe " + what + ": " + repr(why)})
+def append_reading(path: str, figures: dict[str, object]) -> None:
+    append(path, {"probe": 1, "timeMs": round(time() * 1000), **figures})
+
+
+def report_problem(path: str, what: str) -> None:
+    append_reading(path, {"problem": "The Python probe " + what})

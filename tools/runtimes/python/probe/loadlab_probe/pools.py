@@ -1,11 +1,14 @@
-"""The pool of threads that serves requests. It is found at the root of a thread that was seen to serve one."""
+"""The pool of threads that serves requests. It is found through the Thread object of one that was seen to serve one."""
 
 from __future__ import annotations
 
 import sys
 from typing import Any, Callable
 
-from .sites import Stack
+from . import uwsgi
+from .objects import attributes, known_threads
+from .sites import Site
+from .threads import Seen
 
 # Gives the threads that a pool has, the most that it may have, and the work that waits for one.
 Gauge = Callable[[], "tuple[int, int, int | None]"]
@@ -13,18 +16,18 @@ Gauge = Callable[[], "tuple[int, int, int | None]"]
 ROOT_FRAMES = 5
 
 
-def _executor(variables: dict[str, Any]) -> Gauge:
-    reference = variables["executor_reference"]
+def _executor(thread: dict[str, Any]) -> Gauge:
+    reference = thread["_args"][0]
     return lambda: (len(reference()._threads), reference()._max_workers, reference()._work_queue.qsize())
 
 
-def _waitress(variables: dict[str, Any]) -> Gauge:
-    dispatcher = variables["self"]
+def _waitress(thread: dict[str, Any]) -> Gauge:
+    dispatcher = thread["_target"].__self__
     return lambda: (len(dispatcher.threads), len(dispatcher.threads), len(dispatcher.queue))
 
 
-def _anyio(variables: dict[str, Any]) -> Gauge:
-    workers, loop = variables["self"].workers, variables["self"].loop
+def _anyio(thread: dict[str, Any]) -> Gauge:
+    workers, loop = thread["workers"], thread["loop"]
     of_loop = sys.modules["anyio.lowlevel"]._run_vars[loop]
     (limiter,) = (value for value in list(of_loop.values()) if hasattr(value, "total_tokens"))
     return lambda: (len(workers), int(limiter.total_tokens), len(limiter._wait_queue))
@@ -37,17 +40,16 @@ POOLS = {
     ("anyio._backends._asyncio", "run"): _anyio,
 }
 # These are other projects' private fields. If they change, the pool's size is left out.
-UNREADABLE = (AttributeError, KeyError, OverflowError, TypeError, ValueError)
+UNREADABLE = (AttributeError, LookupError, OverflowError, TypeError, ValueError)
 
 
-def _worker_frame(stack: Stack) -> int | None:
-    """Where in the stack a pool's thread takes its work."""
-    return next((at for at, (_, site) in enumerate(stack[:ROOT_FRAMES]) if (site.module, site.function) in POOLS), None)
+def _kind_of_pool(stack: list[Site]) -> tuple[str, str] | None:
+    return next((key for key in ((site.module, site.function) for site in stack[:ROOT_FRAMES]) if key in POOLS), None)
 
 
-def has_work(stack: Stack) -> bool:
-    return _worker_frame(stack) is not None and any(
-        site.own or (site.module, site.function) == ("concurrent.futures.thread", "run") for _, site in stack
+def has_work(stack: list[Site]) -> bool:
+    return _kind_of_pool(stack) is not None and any(
+        site.own or (site.module, site.function) == ("concurrent.futures.thread", "run") for site in stack
     )
 
 
@@ -56,21 +58,21 @@ class Pool:
         self._gauge: Gauge | None = None
         self._has_served = False
 
-    def notice(self, stack: Stack) -> None:
-        """Takes the stack of a thread that is serving a request."""
+    def notice(self, seen: Seen) -> None:
+        """Takes a thread that is serving a request."""
         self._has_served = True
         if self._gauge:
             return
-        at = _worker_frame(stack)
-        if at is not None:
-            frame, site = stack[at]
+        kind = _kind_of_pool(seen.stack)
+        threads = uwsgi.worker_threads() or int(seen.is_launched)
+        if kind:
             try:
-                self._gauge = POOLS[site.module, site.function](frame.f_locals)
+                self._gauge = POOLS[kind](attributes(known_threads()[seen.ident]))
             except UNREADABLE:
                 self._gauge = None
-        elif stack[0][1].module in ("__main__", "runpy") and "gevent" not in sys.modules:
-            # The main thread serves one request at a time, and the others wait where only the kernel sees them.
-            self._gauge = lambda: (1, 1, None)
+        elif threads:
+            # Requests beyond those wait where only the kernel sees them.
+            self._gauge = lambda: (threads, threads, None)
 
     def figures(self, busy: int) -> dict[str, object]:
         try:

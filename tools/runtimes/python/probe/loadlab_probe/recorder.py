@@ -1,89 +1,77 @@
-"""The probe's thread."""
+"""What the probe's thread does, and when."""
 
 from __future__ import annotations
 
 import os
 import sys
-import warnings
-from _thread import start_new_thread
-from time import monotonic, sleep, thread_time
+from time import monotonic, thread_time
 
+from . import uwsgi
 from .loaded import LoadedFiles
 from .output import append_reading, report_problem
 from .process import Collector, process_figures
 from .sites import Sites
 from .stacks_file import StacksFile
 from .survey import Survey
+from .thread import ProbeThread
 
 LAUNCHERS = {"pip", "pip3", "pipx", "pipenv", "poetry", "pdm", "hatch", "tox", "nox", "conda"}
 START_AFTER_SECONDS = 0.1
 READING_SECONDS = 0.5
-LOADED_SECONDS = 0.3
 SAMPLE_SECONDS = 0.08
 # With many threads a sample costs more, and so they are taken less often.
 MOST_CPU_SHARE = 0.01
 
 
-def start(readings_file: str, stacks_file: str | None, loaded_file: str | None, project: str) -> None:
-    # Resolved now, as the service may change its working folder.
-    readings_file = os.path.abspath(readings_file)
-    stacks_file = stacks_file and os.path.abspath(stacks_file)
-    loaded_file = loaded_file and os.path.abspath(loaded_file)
-    start_folder = os.getcwd()
-    sites = Sites(project)
-    collector = Collector()
+class Recorder:
+    """Made as Python starts, before the service can change its variables or its working folder."""
 
-    def run() -> None:
+    def __init__(self, readings_file: str) -> None:
+        self.readings_file = readings_file
+        stacks_file, loaded_file = os.environ.get("LOADLAB_STACKS_FILE"), os.environ.get("LOADLAB_LOADED_FILE")
+        self._stacks_file = stacks_file and os.path.abspath(stacks_file)
+        self._loaded = LoadedFiles(os.path.abspath(loaded_file)) if loaded_file else None
+        self._sites = Sites(os.environ.get("LOADLAB_PROJECT", "."))
+        self._collector = Collector()
+
+    def write_reading(self, figures: dict[str, object]) -> None:
+        append_reading(self.readings_file, {**process_figures(), **figures})
+
+    def run(self, thread: ProbeThread, main_ident: int) -> None:
         try:
-            sleep(START_AFTER_SECONDS)
-            if not _is_launcher():
-                stacks = StacksFile(stacks_file) if stacks_file else None
-                loaded = LoadedFiles(loaded_file, start_folder) if loaded_file else None
-                _record(readings_file, stacks, loaded, Survey(sites), collector)
+            if thread.pause(START_AFTER_SECONDS):
+                self._record(thread, main_ident)
         except Exception as error:
-            report_problem(readings_file, "stopped recording", error)
+            report_problem(self.readings_file, f"stopped recording: {error!r}")
 
-    def start_thread() -> None:
-        collector.pause_seconds = 0
-        # Unknown to the threading module, so nothing waits for it or counts it.
-        start_new_thread(run, ())
-
-    start_thread()
-    if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_child=start_thread)
-        # The warning would be about the probe's thread, which holds no lock that a child needs.
-        warnings.filterwarnings("ignore", r"This process .* is multi-threaded", DeprecationWarning)
+    def _record(self, thread: ProbeThread, main_ident: int) -> None:
+        if _is_launcher():
+            return
+        survey = Survey(self._sites, main_ident, lambda what: report_problem(self.readings_file, what))
+        stacks = StacksFile(self._stacks_file) if self._stacks_file else None
+        reading_due = sample_due = monotonic()
+        while True:
+            if uwsgi.is_unhooked():
+                report_problem(self.readings_file, "cannot follow pyuwsgi's workers unless its own command starts it.")
+                return
+            if self._loaded:
+                self._loaded.update()
+            if monotonic() >= min(sample_due, reading_due):
+                cpu_before = thread_time()
+                samples = survey.take()
+                cost = thread_time() - cpu_before
+                sample_due = monotonic() + (max(SAMPLE_SECONDS, cost / MOST_CPU_SHARE) if stacks else READING_SECONDS)
+                if stacks:
+                    stacks.add(samples)
+            if monotonic() >= reading_due:
+                reading_due = max(reading_due + READING_SECONDS, monotonic() + READING_SECONDS / 2)
+                paused = round(self._collector.pause_seconds(), 4)
+                self.write_reading({**survey.figures(), "gcPauseSeconds": paused})
+            due = min(sample_due, reading_due, self._loaded.due if self._loaded else reading_due)
+            if not thread.pause(due - monotonic()):
+                return
 
 
 def _is_launcher() -> bool:
     module = getattr(sys.modules["__main__"], "__package__", None)
     return (module or os.path.basename("".join(sys.argv[:1]))).split(".")[0] in LAUNCHERS
-
-
-def _record(
-    readings_file: str, stacks: StacksFile | None, loaded: LoadedFiles | None, survey: Survey, collector: Collector
-) -> None:
-    reading_due = loaded_due = monotonic()
-    has_failed = False
-    while True:
-        if loaded and monotonic() >= loaded_due:
-            loaded_due = monotonic() + LOADED_SECONDS
-            loaded.write_new()
-        cpu_before = thread_time()
-        try:
-            samples = survey.take()
-        except Exception as error:
-            # The threads run on while they are read, and their variables can hold anything.
-            if not has_failed:
-                report_problem(readings_file, "missed a sample", error)
-            samples, has_failed = [], True
-        cost = thread_time() - cpu_before
-        if stacks:
-            stacks.add(samples)
-        if monotonic() >= reading_due:
-            reading_due = max(reading_due + READING_SECONDS, monotonic() + READING_SECONDS / 2)
-            figures = {**process_figures(), **survey.figures(), "gcPauseSeconds": round(collector.pause_seconds, 4)}
-            append_reading(readings_file, figures)
-        pause = max(SAMPLE_SECONDS, cost / MOST_CPU_SHARE) if stacks else READING_SECONDS
-        due = min(reading_due, loaded_due) if loaded else reading_due
-        sleep(max(0, min(pause, due - monotonic())))

@@ -5,44 +5,37 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from .sites import Stack
+from .objects import attributes
 
 MOST_ROUTES = 200
-ID_SEGMENT = r"(?i)(?<=/)(\d+|(?=[^/]*\d)([\da-f-]{8,}|[\w-]{20,}))(?=/|$)"
+ID_SEGMENT = re.compile(r"(?i)(?<=/)(\d+|(?=[^/]*\d)([\da-f-]{8,}|[\w-]{20,}))(?=/|$)")
 
 
-def request_of(stack: Stack) -> str | None:
-    """As in "GET /orders/17". It reads no property, which would run the service's code on the probe's thread."""
-    for frame, site in stack:
-        method = path = None
-        if "environ" in site.arguments or "start_response" in site.arguments:
-            for environ in map(frame.f_locals.get, site.arguments):
-                if type(environ) is dict and "REQUEST_METHOD" in environ:
-                    method, path = environ["REQUEST_METHOD"], environ.get("PATH_INFO")
-        elif "scope" in site.arguments:
-            scope = frame.f_locals.get("scope")
-            if type(scope) is dict:
-                method, path = scope.get("method"), scope.get("path")
-        elif site.function.startswith("do_") and "self" in site.arguments:
-            handler = attributes(frame.f_locals.get("self"))
-            method, path = handler.get("command"), handler.get("path")
-        elif "request" in site.arguments:
-            request = attributes(frame.f_locals.get("request"))
-            # Starlette's request has a scope, aiohttp's a named tuple, and Django's plain attributes.
-            message: Any = request.get("_message")
-            fields = request.get("scope") or (message._asdict() if hasattr(message, "_asdict") else request)
-            if type(fields) is dict:
-                method, path = fields.get("method"), fields.get("path")
-        if isinstance(method, str) and isinstance(path, str):
-            return f"{method} {path}"
+def is_handler(function: str, arguments: tuple[str, ...]) -> bool:
+    """Whether its signature alone shows that a function serves a request."""
+    return "start_response" in arguments or (function.startswith("do_") and function[3:].isupper())
+
+
+def request_argument(function: str, arguments: tuple[str, ...]) -> str | None:
+    """The argument that may hold a request."""
+    if "start_response" in arguments[1:]:
+        return arguments[arguments.index("start_response") - 1]
+    names = ("self",) if is_handler(function, arguments) else ("environ", "scope", "request")
+    return next((name for name in names if name in arguments), None)
+
+
+def request_in(value: Any) -> str | None:
+    """As in "GET /orders/17"."""
+    fields = value if type(value) is dict else attributes(value)
+    # Starlette's request has a scope, aiohttp's a named tuple, and Django's and http.server's plain attributes.
+    if type(fields.get("scope")) is dict:
+        fields = fields["scope"]
+    elif type(fields.get("_message")).__name__ == "RawRequestMessage":
+        fields = dict(zip(("method", "path"), fields["_message"]))
+    for method, path in (("REQUEST_METHOD", "PATH_INFO"), ("method", "path"), ("command", "path")):
+        if type(fields.get(method)) is str and type(fields.get(path)) is str:
+            return f"{fields[method]} {fields[path]}"
     return None
-
-
-def attributes(value: object) -> dict[str, Any]:
-    try:
-        return dict(object.__getattribute__(value, "__dict__"))
-    except AttributeError:
-        return {}
 
 
 class Routes:
@@ -50,7 +43,7 @@ class Routes:
         self._known: set[str] = set()
 
     def fold(self, request: str) -> str | None:
-        route = re.sub(ID_SEGMENT, ":id", request.partition("?")[0])
+        route = ID_SEGMENT.sub(":id", request.partition("?")[0])
         if len(self._known) < MOST_ROUTES:
             self._known.add(route)
         return route if route in self._known else None

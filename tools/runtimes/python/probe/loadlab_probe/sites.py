@@ -4,37 +4,50 @@ from __future__ import annotations
 
 import os
 import sys
-from types import FrameType
-from typing import List, Tuple
+from operator import methodcaller
+
+from .routes import is_handler, request_argument
+from .snapshot import Place, Readers
+from .variables import can_read
 
 MOST_SITES = 20_000
 PACKAGE_FOLDERS = {"site-packages", "dist-packages", "__pypackages__"}
 COROUTINE_FLAGS = 0x80 | 0x200
+# A function's first instructions, which make its cells, come before any of its lines.
+ENTRY_BYTES = 16
 COMPREHENSIONS = {"<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>"}
 
 
 class Site:
     """One instruction of one function."""
 
-    def __init__(self, frame: FrameType, file: str | None, own: bool) -> None:
-        self.code = code = frame.f_code
-        self.offset = frame.f_lasti
-        self.module = str(frame.f_globals.get("__name__"))
+    def __init__(self, place: Place, file: str | None, own: bool) -> None:
+        code, self.offset, line, self.globals = place
+        self.code = code
+        module = self.globals.get("__name__")
+        self.module = module if type(module) is str else ""
         self.function = code.co_name
         self.arguments = code.co_varnames[: code.co_argcount]
         self.is_coroutine = bool(code.co_flags & COROUTINE_FLAGS)
+        self.is_task = self.is_coroutine or (self.module, self.function) == ("asyncio.events", "_run")
+        self.is_handler = is_handler(self.function, self.arguments)
+        self.is_entry = self.offset <= ENTRY_BYTES and line in (None, code.co_firstlineno)
+        self._argument = request_argument(self.function, self.arguments)
+        self.runs_loop = not self._argument and not {"run_until_complete", "run_forever"}.isdisjoint(code.co_names)
         self.own = own
         parts = getattr(code, "co_qualname", code.co_name).split(".")
         name = ".".join(part for part in parts if part != "<locals>" and part not in COMPREHENSIONS)
-        self.row = (name or code.co_name, file, frame.f_lineno or None, own)
+        self.row = (name or code.co_name, file, line or None, own)
         # Filled in if a thread is found to stand here.
         self.callee: str | None = None
         # How many more times a thread that stood here was blocked than running.
         self.blocked_lead = 0
 
-
-# Root first.
-Stack = List[Tuple[FrameType, Site]]
+    def reader(self) -> methodcaller | None:
+        """What to take from the variables of a frame that stands here: all of them, a request, or nothing."""
+        if not (self._argument or self.runs_loop) or not can_read(self.code, self.offset):
+            return None
+        return methodcaller("get", self._argument) if self._argument else methodcaller("copy")
 
 
 class Sites:
@@ -46,25 +59,28 @@ class Sites:
         self._libraries = tuple(os.path.join(os.path.realpath(folder), "") for folder in libraries)
         self._sites: dict[tuple[int, int], Site] = {}
         self._files: dict[str, tuple[str | None, bool]] = {}
+        self.readers: Readers = {}
 
-    def stack(self, leaf: FrameType) -> Stack:
+    def at(self, place: Place) -> Site:
+        code, offset = place[:2]
+        # A site keeps its code alive, so the id stays unique.
+        key = (id(code), offset)
+        site = self._sites.get(key)
+        if site is None:
+            name = code.co_filename
+            if name not in self._files:
+                self._files[name] = self._describe(name)
+            site = self._sites[key] = Site(place, *self._files[name])
+            reader = site.reader()
+            if reader:
+                self.readers[key] = reader
+        return site
+
+    def forget_if_full(self) -> None:
         if len(self._sites) > MOST_SITES:
+            self.readers.clear()
             self._sites.clear()
             self._files.clear()
-        stack = []
-        frame: FrameType | None = leaf
-        while frame is not None:
-            # A site keeps its code alive, so the id stays unique.
-            key = (id(frame.f_code), frame.f_lasti)
-            site = self._sites.get(key)
-            if site is None:
-                name = frame.f_code.co_filename
-                if name not in self._files:
-                    self._files[name] = self._describe(name)
-                site = self._sites[key] = Site(frame, *self._files[name])
-            stack.append((frame, site))
-            frame = frame.f_back
-        return stack[::-1]
 
     def _describe(self, name: str) -> tuple[str | None, bool]:
         if name.startswith("<"):
