@@ -38,6 +38,21 @@ test('the requests that k6 sends again count as failures', async (t) => {
   assert.ok(Math.abs(run.summary.unanswered - counts.harmed) <= 2, `${run.summary.unanswered} of ${counts.harmed}`);
 });
 
+// Three are too few for their timings alone to be certain.
+const loads = {
+  'one request': { route: '/orders', users: 1, loops: 60 },
+  'a flow': { flows: [{ steps: [{ route: '/orders' }] }], users: 1, loops: 60 },
+  "a user's script": { k6: 'own.js' },
+};
+for (const [name, load] of Object.entries(loads)) {
+  test(`the script's clock proves a rare resend, under ${name}`, async (t) => {
+    const { url, counts } = await serverThat(t, 20, drop);
+    const { run } = await gated(t, { url, ...load, budget: users.budget }, { 'own.js': script({ iterations: 60 }) });
+    const { unanswered } = run.summary;
+    assert.ok(unanswered >= 1 && unanswered <= counts.harmed, `${unanswered} of ${counts.harmed}`);
+  });
+}
+
 test('a server that closes idle connections drops nothing', async (t) => {
   const { url } = await recordingServer(t, ({ socket }, response) => {
     clearTimeout(socket.idle);
@@ -93,13 +108,10 @@ for (const [name, text] of Object.entries(verdicts)) {
 }
 
 test('steps that got no load leave a budget for each label unknown', async (t) => {
-  const { url, received } = await recordingServer(t);
-  const flows = Array.from({ length: 1000 }, (_, id) => ({
-    name: `F${id}`,
-    steps: [{ name: `S${id}`, route: `/ok/${id}` }],
-  }));
-  const { exitCode, stderr } = await gated(t, { url, rate: 20, duration: '2s', budget: ['*:p95<5s'], flows });
-  const sent = new Set(received.map((request) => request.url).filter((path) => path.startsWith('/ok/')));
-  assert.match(stderr, new RegExp(`${1000 - sent.size} steps got no load`));
+  const { url } = await recordingServer(t);
+  const stepsOf = (id) => ['Open', 'Close'].map((action) => ({ name: `${action} ${id}`, route: `/ok/${id}` }));
+  const flows = Array.from({ length: 50 }, (_, id) => ({ name: `Flow ${id}`, steps: stepsOf(id) }));
+  const { exitCode, stderr, run } = await gated(t, { url, rate: 5, duration: '2s', budget: ['*:p95<5s'], flows });
+  assert.match(stderr, new RegExp(`${100 - run.labels.length} steps got no load`));
   assert.equal(exitCode, 3, stderr);
 });
