@@ -23,8 +23,11 @@ export interface SampleBlock {
 
 export interface RecordedLabel {
   name: string;
-  /** Only samples of the kind `request` enter a run's summary. One name can occur with several kinds. */
-  kind: Label['kind'];
+  /**
+   * Only samples of the kind `request` enter a run's summary. One name can occur with several kinds.
+   * `untimed` is a successful request without a response time, whose sample's latency means nothing.
+   */
+  kind: Label['kind'] | 'untimed';
   /** Where the name is a URL or a path, and the file tells its HTTP method. */
   method?: string | undefined;
   /** By the user's choice. Its samples stay until the run is narrowed, since others are told by them. */

@@ -11,6 +11,7 @@ import { generatorOf, machineUseOf } from './generator.js';
 import { withReplies } from './samples/errors.js';
 import { burstsOf } from './samples/gaps.js';
 import { measureSamples } from './samples/measure.js';
+import { withUntimed } from './samples/untimed.js';
 import { serverFiguresOf } from './server.js';
 import { abandonedIn, givenBy, type RunSources } from './sources.js';
 import { labelsWithRecovery, spikeOf } from './spike.js';
@@ -58,7 +59,7 @@ export function analyzeRun(sources: RunSources & { budgets: Budget[]; stacks?: S
   // What the server and the load generator's machine did meanwhile, and what follows from all three.
   const figures = serverFiguresOf(sources, buckets, clock);
   const machine = machineUseOf(facts, clock);
-  const run: Run = {
+  const timed: Run = {
     ...givenBy(sources),
     startedAt: new Date(clock.originMs).toISOString(),
     summary,
@@ -78,6 +79,7 @@ export function analyzeRun(sources: RunSources & { budgets: Budget[]; stacks?: S
     ),
     episodes,
   };
+  const run = withUntimed(timed, measured.untimedRows);
 
   // How far to trust it.
   const warnings = runWarningsOf({ run, recording, measured, model });

@@ -27,7 +27,7 @@ const requestsOf = (runs: readonly Run[]) => sum(runs.map(({ summary }) => summa
 const rateOf = (runs: readonly Run[]) => requestsOf(runs) / sum(runs.map(({ summary }) => summary.durationSeconds!));
 const latencyOf = (runs: readonly Run[]) => mean(runs.map(({ summary }) => summary.latencyMs.succeeded!.mean));
 const sampledRunsOf = (variant: Variant) =>
-  cleanRunsOf(variant).filter(({ stacks, summary }) => stacks && summary.succeeded > 0);
+  cleanRunsOf(variant).filter(({ stacks, summary }) => stacks && summary.latencyMs.succeeded);
 
 function costsOf({ stacks, summary }: Run): Cost[] {
   const { frames, stacks: paths, samples } = stacks!;

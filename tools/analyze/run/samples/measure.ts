@@ -20,7 +20,9 @@ export function measureSamples(
 ) {
   const window = windowOf(recording);
   const tallies = tallySamples(recording, window);
-  const [rows, urlRows] = [labelRowsOf(tallies), urlRowsOf(tallies)];
+  const isUntimed = (index: number) => recording.labels[index]!.kind === 'untimed';
+  const timed = tallies.filter((_, index) => !isUntimed(index));
+  const [rows, urlRows] = [labelRowsOf(timed), urlRowsOf(timed)];
   const requestRows = rows.filter((row) => row.kind === 'request');
   if (requestRows.length === 0) return null;
 
@@ -51,6 +53,7 @@ export function measureSamples(
     ...whole,
     engineDurationMs,
     requestRows,
+    untimedRows: labelRowsOf(tallies.filter((_, index) => isUntimed(index))),
     clock,
     traffic,
     /** What the plan counts: requests, or those with which journeys begin. */

@@ -21,7 +21,8 @@ export function tallySamples(recording: Recording, window: Window) {
       lastStartMs: -Infinity,
       lastEndMs: -Infinity,
     };
-    return { name, kind, method, receivedBytes, sentBytes, indexes: [index], ...nothingYet };
+    const shownKind = kind === 'untimed' ? 'request' : kind;
+    return { name, kind: shownKind, method, receivedBytes, sentBytes, indexes: [index], ...nothingYet };
   });
   const causes = labels.map((): (CauseTally | undefined)[] => []);
   // With the last block first, the latest times seldom change, which the processor can predict.

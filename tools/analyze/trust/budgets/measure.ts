@@ -48,6 +48,7 @@ function figureIn(scope: Scope, { metric, label }: Budget, budgets: readonly Bud
   const { run, counts } = scope;
   if (isLatencyMetric(metric)) {
     const figures = counts.latencyMs.succeeded;
+    if (!figures && counts.succeeded > 0) return unknown('Its requests have no response time.');
     if (!figures) return missed('Every request failed.');
     if (figures[metric] === Infinity) return overAnyLimit(metric, scope);
     if (counts.errorRate! <= toleratedFailures(budgets, label)) return figures[metric];
