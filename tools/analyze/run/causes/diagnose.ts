@@ -8,7 +8,7 @@ import { concurrencyLimit } from './limit.js';
 import { lockContention } from './lock.js';
 import { eventLoopBlocked } from './loop.js';
 import { memoryPressure } from './memory.js';
-import { type Observed, recorded } from './observed.js';
+import { notWatchedInWords, type Observed, recorded, wasWatched } from './observed.js';
 import { queueing } from './queueing.js';
 import { remedyOf } from './remedies.js';
 import { starvation } from './starvation.js';
@@ -43,6 +43,7 @@ function nothingFound(observed: Observed): Finding {
     ...(peakQueue === null ? [] : [`The thread pool's queue ${queue}.`]),
     ...(peakCpu === null ? [] : [`The server's CPU peaked at ${percent(peakCpu / 100)}.`]),
     ...(server ? [] : ['Without server figures, a queue that stood for the whole run would not show.']),
+    ...(server && !wasWatched(observed) ? [notWatchedInWords] : []),
   ];
   if (summary.errorRate! < 0.01) return { headline, evidence };
   return {

@@ -11,7 +11,9 @@ import {
   type Observed,
   recorded,
   secondsOf,
+  takersOf,
   typicalIn,
+  wasWatched,
 } from './observed.js';
 import { ceilingOf, delayEvidence } from './queueing.js';
 
@@ -30,15 +32,7 @@ function limitOf(observed: Observed, stretches: Stretch[]) {
   return { ceiling, serviceMs, sawCalm, slots: Math.round((ceiling * serviceMs) / 1000) };
 }
 
-/** The causes that the server's figures cover too little of the time to rule out. An event loop has no pool to starve. */
-function rivalsOf(observed: Observed, stretches: Stretch[]) {
-  const covers = (series: Series) => typicalIn(series, stretches) !== null;
-  const threads = [observed.standingQueue, recorded(observed, 'busy-workers'), recorded(observed, 'loop-busy')];
-  return [
-    ...(covers(recorded(observed, 'cpu')) ? [] : (['cpu-saturation'] as const)),
-    ...(threads.some(covers) ? [] : (['thread-pool-starvation'] as const)),
-  ];
-}
+const covers = (stretches: Stretch[]) => (series: Series) => typicalIn(series, stretches) !== null;
 
 /** Threads stand at a semaphore, or wait for something from a pool. */
 export const waitsForPlace = (observed: Observed, bucket: number) =>
@@ -50,7 +44,9 @@ function levelsOff(subject: Observed, delay: Stretch[]): boolean {
     hasStandingQueue(subject, bucket) ||
     isCpuFull(subject, bucket) ||
     (!subject.threads && subject.machine?.isFull[bucket]);
-  if (delay.length === 0 || rivalsOf(subject, delay).length > 1 || mostOf(delay, isBusy)) return false;
+  // A full pool or a blocked loop looks the same from outside.
+  const isRuledOut = wasWatched(subject) && takersOf(subject).some(covers(delay));
+  if (delay.length === 0 || !isRuledOut || mostOf(delay, isBusy)) return false;
   return limitOf(subject, delay).slots >= 1;
 }
 
@@ -93,7 +89,7 @@ function explain(observed: Observed, stretches: Stretch[]): Finding {
     'Look for a connection pool, a semaphore or a lock.';
   return {
     headline: `A fixed concurrency limit of ${size}${subject.label === undefined ? '' : ` on ${named(subject.label)}`}`,
-    unless: rivalsOf(subject, stretches)[0] ?? null,
+    unless: covers(stretches)(recorded(subject, 'cpu')) ? null : 'cpu-saturation',
     evidence: [...delayEvidence(subject, stretches), fit],
   };
 }

@@ -19,6 +19,8 @@ export interface Seen extends ServerFigures, Pick<Run, 'summary' | 'timeline' | 
   unloadedMs: number;
   /** Null without stacks. */
   threads: Threads[] | null;
+  /** A probe, or the runner for it, said that something of the service went unwatched. */
+  hasProbeProblem?: boolean;
   label?: string;
   /** The labels with the most time, each as if it were the whole run. */
   byLabel: Observed[];
@@ -50,6 +52,20 @@ export function lasting(observed: Observed, shows: (observed: Observed, bucket: 
 export function recorded(figures: ServerFigures, role: Role): Series {
   return valuesOf(figures, role) ?? [];
 }
+
+/** The figures of whatever takes requests: a pool of threads, or an event loop. */
+export const takersOf = (observed: Observed): Series[] => [
+  observed.standingQueue,
+  recorded(observed, 'busy-workers'),
+  recorded(observed, 'loop-busy'),
+  recorded(observed, 'loop-delay'),
+];
+
+/** Only of a service that was watched where it serves requests does it mean anything that nothing showed. */
+export const wasWatched = (observed: Observed) =>
+  !observed.hasProbeProblem && takersOf(observed).some((series) => known(series).length > 0);
+
+export const notWatchedInWords = 'Not all the threads or event loops that serve requests were watched.';
 
 /** A busy, healthy pool has a queue too, but clears it far sooner than this. */
 const longQueueSeconds = 0.05;

@@ -3,7 +3,7 @@ import { highest, known, mean, median } from '../../numbers.js';
 import { longestOf, mostOf, type Stretch, within } from '../../stretches.js';
 import { offeredRates } from '../timeline.js';
 import type { Cause } from './cause.js';
-import { latencyEvidence, type Observed, recorded, typicalIn } from './observed.js';
+import { latencyEvidence, notWatchedInWords, type Observed, recorded, typicalIn, wasWatched } from './observed.js';
 
 /** The rate at which answers levelled off although more was asked; null when they did not. */
 export function ceilingOf({ timeline, model }: Observed, stretches: Stretch[]): number | null {
@@ -60,6 +60,9 @@ export const queueing: Cause = {
   rule: ({ delay }, unexplained) => unexplained(delay),
   explain: (observed, stretches) => ({
     headline: 'Requests slowed down, cause unknown',
-    evidence: delayEvidence(observed, stretches),
+    evidence: [
+      ...delayEvidence(observed, stretches),
+      ...(observed.server && !wasWatched(observed) ? [notWatchedInWords] : []),
+    ],
   }),
 };

@@ -35,7 +35,8 @@ const byRuntime = new Map<string | undefined, Remedies>(
     python: {
       'thread-pool-starvation': 'Shorten the blocking call, or raise the threads of all workers together{size}.',
       'cpu-saturation': 'Compute less, or run a worker process for each core; more threads would not help.',
-      'event-loop-blocked': 'Await the asynchronous form of the call, or hand it to asyncio.to_thread.',
+      'event-loop-blocked':
+        "Await the asynchronous form of the call, or hand it to asyncio.to_thread or gevent's threadpool.",
       'memory-pressure': 'Create and keep fewer objects for each request, or collect less often with gc.set_threshold.',
     },
   }),

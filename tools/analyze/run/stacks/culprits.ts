@@ -79,7 +79,9 @@ export function culpritsOf(charges: Charge[], context: Context): Culprit[] {
   const { hasCause, inFlight, bucketSeconds, revealed } = context;
   // What only the first requests run, such as loading and compiling, is start-up.
   const startBuckets = Math.min(shortestSeconds / bucketSeconds, inFlight.length / 2);
-  const found = placesOf(charges).flatMap((place) => {
+  // A probe leaves a stack empty where it knows that a thread computed, but not where.
+  const located = charges.filter(({ stack }) => stack.frames.length > 0);
+  const found = placesOf(located).flatMap((place) => {
     const [{ stack }] = place as [Charge];
     const held = place.flatMap((charge) => charge.held);
     const shareFrom = (first: number) =>
