@@ -52,12 +52,12 @@ export function explainRun(
     revealed: stacks.revealed ?? [],
   });
   const isSlow = labels.some(({ latencyMs }) => (latencyMs.all?.p50 ?? 0) >= limits.slowLineMs);
-  const unseen = isSlow && unseenInWords(requestTime);
+  const unseen = isSlow && requestTime && unseenInWords(requestTime);
   if (unseen) diagnoses[0]!.evidence.push(unseen);
   return {
     diagnoses: culprits.length > 0 ? diagnoses.map(besideCulprit) : diagnoses,
     culprits,
-    requestTime,
+    ...(requestTime && { requestTime }),
     stacks: stacksForReport(times, bucketSeconds),
   };
 }

@@ -59,6 +59,7 @@ export function analyzeRun(sources: RunSources & { budgets: Budget[]; stacks?: S
   // What the server and the load generator's machine did meanwhile, and what follows from all three.
   const figures = serverFiguresOf(sources, buckets, clock);
   const machine = machineUseOf(facts, clock);
+  const hasProbeProblem = sources.server?.warnings.some(({ code }) => code === 'probe-problem');
   const timed: Run = {
     ...givenBy(sources),
     startedAt: new Date(clock.originMs).toISOString(),
@@ -73,7 +74,7 @@ export function analyzeRun(sources: RunSources & { budgets: Budget[]; stacks?: S
     bursts,
     spike: spikeOf(measured, timeline, budgets),
     ...explainRun(
-      { summary, timeline, bursts, errors, episodes, buckets, model, unloadedMs, machine, ...figures },
+      { summary, timeline, bursts, errors, episodes, buckets, model, unloadedMs, machine, hasProbeProblem, ...figures },
       measured,
       sources.stacks,
     ),

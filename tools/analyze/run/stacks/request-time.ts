@@ -1,7 +1,7 @@
 import type { RecordedStack, RequestTime } from '../../../model/stacks.js';
 import { rounded, sum } from '../../numbers.js';
 import { isCpuFull } from '../causes/cpu.js';
-import { areThreadsTaken, type Observed, unloadedInFlight, usesAllCores } from '../causes/observed.js';
+import { areThreadsTaken, type Observed, unloadedInFlight, usesAllCores, wasWatched } from '../causes/observed.js';
 import type { ThreadTime } from './threads.js';
 
 /** What one stack cost the requests. */
@@ -42,5 +42,7 @@ export function divideRequestTime(observed: Observed, times: ThreadTime[]) {
   }
   const shareOf = (key: keyof RequestTime) => rounded(Math.max(0, sum(parts.map((part) => part[key]))) / total);
   const requestTime = { onThreads: shareOf('onThreads'), queued: shareOf('queued'), unseen: shareOf('unseen') };
-  return { requestTime, charges: [...charges.values()] };
+  // What is in no stack may then just as well have been on a thread that nobody saw.
+  const isKnown = wasWatched(observed) || requestTime.unseen <= 0.5;
+  return { requestTime: isKnown ? requestTime : undefined, charges: [...charges.values()] };
 }
