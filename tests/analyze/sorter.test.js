@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { Sorter } from '../../dist/analyze/run/samples/sort.js';
-import { countBelow, valueAt } from '../../dist/analyze/run/samples/sorted.js';
+import { Sorter } from '../../dist/analyze/measure/samples/sort.js';
+import { countBelow, valueAt } from '../../dist/analyze/measure/samples/sorted.js';
 
 const whole = fc.oneof(fc.nat(5), fc.nat(2000), fc.integer({ min: 2 ** 18 - 2, max: 2 ** 18 + 2 }), fc.nat(6e8));
 const fractional = fc.oneof(

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { byBucket } from '../../dist/analyze/run/readings.js';
+import { byBucket } from '../../dist/analyze/measure/readings.js';
 import { withPrometheus } from '../../dist/read/prometheus.js';
 import { clockOf } from '../../dist/run/prometheus/api.js';
 import { checkPrometheus } from '../../dist/run/prometheus/check.js';

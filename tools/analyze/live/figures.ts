@@ -2,7 +2,7 @@ import type { LiveFigures } from '../../model/live.js';
 import type { Recording } from '../../model/recording.js';
 import { redact } from '../../text/redact.js';
 import { groupBy, lowest, sum } from '../numbers.js';
-import { latencyStatsOf } from '../run/samples/sorted.js';
+import { latencyStatsOf } from '../measure/samples/sorted.js';
 import { failedIn, isRecent, requestsIn, stretchOf, type Stretch } from './recent.js';
 
 export type ClientFigures = Omit<LiveFigures, 'variant' | 'repeat' | 'queue' | 'loopDelayMs'>;

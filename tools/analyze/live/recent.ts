@@ -2,7 +2,7 @@ import { limits } from '../../model/limits.js';
 import { RECENT_SECONDS } from '../../model/live.js';
 import type { Recording } from '../../model/recording.js';
 import { sum } from '../numbers.js';
-import type { SortedPart } from '../run/samples/sorted.js';
+import type { SortedPart } from '../measure/samples/sorted.js';
 
 /** The requests that an engine wrote between two looks at its file. */
 export interface Stretch {

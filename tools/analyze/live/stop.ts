@@ -6,8 +6,8 @@ import type { Recording } from '../../model/recording.js';
 import type { Budget } from '../../model/report.js';
 import { isShownAs } from '../../text/masked-names.js';
 import { counted, duration, number, percent, toldApart } from '../../text/words.js';
-import { countOf, latencyStatsOf } from '../run/samples/sorted.js';
-import { openEndedStatsOf } from '../run/samples/unanswered.js';
+import { countOf, latencyStatsOf } from '../measure/samples/sorted.js';
+import { openEndedStatsOf } from '../measure/samples/unanswered.js';
 import { failedIn, requestsIn, stretchOf, withoutStale, type Stretch } from './recent.js';
 
 /** As for a budget, a label's requests come before whatever else has its name. */

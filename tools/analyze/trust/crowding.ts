@@ -4,7 +4,7 @@ import type { Variant } from '../../model/report.js';
 import type { Run } from '../../model/run.js';
 import { named } from '../../text/words.js';
 import { median } from '../numbers.js';
-import { fullPercent } from '../run/causes/observed.js';
+import { fullPercent } from '../explain/causes/observed.js';
 
 function mostRuns(variant: Variant, applies: (run: Run) => boolean): boolean {
   const runs = cleanRunsOf(variant);

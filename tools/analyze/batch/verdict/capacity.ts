@@ -1,6 +1,6 @@
 import { countedInstead } from '../../../model/journeys.js';
 import type { Capacity, Report, Variant } from '../../../model/report.js';
-import { causeInWords } from '../../run/causes/diagnose.js';
+import { causeInWords } from '../../explain/causes/diagnose.js';
 import { groupBy, known } from '../../numbers.js';
 import { duration, list, named, number, rate } from '../../../text/words.js';
 import { fewestRunsOf, namesOf, unjudgedClause } from './phrases.js';

@@ -5,7 +5,7 @@ import type { Budget } from '../../../model/report.js';
 import type { Run } from '../../../model/run.js';
 import { duration, list, percent } from '../../../text/words.js';
 import type { Scope } from '../../batch/changes/pairs.js';
-import { momentaryBudgets } from '../../run/spike.js';
+import { momentaryBudgets } from '../../measure/spike.js';
 import { shortfallOf } from '../losses.js';
 import { type Judged, type Judgement, missed, unknown } from './judgement.js';
 

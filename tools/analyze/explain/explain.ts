@@ -5,13 +5,13 @@ import type { StackRecording } from '../../model/stacks.js';
 import { withDelay } from './causes/delay.js';
 import { besideCulprit, diagnose, pointsAtCode } from './causes/diagnose.js';
 import type { Observed, Seen } from './causes/observed.js';
-import type { Measured } from './samples/measure.js';
+import type { Measured } from '../measure/samples/measure.js';
 import { timeOf } from './stacks/attribute.js';
 import { culpritsOf } from './stacks/culprits.js';
 import { stacksForReport } from './stacks/flame.js';
 import { divideRequestTime } from './stacks/request-time.js';
 import { threadsByBucket, threadTimeByBucket } from './stacks/threads.js';
-import { timelineOf } from './timeline.js';
+import { timelineOf } from '../measure/timeline.js';
 
 /** Following a label costs a pass over the samples, and one that is held up is among those with the most time. */
 const mostFollowed = 4;

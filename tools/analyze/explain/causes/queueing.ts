@@ -1,7 +1,7 @@
 import { counted, list, percent, rate } from '../../../text/words.js';
 import { highest, known, mean, median } from '../../numbers.js';
 import { longestOf, mostOf, type Stretch, within } from '../../stretches.js';
-import { offeredRates } from '../timeline.js';
+import { offeredRates } from '../../measure/timeline.js';
 import type { Cause } from './cause.js';
 import { latencyEvidence, notWatchedInWords, type Observed, recorded, typicalIn, wasWatched } from './observed.js';
 

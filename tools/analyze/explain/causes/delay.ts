@@ -1,6 +1,6 @@
 import type { LatencyStats } from '../../../model/run.js';
 import { lowest, median, sum } from '../../numbers.js';
-import type { Bucket } from '../samples/traffic.js';
+import type { Bucket } from '../../measure/samples/traffic.js';
 import { joined, type Stretch, stretchesOf, within } from '../../stretches.js';
 import { secondsOf, shortestSeconds, type Observed, type Seen } from './observed.js';
 

@@ -1,6 +1,6 @@
 import type { Frame, RecordedStack, StackWindow } from '../../../model/stacks.js';
 import { sum } from '../../numbers.js';
-import { bucketAt, type Clock, eachBucket } from '../samples/clock.js';
+import { bucketAt, type Clock, eachBucket } from '../../measure/samples/clock.js';
 
 /** Thread time in milliseconds, by stack. */
 export type ThreadTime = Map<RecordedStack, number>;

@@ -5,7 +5,7 @@ import type { Run } from '../../model/run.js';
 import type { StackRecording } from '../../model/stacks.js';
 import { recordsFailures } from '../../model/warnings.js';
 import { runWarningsOf } from '../trust/warnings/list.js';
-import { explainRun } from './explain.js';
+import { explainRun } from '../explain/explain.js';
 import { episodesOf } from './episodes/episodes.js';
 import { generatorOf, machineUseOf } from './generator.js';
 import { withReplies } from './samples/errors.js';

@@ -1,6 +1,6 @@
 import { highest, known, lowest, mean, median, type Series, sum } from '../../numbers.js';
 import { type Stretch, within } from '../../stretches.js';
-import { offeredRates } from '../timeline.js';
+import { offeredRates } from '../../measure/timeline.js';
 import { counted, duration, number, percent, rate } from '../../../text/words.js';
 import type { Cause, Finding } from './cause.js';
 import { isCpuFull } from './cpu.js';
