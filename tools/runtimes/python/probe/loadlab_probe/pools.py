@@ -6,7 +6,7 @@ import sys
 from typing import Any, Callable
 
 from . import uwsgi
-from .objects import attributes, known_threads
+from .objects import attributes, defines, known_threads
 from .sites import Site
 from .threads import Seen
 
@@ -27,9 +27,9 @@ def _waitress(thread: dict[str, Any]) -> Gauge:
 
 
 def _anyio(thread: dict[str, Any]) -> Gauge:
-    workers, loop = thread["workers"], thread["loop"]
-    of_loop = sys.modules["anyio.lowlevel"]._run_vars[loop]
-    (limiter,) = (value for value in list(of_loop.values()) if hasattr(value, "total_tokens"))
+    workers = attributes(thread.get("pool")).get("workers") or thread["workers"]
+    by_loop = list(sys.modules["anyio.lowlevel"]._run_vars.values())
+    (limiter,) = (value for of_loop in by_loop for value in list(of_loop.values()) if defines(value, "total_tokens"))
     return lambda: (len(workers), int(limiter.total_tokens), len(limiter._wait_queue))
 
 

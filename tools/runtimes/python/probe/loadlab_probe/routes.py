@@ -27,11 +27,11 @@ def request_argument(function: str, arguments: tuple[str, ...]) -> str | None:
 def request_in(value: Any) -> str | None:
     """As in "GET /orders/17"."""
     fields = value if type(value) is dict else attributes(value)
-    # Starlette's request has a scope, aiohttp's a named tuple, and Django's and http.server's plain attributes.
+    # Starlette's request has a scope, aiohttp's a message, and Django's and http.server's plain attributes.
     if type(fields.get("scope")) is dict:
         fields = fields["scope"]
     elif type(fields.get("_message")).__name__ == "RawRequestMessage":
-        fields = dict(zip(("method", "path"), fields["_message"]))
+        fields = {"method": fields["_message"].method, "path": fields["_message"].path}
     for method, path in (("REQUEST_METHOD", "PATH_INFO"), ("method", "path"), ("command", "path")):
         if type(fields.get(method)) is str and type(fields.get(path)) is str:
             return f"{fields[method]} {fields[path]}"
