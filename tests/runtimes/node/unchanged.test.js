@@ -33,7 +33,7 @@ test('Node: every time-out of vm ends its script', async (t) => {
     },
   );
   assert.deepEqual([run.summary.requests, run.summary.failed], [150, 0]);
-  assert.equal(run.culprits[0].line, 2);
+  assert.ok(run.requestTime.onThreads > 0.2, 'The probe did not sample.');
 });
 
 const CONFINED = {
@@ -83,6 +83,7 @@ const PROGRAMS = {
   'an uncaught exception': {
     main: later('process.on("uncaughtExceptionMonitor", () => console.log("seen")); throw 1;'),
   },
+  'an exit listener that exits': { main: `process.on('exit', () => process.exit(5)); ${later('')}` },
   'hardened flags': {
     flags: ['--frozen-intrinsics', '--disallow-code-generation-from-strings', '--disable-proto=throw', '--no-warnings'],
     main: later('console.log(Object.isFrozen(Error), Error.stackTraceLimit)'),

@@ -42,7 +42,8 @@ function closeBeforeTheEnd(askToClose) {
     // The session's end reaches this thread as an interrupt, which a wait lets in.
     Atomics.wait(connection, 0, CLOSED, 1);
   };
-  process.on('exit', close);
+  // First, as a listener that calls `process.exit` is the last to run.
+  process.prependListener('exit', close);
 
   // Every `process.kill` comes here, also one that the service took hold of before now.
   const kill = Reflect.get(process, '_kill');
