@@ -9,7 +9,6 @@ const files = {
   'own.py': user,
   'shaped.py': `from shapes import Steps\n${user}`,
   'shapes.py': 'class Steps(LoadTestShape):\n  pass\n',
-  'fixed.py': user.replace('"/"', '"https://live.example.com/"'),
   'set/own.py': user,
   'set/locust.conf': 'users = 5\nrun-time = 10s\n',
 };
@@ -35,7 +34,6 @@ for (const [name, [scenario, message]] of Object.entries({
   'loops that only a comment reads': [{ ...own, users: 2, loops: 3 }, /own\.py does not read LOOPS/],
   'an arrival rate for a file of users': [{ ...own, stages: '5s:10' }, /own\.py does not read STAGES/],
   'users beside a shape': [{ ...timed, locust: 'shaped.py' }, /`users` cannot take effect/],
-  'a url that the file would not use': [{ ...timed, locust: 'fixed.py' }, /would not go to this server/],
   'a locustfile under k6': [{ ...timed, engine: 'k6', route: '/' }, /k6 cannot run the Locust locustfile own\.py/],
   'processes under k6': [{ route: '/', stages: '1s:5', locustProcesses: 2 }, /needs the engine locust/],
   'users that do not divide': [{ ...timed, locustProcesses: 3 }, /4 users cannot be divided evenly among 3/],

@@ -67,14 +67,18 @@ test('two JMeter servers share the planned load, and Ctrl-C stops them too', asy
   const rows = readFileSync(filesNamed(folder, /\.jtl$/)[0], 'utf8');
   for (const server of jmeterServers) assert.equal(rows.split(`${server}-`).length - 1, 40);
 
-  const batch = loadlab(folder, ['run', 's.yaml', '--stages', '0s:40,60s:40']);
-  await until(() => received.length > 100, 'the second load');
-  batch.kill('SIGINT');
-  assert.equal((await batch).exitCode, 130);
-  await setTimeout(500);
-  const sent = received.length;
-  await setTimeout(1000);
-  assert.equal(received.length, sent);
+  for (const [signal, exitCode] of [
+    ['SIGINT', 130],
+    ['SIGKILL', undefined],
+  ]) {
+    const before = received.length;
+    const batch = loadlab(folder, ['run', 's.yaml', '--stages', '0s:40,60s:40']);
+    await until(() => received.length > before + 20, 'the load');
+    batch.kill(signal);
+    assert.equal((await batch).exitCode, exitCode);
+    for (let sent = 0; sent < received.length; await setTimeout(1500)) sent = received.length;
+    assert.ok(received.length < before + 1200, `${signal} left the servers running`);
+  }
 });
 
 test("the exported TestRun's script runs in two execution segments, and --merge gives exact percentiles", async (t) => {

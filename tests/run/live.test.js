@@ -54,7 +54,8 @@ test('the live page draws provisional charts, and becomes the report', needsBrow
     },
   });
   await until(() => url, 'the address');
-  assert.match(url, /^http:\/\/127\.0\.0\.1:\d+\/$/);
+  assert.match(url, /^http:\/\/127\.0\.0\.1:\d+\/[\da-f]{32}\/$/);
+  for (const path of ['/', '/events']) assert.equal((await fetch(new URL(path, url))).status, 404);
   assert.equal(await statusUnder(url, 'example.com'), 403);
 
   const { page, errors } = await openPage(browser, url);

@@ -1,13 +1,15 @@
 import assert from 'node:assert/strict';
-import { readFileSync, statSync } from 'node:fs';
+import { appendFileSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
 import { execa } from 'execa';
-import { k6 } from '../../dist/run/engines/k6.js';
+import { engines } from '../../dist/run/engines/list.js';
 import { openRecorder } from '../../dist/run/recorder.js';
+import { masker } from '../../dist/text/masks.js';
 import { filesNamed, firstRuns, recordingServer, reportOf, workFolder } from './support.js';
 
+const format = engines.k6.records;
 const counting = (count) => Array.from({ length: count }, (_, index) => `${index + 1}\n`).join('');
 
 describe('compressing', { skip: process.platform === 'win32' && 'It takes a named pipe.' }, () => {
@@ -15,7 +17,7 @@ describe('compressing', { skip: process.platform === 'win32' && 'It takes a name
     const folder = workFolder(t);
     const file = join(folder, 'k6.json.gz');
     let watched = '';
-    const recorder = await openRecorder(file, folder, (chunk) => (watched += chunk));
+    const recorder = await openRecorder({ format, scratchFolder: folder, file, take: (chunk) => (watched += chunk) });
     t.after(recorder.close);
     let expected = '';
     for (const count of [1, 600_000, 3]) {
@@ -28,7 +30,7 @@ describe('compressing', { skip: process.platform === 'win32' && 'It takes a name
 
   test('a file that cannot be written is a problem, and does not block the engine', async (t) => {
     const folder = workFolder(t);
-    const recorder = await openRecorder(join(folder, 'gone', 'k6.json.gz'), folder, () => {});
+    const recorder = await openRecorder({ format, scratchFolder: folder, file: join(folder, 'gone', 'k6.json.gz') });
     t.after(recorder.close);
     await execa('sh', ['-c', 'seq 600000 > "$1"', 'sh', recorder.path]);
     assert.match(recorder.catchUp(), /^The results could not be written.*ENOENT/);
@@ -46,18 +48,30 @@ describe('compressing', { skip: process.platform === 'win32' && 'It takes a name
   });
 });
 
-test('a plain file, as k6 writes it on Windows, is masked and compressed after the run', async (t) => {
-  const line = '{"metric":"vus","type":"Point","data":{"tags":{"who":"hunter2"}}}\n';
-  for (const [masks, expected] of [
-    [[], line],
-    [[{ text: 'hunter2', shown: '${WORD}' }], line.replace('hunter2', '${WORD}')],
-  ]) {
-    const folder = workFolder(t, { 'k6.json': line });
-    const stored = await k6.store(join(folder, 'k6.json'), masks);
-    assert.deepEqual(filesNamed(folder, /./), [join(folder, 'k6.json.gz')]);
-    assert.equal(String(gunzipSync(readFileSync(stored))), expected);
-  }
-});
+for (const [engine, records] of Object.entries({
+  k6: '{"metric":"vus","type":"Point","data":{"value":1234,"tags":{"who":"a §","status":"1234"}}}\n',
+  jmeter: 'timeStamp,label,responseMessage\n1234,a §,"two\nlines, ""§"""\n1234,b,c\n',
+  locust: '{"startMs":1234,"label":"a §","failure":"\\"§\\""}\n',
+})) {
+  test(`${engine}'s records are masked before they are kept, wherever a write ends, and its figures stay`, async (t) => {
+    const folder = workFolder(t);
+    const file = join(folder, 'kept');
+    const mask = masker([
+      { text: 'hüñter2', shown: '${WORD}' },
+      { text: '1234', shown: '${PIN}' },
+    ]);
+    // Through a plain file, as on Windows.
+    const format = { ...engines[engine].records, takesPipe: false };
+    const recorder = await openRecorder({ format, scratchFolder: folder, file, masks: { name: mask, failure: mask } });
+    for (const byte of Buffer.from(records.replaceAll('§', 'hüñter2'))) {
+      appendFileSync(recorder.path, Buffer.of(byte));
+      assert.equal(recorder.catchUp(), null);
+    }
+    assert.equal(readFileSync(file, 'utf8'), records.replaceAll('§', '${WORD}'));
+    appendFileSync(recorder.path, '1');
+    assert.match(recorder.catchUp(true), /cut off/);
+  });
+}
 
 test("k6 holds the ballast for a user's own script, in one VU", async (t) => {
   const { url, received } = await recordingServer(t);

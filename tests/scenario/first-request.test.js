@@ -24,6 +24,7 @@ for (const [name, [engine, text, expected]] of Object.entries(files)) {
   test(`the engine and the reader agree on whether a file holds a request: ${name}`, async (t) => {
     const file = join(workFolder(t, { result: text }), 'result');
     const isRead = await readResults(file).then(Boolean, () => false);
-    assert.deepEqual([await engines[engine].holdsRequest(file), isRead], [expected, expected]);
+    const { wholeIn, holdLoad } = engines[engine].records;
+    assert.deepEqual([holdLoad(text.slice(0, wholeIn(Buffer.from(text)))), isRead], [expected, expected]);
   });
 }

@@ -80,3 +80,17 @@ const MISTAKES = {
 for (const [command, message] of Object.entries(MISTAKES)) {
   test(`refused: ${JSON.stringify(command)}`, (t) => assert.rejects(imported(t, command), { exitCode: 2, message }));
 }
+
+test('a password in a multipart body becomes a variable, and the rest stays byte for byte', async (t) => {
+  const part = (name, value) => `------B7\r\nContent-Disposition: form-data; name="${name}"\r\n\r\n${value}\r\n`;
+  const bodyWith = (password, pin) =>
+    `${part('user', 'ann')}${part('password', password)}${part('more', `{"pin":"${pin}"}`)}------B7--\r\n`;
+  const raw = bodyWith('hidden words', '4821').replaceAll('\r\n', '\\r\\n');
+  const { text, steps } = await imported(
+    t,
+    `curl https://example.com/session -H 'Content-Type: multipart/form-data; boundary=----B7' --data-raw $'${raw}'
+     curl https://example.com/again -F user=ann -F 'pwd=hidden too'`,
+  );
+  assert.doesNotMatch(text, /hidden|4821/);
+  assert.equal(steps[0].body, bodyWith('${PASSWORD}', '${PIN}'));
+});

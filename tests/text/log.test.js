@@ -5,8 +5,9 @@ import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { test } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
-import { followOutput, withMaskedOutput } from '../../dist/process/log.js';
-import { maskLogs } from '../../dist/run/secrets.js';
+import { followOutput } from '../../dist/process/log.js';
+import { Secrets, withSecrets } from '../../dist/process/secrets.js';
+import { maskFolder } from '../../dist/run/secrets.js';
 import { workFolder } from '../run/support.js';
 
 const masks = [{ text: 'pässwörd', shown: '${WORD}' }];
@@ -16,7 +17,9 @@ const outputWith = (word) => Buffer.concat([big5, Buffer.from(`錯誤 ${word}\n`
 test('a log keeps output of any encoding byte for byte, and masks a secret that comes in pieces', async (t) => {
   const logFile = join(workFolder(t), 'server.log');
   const [pipe, lines] = [new PassThrough(), []];
-  const log = withMaskedOutput(masks, () => followOutput([pipe], { logFile, onLine: (line) => lines.push(line) }));
+  const log = withSecrets(new Secrets(masks), () =>
+    followOutput([pipe], { logFile, onLine: (line) => lines.push(line) }),
+  );
   for (const byte of outputWith('pässwörd')) await setImmediate(pipe.write(Buffer.of(byte)));
   await once(pipe.end(), 'end');
   log.close();
@@ -28,6 +31,19 @@ test('a log keeps output of any encoding byte for byte, and masks a secret that 
 test('so does a log that a hook has brought', async (t) => {
   const folder = workFolder(t);
   writeFileSync(join(folder, 'remote.log'), outputWith('pässwörd'));
-  await maskLogs(folder, masks);
+  await withSecrets(new Secrets(masks), () => maskFolder(folder));
   assert.deepEqual(readFileSync(join(folder, 'remote.log')), outputWith('${WORD}'));
+});
+
+test('a token that is printed before it is captured is masked, and so is one that ends a very long line', async (t) => {
+  const logFile = join(workFolder(t), 'server.log');
+  const [pipe, secrets, captured] = [new PassThrough(), new Secrets(masks), []];
+  secrets.catchUp = () => captured.forEach((mask) => secrets.add(mask));
+  const log = withSecrets(secrets, () => followOutput([pipe], { logFile }));
+  const long = 'x'.repeat(70_000);
+  for (const piece of ['issued tk-early\n', `${long}päss`, 'wörd\n']) await setImmediate(pipe.write(piece));
+  captured.push({ text: 'tk-early', shown: '{{token}}' });
+  await once(pipe.end(), 'end');
+  log.close();
+  assert.equal(readFileSync(logFile, 'utf8'), `issued {{token}}\n${long}\${WORD}\n`);
 });

@@ -45,6 +45,9 @@ test('secrets are masked, and what surrounds them stays', () => {
     assert.equal(redact(masked), masked);
   }
   assert.equal(redact(`{password: '${secret} b'}`), '{password: ***}');
+  for (const name of ['password', '  password', 'DB_PASSWORD', 'set api_key', 'clientSecret'])
+    assert.equal(redact(`${name}: hunter`), `${name}: ***`);
+  assert.equal(redact('Change password: hunTer2'), 'Change password: ***');
   assert.equal(redact('https://user:p/#@ss@example.com/'), 'https://user:***@example.com/');
   assert.equal(redact(`/reset/eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.${secret}/done`), '/reset/***/done');
 });
@@ -57,6 +60,12 @@ test('ordinary text is left alone', () => {
     'POST /oauth/token',
     'Invalid token: expired',
     'Auth: step-1',
+    'Change password: submit',
+    'Reset Password: Form',
+    'Password: ändern',
+    'Authorization: check',
+    'Cookie: accept banner',
+    'POST /password: reset',
     '/reset/<token>/done',
     'POST /oauth/token: 200',
     '<input name="city" value="Oslo">',

@@ -7,8 +7,10 @@ import { engineNames } from '../model/engines.js';
 import { parseBudget } from '../model/budget.js';
 import { choiceIn } from '../model/choice.js';
 import type { Report } from '../model/report.js';
+import { withSecrets } from '../process/secrets.js';
 import { runBatch } from '../run/batch.js';
 import { prepareTools } from '../run/prepare.js';
+import { batchSecrets } from '../run/secrets.js';
 import { scenarioOf } from '../scenario/one-line.js';
 import { describePlan, describeRuns, describeTime, expectedTime } from '../scenario/plan/describe.js';
 import { parseStages } from '../scenario/stages.js';
@@ -31,6 +33,7 @@ import { revealCulprits } from './reveal.js';
 import { planTrees, type Trees } from './trees.js';
 
 type Options = Checked<RunOptions>;
+type Prepared = Trees & { baseline: Report | null };
 
 export interface Plan {
   /** The runs and their load, in words. */
@@ -45,7 +48,12 @@ export async function plan(scenario: string, options: Options): Promise<Plan> {
 }
 
 export async function run(scenario: string, options: Options): Promise<Report> {
-  const { batch, origin, checkedOut, built, baseline } = await prepare(scenario, options);
+  const prepared = await prepare(scenario, options);
+  return withSecrets(batchSecrets(prepared.batch), () => runPrepared(scenario, options, prepared));
+}
+
+async function runPrepared(scenario: string, options: Options, prepared: Prepared): Promise<Report> {
+  const { batch, origin, checkedOut, built, baseline } = prepared;
   const root = resolve(options.out ?? 'results');
   const lock = await claimResults(root);
   let page: LivePage | undefined;
@@ -91,7 +99,7 @@ export async function run(scenario: string, options: Options): Promise<Report> {
 }
 
 /** Finds whatever is wrong with the scenario or the options, before any load. */
-async function prepare(scenario: string, options: Options): Promise<Trees & { baseline: Report | null }> {
+async function prepare(scenario: string, options: Options): Promise<Prepared> {
   const file = scenarioOf(scenario, options);
   const stages = options.stages === undefined ? undefined : parseStages(options.stages);
   checkSource(options.source);

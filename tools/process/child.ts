@@ -2,8 +2,9 @@ import { execa } from 'execa';
 import { RunError } from '../errors.js';
 import { unlessInterrupted } from '../caller.js';
 import { guard } from './guard.js';
-import { signalProcess, signalTree } from './kill.js';
+import { sendStop, signalProcess, signalTree, type StopMessage } from './kill.js';
 import { followOutput } from './log.js';
+import { outputFile } from './output-file.js';
 import { treeOf } from './tree.js';
 
 /** Added to loadlab's own environment; `undefined` removes a variable. */
@@ -28,6 +29,8 @@ export interface Launch {
   user?: { uid: number; gid: number } | undefined;
   /** Asks the program to stop in order. SIGTERM by default. */
   stopSignal?: NodeJS.Signals;
+  /** For a program that drives other machines, which a signal would leave running. It is sent first. */
+  stopMessage?: StopMessage | undefined;
   /** Leaves running what the program started, as a hook that restarts a service must. */
   leavesDaemons?: boolean;
 }
@@ -53,9 +56,11 @@ export interface Child {
 }
 
 const GRACE_MS = 5000;
+const STOP_MESSAGE_MS = 10_000;
 
 /** Starts a program that cannot outlive loadlab. */
 export function startChild(launch: Launch): Child {
+  const file = launch.leavesDaemons ? outputFile() : undefined;
   const subprocess = execa(launch.command, launch.args ?? [], {
     shell: launch.shell ?? false,
     env: launch.env ?? {},
@@ -65,14 +70,16 @@ export function startChild(launch: Launch): Child {
     detached: process.platform !== 'win32',
     cleanup: false,
     ...(launch.input === undefined ? { stdin: 'ignore' } : { input: launch.input }),
+    // Execa's types know only the first few descriptors.
+    ...(file && { stdout: file.descriptor as 3, stderr: file.descriptor as 3 }),
     buffer: false,
     reject: false,
   });
   const { pid } = subprocess;
   const started = pid === undefined ? undefined : { pid, startedMs: Date.now() };
-  const release = started && guard(started);
+  const release = started && guard({ ...started, stopMessage: launch.stopMessage });
 
-  const pipes = [subprocess.stdout, subprocess.stderr];
+  const pipes = file ? [file.stream] : [subprocess.stdout!, subprocess.stderr!];
   const { lastOutput, close } = followOutput(pipes, launch);
 
   let released: Promise<void> | undefined;
@@ -81,11 +88,12 @@ export function startChild(launch: Launch): Child {
     if (started && !launch.leavesDaemons && process.platform !== 'win32') signalTree(started.pid, 'SIGKILL');
     released = release?.();
     // A daemon that it left can hold the pipes open for ever.
-    pipeTimer = setTimeout(() => pipes.forEach((pipe) => pipe.destroy()), 500);
+    if (!file) pipeTimer = setTimeout(() => pipes.forEach((pipe) => pipe.destroy()), 500);
   });
 
   let hasEnded = false;
   const ended = subprocess.then(async ({ exitCode, signal, code }): Promise<Ending> => {
+    await file?.end();
     close();
     hasEnded = true;
     clearTimeout(pipeTimer);
@@ -105,6 +113,10 @@ export function startChild(launch: Launch): Child {
   }
 
   async function stop(): Promise<void> {
+    if (!hasEnded && launch.stopMessage) {
+      await sendStop(launch.stopMessage);
+      await endsWithin(STOP_MESSAGE_MS);
+    }
     if (!hasEnded && started) {
       // Some leave the group, as PostgreSQL's back ends do. Windows ends the whole tree at once, and reuses its ids soon.
       const descendants = process.platform === 'win32' ? [] : (await treeOf(started)).slice(1);

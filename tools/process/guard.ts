@@ -1,9 +1,10 @@
 import { execa, type ResultPromise } from 'execa';
 import { bundledPath } from '../paths.js';
+import type { StopMessage } from './kill.js';
 import type { Started } from './tree.js';
 
 /** A child to end, or a temporary folder to remove. */
-export type Guarded = Started | { folder: string };
+export type Guarded = (Started & { stopMessage?: StopMessage | undefined }) | { folder: string };
 
 const WATCHDOG = bundledPath('dist', 'process', 'watchdog.js');
 const OPTIONS = { detached: true, cleanup: false, stdout: 'ignore', stderr: 'ignore', reject: false } as const;

@@ -1,40 +1,35 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
-import { appendFileSync } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { say } from '../caller.js';
-import { messageOf } from '../errors.js';
-import { asBytes, masker, pieceMasker, type Mask } from '../text/masks.js';
-import { counted } from '../text/words.js';
+import { fromBytes } from '../text/escapes.js';
+import type { Masker } from '../text/masks.js';
+import { maskedFile } from './masked-file.js';
+import { knownSecrets } from './secrets.js';
 
 const KEPT_LINES = 8;
 const KEPT_LINE_LENGTH = 400;
 /** A longer line is passed on in parts, so that memory stays bounded whatever a program prints. */
 const LONGEST_LINE = 65_536;
 
-const secrets = new AsyncLocalStorage<Mask[]>();
-
-/** Every program that `work` starts has these masked in its output, before any of that is written or quoted. */
-export const withMaskedOutput = <Value>(masks: Mask[], work: () => Value): Value => secrets.run(masks, work);
-
 /** Masks a text as the output of a program would be masked here. */
-export const maskOutput = (text: string): string => masker(secrets.getStore() ?? [])(text);
+export const maskOutput = (text: string): string => knownSecrets().mask(text);
 
-type Sink = (piece: string, isLast?: boolean) => void;
-
-/** Passes on whole lines where it can, so that two pipes do not mix within one. */
-function inLines(pass: (lines: string) => void): Sink {
+/** Gives whole lines where it can, so that two pipes do not mix within one. A part of a line never ends inside a secret. */
+export function lineGatherer({ secrets, longest = LONGEST_LINE }: { secrets?: Masker; longest?: number } = {}): (
+  bytes: string,
+  isLast?: boolean,
+) => string {
   let rest = '';
-  return (piece, isLast) => {
-    const text = rest + piece;
-    const afterLines = Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1;
-    const end = isLast || text.length - afterLines > LONGEST_LINE ? text.length : afterLines;
+  return (bytes, isLast) => {
+    const text = rest + bytes;
+    const end = isLast ? text.length : Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1;
     rest = text.slice(end);
-    if (end > 0) pass(text.slice(0, end));
+    if (rest.length <= longest) return text.slice(0, end);
+    const [part, open] = secrets?.maskBytes(rest, true) ?? [rest, ''];
+    rest = open;
+    return text.slice(0, end) + part;
   };
 }
 
 const linesOf = (text: string): string[] => text.match(/[^\r\n]+/g) ?? [];
-const decoded = (bytes: string): string => Buffer.from(bytes, 'latin1').toString();
 
 export interface Log {
   /** The last lines, indented to follow a message; empty if there were none. */
@@ -48,39 +43,33 @@ export function followOutput(
   pipes: Readable[],
   { logFile, onLine, unlogged }: { logFile?: string; onLine?: (line: string) => void; unlogged?: RegExp | undefined },
 ): Log {
+  const secrets = knownSecrets();
+  const mask = (bytes: string): string => secrets.maskBytes(bytes)[0];
+  const file = logFile ? maskedFile(logFile, secrets, mask) : undefined;
   let lastLines: string[] = [];
-  let [lostBytes, cause] = [0, ''];
 
-  function keep(text: string): void {
-    lastLines = [...lastLines, ...linesOf(text).filter((line) => line.trim())].slice(-KEPT_LINES);
-    try {
-      // A blocking write makes a program that prints faster than the disk takes it wait, instead of filling memory.
-      if (logFile) appendFileSync(logFile, text, 'latin1');
-    } catch (error) {
-      // A log that cannot be written must not end the run.
-      lostBytes += text.length;
-      cause = (error as NodeJS.ErrnoException).code ?? messageOf(error);
+  const sinks = pipes.map((pipe) => {
+    const [forLog, forListener] = [lineGatherer({ secrets }), lineGatherer()];
+    function sink(bytes: string, isLast?: boolean): void {
+      if (onLine) for (const line of linesOf(forListener(bytes, isLast))) onLine(fromBytes(line));
+      const lines = forLog(bytes, isLast);
+      const logged = unlogged ? lines.replace(unlogged, '') : lines;
+      if (!logged) return;
+      lastLines = [...lastLines, ...linesOf(logged).filter((line) => line.trim())].slice(-KEPT_LINES);
+      file?.write(logged);
     }
-  }
-
-  const sinks = pipes.map((pipe): Sink => {
-    const mask = pieceMasker(asBytes(secrets.getStore() ?? []));
-    const toLog = inLines((text) => keep(unlogged ? text.replace(unlogged, '') : text));
-    const toListener = onLine && inLines((text) => linesOf(text).forEach((line) => onLine(decoded(line))));
-    const sink: Sink = (piece, isLast) => {
-      toListener?.(piece, isLast);
-      toLog(mask(piece, isLast), isLast);
-    };
-    // A character for each byte, so that output in any encoding reaches the file as it was.
     pipe.setEncoding('latin1').on('data', sink);
     return sink;
   });
 
   return {
-    lastOutput: () => lastLines.map((line) => `\n  | ${decoded(line).slice(0, KEPT_LINE_LENGTH)}`).join(''),
+    lastOutput() {
+      secrets.catchUp?.();
+      return lastLines.map((line) => `\n  | ${fromBytes(mask(line)).slice(0, KEPT_LINE_LENGTH)}`).join('');
+    },
     close() {
       for (const sink of sinks) sink('', true);
-      if (lostBytes > 0) say(`    Up to ${counted(lostBytes, 'byte')} could not be written to ${logFile} (${cause}).`);
+      file?.close();
     },
   };
 }

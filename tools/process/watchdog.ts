@@ -4,7 +4,7 @@ import { rm } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
 import type { Guarded } from './guard.js';
-import { signalProcess, signalTree } from './kill.js';
+import { sendStop, signalProcess, signalTree } from './kill.js';
 
 const lines = new Set<string>();
 for await (const line of createInterface({ input: process.stdin })) {
@@ -14,6 +14,10 @@ for await (const line of createInterface({ input: process.stdin })) {
 
 const left = [...lines].map((line) => JSON.parse(line) as Guarded);
 const children = left.filter((each) => 'pid' in each);
+const stopMessages = children.flatMap(({ stopMessage }) => stopMessage ?? []);
+await Promise.all(stopMessages.map(sendStop));
+// For them to be passed on to the other machines.
+if (stopMessages.length > 0) await setTimeout(5000);
 if (process.platform === 'win32') {
   // There the children themselves end with loadlab, so what they started has to be found without them.
   const { treeOf } = await import('./tree.js');

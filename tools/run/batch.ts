@@ -123,7 +123,7 @@ function batchRecordOf({ file, settings, repeat, variants }: BatchPlan, command:
     scenario: file.name,
     title: settings.title ?? file.name,
     question: settings.question ?? null,
-    command: redact(command),
+    command: redact(mask(command)),
     metric: settings.metric ?? null,
     budgets: (settings.budget ?? []).map((budget) => maskBudget(budget, mask)),
     choice: choiceIn(settings),

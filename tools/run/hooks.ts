@@ -1,6 +1,7 @@
 import { runChild } from '../process/child.js';
 import type { VariantPlan } from '../scenario/plan/variant-plan.js';
 import { runFiles } from '../store/layout.js';
+import { currentSide } from './against/side.js';
 
 const HOOK_LIMIT_SECONDS = 600;
 
@@ -18,6 +19,7 @@ export async function runHook(hook: 'before' | 'after', plan: VariantPlan, folde
     limitSeconds: HOOK_LIMIT_SECONDS,
     // Passed as variables and never pasted into the command, so that a name cannot be run.
     env: {
+      ...currentSide()?.environment(),
       LOADLAB_VARIANT: plan.name,
       LOADLAB_RUN_FOLDER: folder,
       LOADLAB_SERVER_FILE: runFiles(folder).server,

@@ -33,7 +33,12 @@ export function runOf(session: Session, { load, folder }: Step, sent: Partial<Ou
     status: !outcome.resultFile ? 'failed' : problem ? 'partial' : 'complete',
     problem: problem ? mask(problem) : null,
     skipped: false,
-    load: { ...load.facts, ...(journeys && { journeys: { ...journeys, firstSteps: journeys.firstSteps.map(mask) } }) },
+    load: {
+      ...load.facts,
+      ...(journeys && {
+        journeys: { ...journeys, firstSteps: journeys.firstSteps.map(mask), steps: journeys.steps?.map(mask) },
+      }),
+    },
     interrupted: null,
     warnings: warnings.map((warning) => ({ ...warning, message: mask(warning.message) })),
     resultFile: null,

@@ -1,68 +1,70 @@
+// A batch's secrets, and masking them in files that other programs wrote.
+import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream } from 'node:fs';
 import { readdir, rename, rm } from 'node:fs/promises';
-import { join } from 'node:path';
-import { pipeline as pipe, type Readable } from 'node:stream';
+import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { constants, createGunzip } from 'node:zlib';
-import { isGzip, isLog } from '../store/layout.js';
-import { asBytes, pieceMasker, type Mask } from '../text/masks.js';
+import { lineGatherer } from '../process/log.js';
+import { knownSecrets, Secrets } from '../process/secrets.js';
+import type { BatchPlan } from '../scenario/plan/plan.js';
+import { textSecretsOf } from '../scenario/plan/secrets.js';
+import { isLog, runFiles } from '../store/layout.js';
+import { maskRoutes } from './stacks.js';
 
-/** A file's text, with gzip undone as far as it is whole. */
-export function textOf(file: string): Readable {
-  const bytes = createReadStream(file);
-  const gunzip = () => createGunzip({ finishFlush: constants.Z_SYNC_FLUSH, chunkSize: 256 * 1024 });
-  // An error of either stream comes out of the last.
-  return (isGzip(file) ? pipe(bytes, gunzip(), () => {}) : bytes).setEncoding('utf8');
-}
-
-/** Searches a file piece by piece, up to the first find. What is sought is at most `longest` characters. */
-export async function holds(file: string, isIn: (piece: string) => boolean, longest: number): Promise<boolean> {
-  let piece = '';
-  for await (const chunk of textOf(file)) {
-    piece = piece.slice(-longest) + (chunk as string);
-    if (isIn(piece)) return true;
+/** Those of every variant and every user, since a server may repeat what anyone has sent it. */
+export function batchSecrets({ variants }: BatchPlan): Secrets {
+  const secrets = new Secrets(variants.flatMap((variant) => variant.secrets));
+  for (const { settings, flows, prometheus } of variants) {
+    for (const mask of [...textSecretsOf(settings), ...(prometheus?.secrets ?? [])]) secrets.add(mask);
+    for (const column of flows?.journeys.secretColumns ?? []) {
+      const shown = `{{${column}}}`;
+      for (const row of flows!.data.rows) secrets.add({ text: row[column]!, shown });
+    }
   }
-  return false;
+  return secrets;
 }
 
-export async function holdsAny(file: string, masks: Mask[]): Promise<boolean> {
-  const texts = masks.map(({ text }) => text);
-  const longest = Math.max(...texts.map(({ length }) => length));
-  return texts.length > 0 && holds(file, (piece) => texts.some((text) => piece.includes(text)), longest);
+const maskLog = (bytes: string): string => knownSecrets().maskBytes(bytes)[0];
+
+async function* linesOf(file: string): AsyncIterable<string> {
+  const gather = lineGatherer({ secrets: knownSecrets() });
+  for await (const bytes of createReadStream(file, 'latin1')) yield gather(bytes as string);
+  yield gather('', true);
 }
 
-/** Writes `destination` whole before `original` goes, so that a failure loses nothing. */
-export async function replaceFile(
-  original: string,
-  destination: string,
-  write: (path: string) => Promise<void>,
-): Promise<string> {
-  const unfinished = `${destination}.unfinished`;
+export function copyMasked(source: string, destination: string, mask = maskLog): Promise<void> {
+  async function* masked(): AsyncIterable<string> {
+    for await (const lines of linesOf(source)) yield mask(lines);
+  }
+  return pipeline(masked, createWriteStream(destination, 'latin1'));
+}
+
+async function isClean(file: string, mask: (bytes: string) => string): Promise<boolean> {
+  const [given, masked] = [createHash('sha256'), createHash('sha256')];
+  for await (const chunk of createReadStream(file)) given.update(chunk as Buffer);
+  for await (const lines of linesOf(file)) masked.update(mask(lines), 'latin1');
+  return masked.digest().equals(given.digest());
+}
+
+async function maskFile(file: string, mask: (bytes: string) => string): Promise<void> {
+  // A program that a hook left running may still write to it.
+  if (await isClean(file, mask)) return;
+  // Written whole before the original goes, so that a failure loses nothing.
+  const unfinished = `${file}.unfinished`;
   try {
-    await write(unfinished);
-    await rename(unfinished, destination);
+    await copyMasked(file, unfinished, mask);
+    await rename(unfinished, file);
   } finally {
     await rm(unfinished, { force: true });
   }
-  if (destination !== original) await rm(original);
-  return destination;
 }
 
-export function copyMasked(source: string, destination: string, masks: Mask[]): Promise<void> {
-  async function* masked(pieces: AsyncIterable<string>): AsyncIterable<string> {
-    const mask = pieceMasker(asBytes(masks));
-    for await (const piece of pieces) yield mask(piece);
-    yield mask('', true);
-  }
-  return pipeline(createReadStream(source, 'latin1'), masked, createWriteStream(destination, 'latin1'));
-}
-
-/** For the logs that a hook has put in the folder itself. What programs print is masked as it is written. */
-export async function maskLogs(folder: string, secrets: Mask[]): Promise<void> {
-  for (const name of await readdir(folder, { recursive: true })) {
-    const log = join(folder, name);
-    if (isLog(name) && (await holdsAny(log, secrets)))
-      await replaceFile(log, log, (path) => copyMasked(log, path, secrets));
+/** For what a hook has put in the folder itself, and for a secret that was captured only long after it was printed. */
+export async function maskFolder(folder: string): Promise<void> {
+  const secrets = knownSecrets();
+  for (const name of secrets.size > 0 ? await readdir(folder, { recursive: true }) : []) {
+    const isProbes = [runFiles('').stacks, runFiles('').server].includes(basename(name));
+    if (isLog(name) || isProbes) await maskFile(join(folder, name), isProbes ? maskRoutes(secrets) : maskLog);
   }
 }
 

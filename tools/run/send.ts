@@ -1,20 +1,24 @@
-import { existsSync } from 'node:fs';
-import { appendFile, mkdir, writeFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { appendFile, mkdir } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { RunError } from '../errors.js';
 import { engines as traits } from '../model/engines.js';
 import type { LiveFigures } from '../model/live.js';
+import { knownSecrets } from '../process/secrets.js';
 import { secondsOf, type LoadShape } from '../scenario/plan/load.js';
 import type { PlannedLoad } from '../scenario/plan/planned-load.js';
 import { DEFAULT_TIMEOUT_SECONDS, type Parameter } from '../scenario/plan/request.js';
 import type { VariantPlan } from '../scenario/plan/variant-plan.js';
 import { runFiles } from '../store/layout.js';
 import type { RunRecord } from '../store/records.js';
-import { masker, type Mask } from '../text/masks.js';
+import { masker } from '../text/masks.js';
+import { Destinations } from './destinations.js';
 import { engines } from './engines/list.js';
-import { exchangeSecretsOf, firstReplies, loginProblem, notesFileIn, readNotes } from './notes.js';
+import type { RecordMasks } from './engines/records.js';
+import { followNotes } from './notes.js';
 import { keepPrometheus } from './prometheus/keep.js';
-import { openRecorder, type Recorder } from './recorder.js';
+import { openRecorder } from './recorder.js';
+import { firstReplies, loginProblem } from './replies.js';
+import { copyMasked } from './secrets.js';
 import { supervise, type Supervised } from './supervise.js';
 import type { Target } from './targets/target.js';
 import type { Watch } from './watch.js';
@@ -24,8 +28,6 @@ export interface Sender {
   target: Target;
   scratchFolder: string;
   onProgress(phase: string, figures?: LiveFigures): void;
-  /** Is given the secrets that only the run could tell, such as captured tokens. */
-  onSecrets(masks: Mask[]): void;
 }
 
 /** What sending a load adds to its record. */
@@ -37,8 +39,8 @@ const WARM_UP_USERS = 4;
 interface Start {
   script: string;
   parameters: Parameter[];
-  /** Without it, the requests are not recorded. */
-  recorder?: Recorder;
+  /** Without it, the requests are not kept. */
+  resultFile?: string;
   watch?: Watch;
   logFile: string;
   limitSeconds: number | null;
@@ -46,44 +48,64 @@ interface Start {
 }
 
 /** Runs the engine once, to its end. */
-export async function start(sender: Sender, { script, recorder, watch, logFile, limitSeconds, phase, ...job }: Start) {
+export async function start(
+  sender: Sender,
+  { script, resultFile, watch, logFile, limitSeconds, phase, ...job }: Start,
+) {
   const { plan, target, scratchFolder } = sender;
-  const { settings, secrets } = plan;
+  const { settings, flows } = plan;
+  const engine = engines[plan.engine.name];
   const parameters = [
     ...plan.request,
     ...job.parameters,
     ...(target.url ? [{ name: 'baseUrl', value: target.url }] : []),
   ];
-  const notesFile = notesFileIn(scratchFolder);
-  await writeFile(notesFile, '');
-  const prepared = await engines[plan.engine.name].prepare({
-    script,
-    parameters,
-    settings,
-    secrets,
-    resultFile: recorder?.path ?? null,
-    notesFile,
-    takesNotes: plan.takesNotes || script !== plan.script,
-    scratchFolder,
-  });
-  const supervised = await supervise(prepared, {
-    logFile,
-    servers: target.children,
-    limitSeconds,
-    async onTick() {
-      const loss = recorder?.catchUp();
-      const seen = await watch?.look();
-      sender.onProgress(phase, seen?.figures);
-      return loss ?? seen?.problem ?? null;
-    },
-  });
-  const loss = recorder?.catchUp();
-  if (loss) supervised.problem ??= loss;
-  await watch?.end(supervised.problem === null);
-  const { failures, masks, printed } = await readNotes(scratchFolder);
-  if (printed) await appendFile(logFile, masker(secrets)(printed));
-  sender.onSecrets(masks);
-  return { ...supervised, failures, versions: prepared.versions };
+  const secrets = knownSecrets();
+  const notes = followNotes(scratchFolder);
+  const destinations =
+    plan.isOwnScript && script === plan.script && target.url ? new Destinations(target.url) : undefined;
+  const recording = { format: engine.records, scratchFolder, traffic: destinations };
+  const masks = secrets.size > 0 || flows || plan.hasOwnLabels ? recordMasksOf(sender) : undefined;
+  const recorder = resultFile
+    ? await openRecorder({ ...recording, file: resultFile, masks, take: watch?.take })
+    : destinations && (await openRecorder(recording));
+  if (flows) secrets.catchUp = notes.catchUp;
+  try {
+    const prepared = await engine.prepare({
+      script,
+      parameters,
+      settings,
+      resultFile: recorder?.path ?? null,
+      notesFile: notes.file,
+      takesNotes: plan.takesNotes || script !== plan.script,
+      scratchFolder,
+    });
+    const supervised = await supervise(prepared, {
+      logFile,
+      scratchFolder,
+      servers: target.children,
+      limitSeconds,
+      async onTick() {
+        notes.catchUp();
+        const loss = recorder?.catchUp();
+        const seen = await watch?.look();
+        sender.onProgress(phase, seen?.figures);
+        return loss ?? destinations?.problem() ?? seen?.problem ?? null;
+      },
+    });
+    notes.catchUp();
+    const loss = recorder?.catchUp(true);
+    supervised.problem ??= loss ?? destinations?.problem(true) ?? null;
+    supervised.warnings.push(...(destinations?.warnings() ?? []));
+    await watch?.end(supervised.problem === null);
+    if (notes.printed.length > 0) await appendFile(logFile, secrets.maskBytes(notes.printed.join(''))[0], 'latin1');
+    const { ownLog, versions } = prepared;
+    if (ownLog && resultFile) await copyMasked(ownLog, join(dirname(resultFile), basename(ownLog)));
+    return { ...supervised, failures: notes.failures, versions, hasLoad: recorder?.hasLoad() ?? false };
+  } finally {
+    secrets.catchUp = undefined;
+    recorder?.close();
+  }
 }
 
 /** Every request timing out twice, once to connect and once to answer, and a minute for the engine. */
@@ -117,49 +139,43 @@ export async function measure(sender: Sender, load: PlannedLoad, folder: string,
   const { plan, target } = sender;
   const engine = engines[plan.engine.name];
   await mkdir(folder, { recursive: true });
-  const rawFile = join(folder, engine.resultFileName);
-  const recorder = await openRecorder(rawFile, sender.scratchFolder, watch.take);
   const fromMs = Date.now();
-  const { problem, interrupted, warnings, cpu, output, failures, versions } = await start(sender, {
+  const { problem, interrupted, warnings, cpu, output, failures, versions, hasLoad } = await start(sender, {
     script: plan.script,
     parameters: load.parameters,
-    recorder,
+    resultFile: join(folder, engine.resultFileName),
     watch,
     logFile: runFiles(folder).log(engine.name),
     limitSeconds: plan.settings.timeLimit ?? load.maxSeconds ?? (load.shape && longestSeconds(plan, load.shape)),
     phase: 'sending',
-  }).finally(recorder.close);
+  });
   if (plan.prometheus) {
     sender.onProgress('waiting for Prometheus');
     await keepPrometheus(plan.prometheus, { fromMs, toMs: Date.now() }, folder, plan.secrets);
   }
-  const hasRequests = existsSync(rawFile) && (await engine.holdsRequest(rawFile));
-  const storedFile = existsSync(rawFile) ? await storeResults(sender, rawFile) : rawFile;
   return {
     ...{ interrupted, warnings, cpu, output },
-    problem: problem ?? (hasRequests ? null : sentNothing(plan, interrupted)),
-    ...(!problem && loginProblem(failures, exchangeSecretsOf(plan))),
-    ...(failures.length > 0 && { replies: firstReplies(failures, plan) }),
-    resultFile: hasRequests ? basename(storedFile) : null,
+    problem: problem ?? (hasLoad ? null : sentNothing(plan, interrupted)),
+    ...(!problem && loginProblem(failures)),
+    ...(failures.length > 0 && { replies: firstReplies(failures, recordMasksOf(sender)) }),
+    resultFile: hasLoad ? engine.resultFileName : null,
     sharesMachine: target.sharesMachine,
     versions: { ...versions, ...target.versions },
   };
 }
 
-export function resultMasksOf({ plan, target: { url } }: Sender): Mask[] {
+function recordMasksOf({ plan, target: { url } }: Sender): RecordMasks {
   // A started server has another port in each run, and a label must be the same in all.
   const origin = plan.hasOwnLabels && plan.target !== 'running' && url ? new URL(url).origin : undefined;
-  return [...(origin ? [`${origin}/`, origin].map((text) => ({ text, shown: '/' })) : []), ...plan.secrets];
-}
-
-async function storeResults(sender: Sender, rawFile: string): Promise<string> {
-  return engines[sender.plan.engine.name]
-    .store(rawFile, resultMasksOf(sender))
-    .catch((error: NodeJS.ErrnoException) => {
-      // With no room for a second copy, the first still serves.
-      if (error.code === 'ENOSPC') return rawFile;
-      throw error;
-    });
+  const withoutOrigin = masker(origin ? [`${origin}/`, origin].map((text) => ({ text, shown: '/' })) : []);
+  const [maskName, secrets] = [masker(plan.secrets), knownSecrets()];
+  return {
+    name: (text) => maskName(withoutOrigin(text)),
+    failure(text) {
+      secrets.catchUp?.();
+      return secrets.mask(withoutOrigin(text));
+    },
+  };
 }
 
 function sentNothing({ engine, script }: VariantPlan, interrupted: number | null): string {

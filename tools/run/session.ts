@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { ExplainedError, InterruptedError, UnsupportedError } from '../errors.js';
-import { withMaskedOutput } from '../process/log.js';
 import type { PlannedLoad } from '../scenario/plan/planned-load.js';
 import type { VariantPlan } from '../scenario/plan/variant-plan.js';
 import { runFiles } from '../store/layout.js';
 import { masker } from '../text/masks.js';
 import { runHook } from './hooks.js';
-import { logSecretsOf } from './notes.js';
+import { watchLeftovers } from './leftovers.js';
 import { keepAsUnfinished, runOf, type FinishedRun } from './record.js';
 import { inScope } from './scope.js';
-import { maskBudget, maskLogs } from './secrets.js';
-import { measure, resultMasksOf, warmUp, type Outcome, type Sender } from './send.js';
+import { maskBudget, maskFolder } from './secrets.js';
+import { measure, warmUp, type Outcome, type Sender } from './send.js';
+import { keepStacks } from './stacks.js';
 import { INTERRUPTED } from './supervise.js';
 import { targets } from './targets/list.js';
 import { TrialError, tryFlows } from './trial.js';
@@ -37,15 +37,10 @@ type Next = (last: FinishedRun) => Promise<Step | undefined>;
  * One life of a server: `before`, start, trial, warm-up, the `first` load and those that `next` gives, stop, `after`.
  * Whatever goes wrong ends up in the runs that it returns, of which there is at least one.
  */
-export function runSession(session: Session, first: Step, next?: Next): Promise<FinishedRun[]> {
-  return withMaskedOutput(session.plan.secrets, () => runSteps(session, first, next));
-}
-
-async function runSteps(session: Session, first: Step, next?: Next): Promise<FinishedRun[]> {
+export async function runSession(session: Session, first: Step, next?: Next): Promise<FinishedRun[]> {
   const { plan, folder, onProgress } = session;
   const { settings } = plan;
   const sent: [Step, Partial<Outcome>][] = [];
-  const { onSecrets, logSecrets } = logSecretsOf(plan);
   let failure: ExplainedError | undefined;
   const note = (error: unknown): void => {
     if (!(error instanceof ExplainedError)) throw error;
@@ -53,14 +48,16 @@ async function runSteps(session: Session, first: Step, next?: Next): Promise<Fin
   };
 
   await mkdir(folder, { recursive: true });
+  const leftovers = await watchLeftovers(plan);
   try {
     onProgress('starting');
     await runHook('before', plan, folder);
     await inScope(async (scope) => {
+      await leftovers.refuse();
       const context = { settings, project: plan.folder, folder, serverFile: runFiles(folder).server };
-      const stacks = settings.stacks === false ? 'off' : undefined;
-      const target = await targets[plan.target].start({ ...scope, ...context, stacks });
-      const sender = { plan, target, scratchFolder: scope.scratchFolder, onProgress, onSecrets };
+      const stacksFile = settings.stacks === false ? undefined : keepStacks(scope, folder);
+      const target = await targets[plan.target].start({ ...scope, ...context, stacksFile });
+      const sender = { plan, target, scratchFolder: scope.scratchFolder, onProgress };
       await tryFlows(sender, folder);
       if (settings.warmup) await warmUp(sender, settings.warmup, folder);
       for (let step: Step | undefined = first; step;) {
@@ -68,7 +65,6 @@ async function runSteps(session: Session, first: Step, next?: Next): Promise<Fin
         const watch = session.watcher({
           facts: { ...runOf(session, step, {}).record, status: 'partial', sharesMachine: target.sharesMachine },
           serverFile: runFiles(folder).server,
-          masks: resultMasksOf(sender),
           stopUnless: (settings.stopUnless ?? []).map((limit) => maskBudget(limit, masker(plan.secrets))),
         });
         const outcome: Outcome = await measure(sender, step.load, step.folder, watch);
@@ -80,7 +76,8 @@ async function runSteps(session: Session, first: Step, next?: Next): Promise<Fin
   } catch (error) {
     note(error);
   } finally {
-    await maskLogs(folder, logSecrets());
+    await leftovers.note();
+    await maskFolder(folder);
   }
 
   const [step, last] = sent.pop() ?? [{ ...first, folder: existsSync(first.folder) ? first.folder : folder }, {}];

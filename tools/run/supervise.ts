@@ -9,6 +9,8 @@ import { DISK_FULL, isDiskFull, watchCpu } from './machine.js';
 
 interface Supervision {
   logFile: string;
+  /** Where the engine writes. */
+  scratchFolder: string;
   /** The load is pointless once one of these has ended. */
   servers: Child[];
   /** Null when nothing says how long the load can take. */
@@ -28,7 +30,7 @@ const SILENT_LIMIT_SECONDS = 600;
 
 /** Runs an engine until it ends, or until going on would mislead: it says why in `problem`. */
 export async function supervise(prepared: EngineProcess, supervision: Supervision): Promise<Supervised> {
-  const { logFile, servers, limitSeconds, onTick } = supervision;
+  const { logFile, scratchFolder, servers, limitSeconds, onTick } = supervision;
   const child = startChild({ ...prepared.launch, logFile });
   const { loadIsMadeBy } = prepared;
   const stopWatchingCpu =
@@ -43,6 +45,7 @@ export async function supervise(prepared: EngineProcess, supervision: Supervisio
   async function trouble(): Promise<string | null> {
     if (interruption().aborted) return INTERRUPTED;
     if (await isDiskFull(dirname(logFile))) return DISK_FULL;
+    if (await isDiskFull(scratchFolder)) return 'The temporary folder is full. Set TMPDIR to one with more room.';
     const dead = servers.find((server) => server.hasEnded());
     if (dead) {
       blamed = dead;
@@ -65,10 +68,6 @@ export async function supervise(prepared: EngineProcess, supervision: Supervisio
       problem = (await trouble()) ?? (child.hasEnded() ? null : objection);
     }
   } finally {
-    if (!child.hasEnded() && prepared.stopRemoteLoad) {
-      await prepared.stopRemoteLoad();
-      await child.endsWithin(10_000);
-    }
     await child.stop();
     cpu = await stopWatchingCpu();
   }

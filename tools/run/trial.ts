@@ -2,7 +2,8 @@ import { RunError } from '../errors.js';
 import { forOneGenerator } from '../scenario/plan/engine.js';
 import type { LoadShape } from '../scenario/plan/load.js';
 import { runFiles } from '../store/layout.js';
-import { describeCause, describeExchange, exchangeSecretsOf, type Failure } from './notes.js';
+import type { Failure } from './notes.js';
+import { describeCause, describeExchange } from './replies.js';
 import { longestSeconds, start, type Sender } from './send.js';
 
 /** The scenario does not fit the server, so the rest of the batch would only fail too. */
@@ -28,13 +29,12 @@ export async function tryFlows(sender: Sender, folder: string): Promise<void> {
   );
   const [first, ...others] = failures;
   if (first) {
-    const secrets = exchangeSecretsOf(plan);
     const told = (failure: Failure) => {
       const hint = /^HTTP 3/.test(failure.cause)
         ? ' No redirect is followed: if this one is right, give its status as `okStatuses`.'
         : '';
       const where = failure.isLogin ? 'the login' : `the flow "${failure.flow}"`;
-      return `The step "${failure.label}" of ${where} failed: ${describeCause(failure, secrets)}.${hint}${describeExchange(failure, secrets)}`;
+      return `The step "${failure.label}" of ${where} failed: ${describeCause(failure)}.${hint}${describeExchange(failure)}`;
     };
     throw new TrialError(`No load was sent, since the trial failed. ${[first, ...others].map(told).join('\n    ')}`);
   }

@@ -4,6 +4,7 @@ import { basename, dirname, extname, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import { InputError } from '../errors.js';
 import { engines, type Engine } from '../model/engines.js';
+import { masker } from '../text/masks.js';
 import { redact } from '../text/redact.js';
 import { bodyOf, headersOf } from './curl-flags.js';
 import { engineOfScript, readScenario, type ScenarioFile } from './file.js';
@@ -11,6 +12,7 @@ import { withoutNames } from './flows/template.js';
 import { DEFAULT_SECONDS } from './plan/load-flags.js';
 import { asItIs } from './plan/placeholders.js';
 import { asUrlText, isJson } from './plan/request.js';
+import { secretsOf } from './plan/secrets.js';
 import { scenarioSchema } from './schema.js';
 
 interface Flags {
@@ -69,7 +71,9 @@ function ofUrl(argument: string, address: string, flags: Flags): ScenarioFile {
   if (flags.url !== undefined)
     throw new InputError('--url is the server of a scenario or script. Leave it out after a URL.');
   refuseOtherMeanings(flags);
-  return unwritten(argument, redact(url.host + url.pathname.replace(/^\/$/, '')), {
+  // The shell may have put a variable's value into the path.
+  const name = masker(secretsOf({}, []))(url.host + url.pathname.replace(/^\/$/, ''));
+  return unwritten(argument, redact(name), {
     url: url.origin,
     ...requestTo(url, flags),
     // Any other flag of the load replaces this one; --stages is refused beside users.

@@ -7,7 +7,7 @@ import { sourceKeys } from '../model/source.js';
 export const FOLDER_FORMAT_VERSION = 1;
 
 export const CUT_SHORT =
-  'The run was cut short, as by a second Ctrl-C, a kill or a full disk. Its last requests are missing, and its result file may still hold secrets.';
+  'The run was cut short, as by a second Ctrl-C, a kill or a full disk. Its last requests are missing.';
 
 const texts = z.array(z.string());
 

@@ -1,4 +1,5 @@
 // Replaces texts that are known to be secret. redact.ts finds those that only look it.
+import { fromBytes, toBytes, unescaped } from './escapes.js';
 
 /** A text that must not be kept, and what stands in its place. */
 export interface Mask {
@@ -6,59 +7,116 @@ export interface Mask {
   shown: string;
 }
 
-/** Masks a text that comes in pieces, holding back only an end that may be the start of a secret. */
-export function pieceMasker(masks: readonly Mask[]): (piece: string, isLast?: boolean) => string {
-  if (masks.length === 0) return (piece) => piece;
-  const shown = new Map(masks.map((each) => [each.text, each.shown]));
-  const texts = [...shown.keys()].sort((a, b) => b.length - a.length);
-  const anyText = new RegExp(texts.map((text) => text.replace(/[^\w]/g, '\\$&')).join('|'), 'g');
+/** Anything shorter cannot be told from ordinary text. */
+export const SHORTEST_SECRET = 4;
+/** A shorter secret is masked only where it stands as a word. */
+export const SHORTEST_IN_A_WORD = 6;
+/** A byte of a secret takes at most this many when it is escaped twice. */
+const MOST_ESCAPED_BYTES = 12;
+const MOST_INDEX_BITS = 22;
 
-  function openEndOf(text: string): number {
-    for (let start = Math.max(0, text.length - texts[0]!.length + 1); start < text.length; start++) {
-      const end = text.slice(start);
-      if (texts.some((secret) => secret.length > end.length && secret.startsWith(end))) return start;
-    }
-    return text.length;
+interface Find {
+  start: number;
+  end: number;
+  shown: string;
+}
+
+const isInWord = (sign = ''): boolean => /[A-Za-z\d]/.test(sign);
+
+/** Finds any of its secrets, however they are escaped, in a time that does not grow with their number. */
+export class Masker {
+  private readonly shownFor = new Map<string, string>();
+  /** The longest comes first. */
+  private lengths: number[] = [];
+  /** By a hash of four bytes: a bit for each length, modulo 32, of the secrets that begin with them. */
+  private index = new Int32Array(2 ** 12);
+
+  constructor(masks: Iterable<Mask> = []) {
+    for (const mask of masks) this.add(mask);
   }
 
-  let held = '';
-  return (piece, isLast = false) => {
-    const text = held + piece;
-    const open = isLast ? text.length : openEndOf(text);
-    let [masked, done] = ['', 0];
-    for (const { 0: found, index } of text.matchAll(anyText)) {
-      if (index >= open) break;
-      masked += text.slice(done, index) + shown.get(found);
-      done = index + found.length;
+  get size(): number {
+    return this.shownFor.size;
+  }
+
+  /** A text keeps its first replacement. Logs are masked by the line, so each line of a secret is one too. */
+  add({ text, shown }: Mask): void {
+    const bytes = toBytes(text);
+    for (const part of /[\r\n]/.test(bytes) ? [bytes, ...bytes.split(/[\r\n]+/)] : [bytes]) {
+      this.list(part, shown);
+      if (/[\\%&+]/.test(part)) this.list(unescaped(part).bytes, shown);
     }
-    held = text.slice(Math.max(done, open));
-    return masked + text.slice(done, Math.max(done, open));
+  }
+
+  readonly mask = (text: string): string => {
+    const bytes = toBytes(text);
+    const [masked] = this.maskBytes(bytes);
+    return masked === bytes ? text : fromBytes(masked);
   };
+
+  /** For bytes of any encoding, a character for each. If more `follows`, an end that may begin a secret is handed back. */
+  maskBytes(bytes: string, follows = false): [masked: string, rest: string] {
+    if (this.size === 0) return [bytes, ''];
+    const safe = follows ? bytes.length - MOST_ESCAPED_BYTES * this.lengths[0]! : bytes.length;
+    let [masked, done] = ['', 0];
+    for (const { start, end, shown } of this.find(bytes)) {
+      if (start >= safe) break;
+      if (end <= done) continue;
+      // Of two that overlap, no part of either stays.
+      masked += bytes.slice(done, start) + toBytes(shown);
+      done = end;
+    }
+    const end = Math.max(done, safe);
+    return [masked + bytes.slice(done, end), bytes.slice(end)];
+  }
+
+  private find(bytes: string): Find[] {
+    const finds = this.findAsWritten(bytes);
+    const plain = unescaped(bytes);
+    if (plain.bytes === bytes) return finds;
+    for (const find of this.findAsWritten(plain.bytes)) {
+      const [start, end] = plain.spanIn(find.start, find.end);
+      finds.push({ start, end, shown: find.shown });
+    }
+    return finds.sort((a, b) => a.start - b.start || b.end - a.end);
+  }
+
+  private findAsWritten(bytes: string): Find[] {
+    const finds: Find[] = [];
+    for (let start = 0; start + SHORTEST_SECRET <= bytes.length; start++) {
+      const bits = this.index[this.slotOf(bytes, start)]!;
+      if (bits === 0) continue;
+      for (const length of this.lengths) {
+        const end = start + length;
+        const shown =
+          bits & (1 << length) && end <= bytes.length ? this.shownFor.get(bytes.slice(start, end)) : undefined;
+        if (shown === undefined) continue;
+        if (length < SHORTEST_IN_A_WORD && (isInWord(bytes[start - 1]) || isInWord(bytes[end]))) continue;
+        finds.push({ start, end, shown });
+        break;
+      }
+    }
+    return finds;
+  }
+
+  private slotOf(bytes: string, at: number): number {
+    const four =
+      bytes.charCodeAt(at) |
+      (bytes.charCodeAt(at + 1) << 8) |
+      (bytes.charCodeAt(at + 2) << 16) |
+      (bytes.charCodeAt(at + 3) << 24);
+    return (Math.imul(four, 0x9e3779b1) >>> (32 - MOST_INDEX_BITS)) & (this.index.length - 1);
+  }
+
+  private list(bytes: string, shown: string): void {
+    if (bytes.length < SHORTEST_SECRET || this.shownFor.has(bytes)) return;
+    this.shownFor.set(bytes, shown);
+    if (!this.lengths.includes(bytes.length)) this.lengths = [...this.lengths, bytes.length].sort((a, b) => b - a);
+    const isCrowded = this.size * 16 > this.index.length && this.index.length < 2 ** MOST_INDEX_BITS;
+    if (isCrowded) this.index = new Int32Array(2 ** MOST_INDEX_BITS);
+    for (const each of isCrowded ? this.shownFor.keys() : [bytes])
+      this.index[this.slotOf(each, 0)]! |= 1 << each.length;
+  }
 }
 
-/** For bytes that are read as Latin-1, which keeps every one of them whatever their encoding. */
-export function asBytes(masks: readonly Mask[]): Mask[] {
-  const bytesOf = (text: string): string => Buffer.from(text).toString('latin1');
-  return masks.map(({ text, shown }) => ({ text: bytesOf(text), shown: bytesOf(shown) }));
-}
-
-export function masker(masks: readonly Mask[]): (text: string) => string {
-  const next = pieceMasker(masks);
-  return (text) => next(text, true);
-}
-
-/** Of a long secret, so much is sought, and all that follows is taken for its rest: a longer pattern may not compile. */
-const LONGEST_ESCAPED = 1000;
-
-/** Finds a text in which any sign may be escaped: by backslashes, percent signs or entities, and more than once. */
-export function anyEscapingOf(text: string): RegExp {
-  const escaped = String.raw`(?:\\{1,4}u[\da-fA-F]{4}|%(?:25)?[\da-fA-F]{2})`;
-  const signs = [...text.slice(0, LONGEST_ESCAPED).replace(/\\+/g, '\\')].map((sign) => {
-    if (/[A-Za-z\d]/.test(sign)) return sign;
-    if (sign === '\\') return String.raw`(?:\\(?:u005[cC])?|%(?:25)?5[cC])+`;
-    const itself = `\\u{${sign.codePointAt(0)!.toString(16)}}`;
-    const orPlus = sign === ' ' ? '|\\+' : '';
-    return `(?:${escaped}{1,${Buffer.byteLength(sign)}}|&(?:amp;)?#?\\w{2,7};|\\\\{0,3}${itself}${orPlus})`;
-  });
-  return new RegExp(signs.join('') + (text.length > LONGEST_ESCAPED ? '[^]*' : ''), 'gu');
-}
+export const masker = (masks: Iterable<Mask>): ((text: string) => string) => new Masker(masks).mask;

@@ -1,25 +1,37 @@
+import { isSecretName, namePatterns } from './secret-names.js';
+
 const mask = '***';
 
-const secretWords = 'passw(?:or)?d|passphrase|secret|token|credential|signature|authorization|cookie|jwt';
-const secretCompounds = '(?:api|access|private|account|subscription|license|functions?)[_-]?key|sess(?:ion)?[_-]?id';
-const secretName = `(?:${secretWords}|${secretCompounds}|(?<![a-z])(?:pwd|pass|auth))s?(?:[_-]?(?:key|id|value|hash))?`;
-/** Ordinary words, which name a secret only as a parameter of a URL, and only with four characters or more. */
-const secretParameter = 'key|pw|appid|sig|code|sid|session|ticket|otp|assertion|samlresponse|hmac';
+const { any: secretName, certain: plainSecretName, inUrl: secretParameter } = namePatterns;
 const switchWord = String.raw`(?:on|off|true|false|yes|no|none),?(?![^\s&;"'])`;
 const quoted = String.raw`\\"[^"]*\\"|"(?:[^"\\]|\\.)*"|'[^']*'`;
 
+/** In one case, or with a capital first. A password or a token mixes cases, digits and signs. */
+const WORD = String.raw`(?:\p{Lu}?\p{Ll}{1,15}|\p{Lu}{1,6}|\d{1,3})[,.;:)]?`;
+const ONE_WORD = new RegExp(`^${WORD}$`, 'u');
+const WORDS = new RegExp(`^${WORD}(?: ${WORD})*$`, 'u');
+
+/** "Change password: submit" and "Token: refresh" are prose. "password: hunter" and "DB_PASSWORD: hunter" are settings. */
+function afterColon(whole: string, before = '', name = '', value = ''): string {
+  const isProse = / $/.test(before)
+    ? !/[_-]/.test(name)
+    : before === '/' || (!before && !/^(password|api.?key)|[_-]/.test(name));
+  return isProse && ONE_WORD.test(value) ? whole : `${before}${name}${mask}`;
+}
+
 const escapedQuote = '(?:&quot;|&#34;|&#x22;|%22)';
-/** Before a colon or a spaced equals sign, "Auth" and "Pass" are the start of a label. */
-const plainSecretName = `(?:${secretWords}|${secretCompounds}|(?<![a-z])pwd)(?:[_-]?(?:key|id|value|hash))?`;
 const attributeValue = String.raw`(\\?["']|&quot;)(?:(?!&quot;)[^"'<>]){1,4000}?(?=\\?["']|&quot;|$)`;
 const namedAsSecret = String.raw`\b(?:name|id|key)=(?:\\?["']|&quot;)[\w.:$-]{0,60}${secretName}(?:\\?["']|&quot;)`;
 
-const rules: [RegExp, string][] = [
+const rules: [RegExp, string | ((whole: string, ...groups: string[]) => string)][] = [
   [/-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g, mask],
   // Digits and then a path are a port. Anything else up to an @ is a password, even with signs that should be escaped.
   [/(:\/\/[^\s/:@?#[]*:)(?!\d*[/?#])[^\s@]{0,200}(?:@[^\s/@]{0,200})*@/g, `$1${mask}@`],
   [/(:\/\/)[^\s/:@?#]{16,}@/g, `$1${mask}@`],
-  [/\b((?:authorization|cookie):[ \t]*)[^\s"'][^\r\n"']*/gi, `$1${mask}`],
+  [
+    /\b((?:authorization|cookie):[ \t]*)([^\s"'][^\r\n"']*)/gi,
+    (whole, name, value) => (WORDS.test(value!) && !/^(basic|bearer) /i.test(value!) ? whole : name + mask),
+  ],
   // "Basic search" and "Bearer token check" are labels; a credential has a digit, a sign or a capital inside it.
   [
     /\b([Bb]earer|BEARER|[Bb]asic|BASIC) +(?=[\w.~+/-]{20}|[\w.~+/-]*[\d=]|\w*[a-z][A-Z]\w*[A-Z])[\w.~+/-]{6,}=*/g,
@@ -31,10 +43,7 @@ const rules: [RegExp, string][] = [
   [new RegExp(`([?&;](?:${secretParameter})=)[^\\s&#;"']{4,}`, 'gi'), `$1${mask}`],
   [new RegExp(`(${secretName}(?:\\]|%5D)?=)(?!${switchWord})(?:${quoted}|[^\\s&;"']+)`, 'gi'), `$1${mask}`],
   [new RegExp(`(${secretName}\\\\?["']\\s*:\\s*)(?:${quoted}|\\d+)`, 'gi'), `$1"${mask}"`],
-  [
-    new RegExp(`((?:\\bx-[a-z-]{0,30}${secretName}|api[_-]?key|password): +)(?:${quoted}|[^\\s"',;]+)`, 'gi'),
-    `$1${mask}`,
-  ],
+  [new RegExp(`(\\bx-[a-z-]{0,30}${secretName}: +)(?:${quoted}|[^\\s"',;]+)`, 'gi'), `$1${mask}`],
   [new RegExp(`((?<!\\S)--[a-z-]{0,30}${secretName} +)(?:${quoted}|[^\\s-]\\S*)`, 'gi'), `$1${mask}`],
   [/(hooks\.slack\.com\/services\/\w+\/\w+\/)\w+/g, `$1${mask}`],
   [new RegExp(`((?:${secretName}|%(?:3F|26)(?:${secretParameter}))%3D)(?:(?!%26)[^\\s&;"'])+`, 'gi'), `$1${mask}`],
@@ -55,33 +64,21 @@ const rules: [RegExp, string][] = [
   [new RegExp(`(\\bvalue=)${attributeValue}(?=[^<>]{0,200}?${namedAsSecret})`, 'gi'), `$1$2${mask}`],
   // A budget's metric also follows a colon without a space.
   [new RegExp(`(passw(?:or)?d:)(?![\\w-]{1,12}[<>]|[/*])(?:${quoted}|[^\\s"',;@\\]}]+)`, 'gi'), `$1${mask}`],
-  // One ordinary word after a name that stands alone is prose, as in "Invalid token: expired".
-  [
-    new RegExp(`(?<!\\S)(${plainSecretName}: +)(?![a-z]{1,12}(?![^\\s,.;)]))(?:${quoted}|[^\\s"',;}]+)`, 'gi'),
-    `$1${mask}`,
-  ],
-  [
-    new RegExp(
-      `((?:(?<=[^\\s/])${plainSecretName}:|(?:${secretCompounds}):|${plainSecretName} +=) +)(?:${quoted}|[^\\s"',;}]+)`,
-      'gi',
-    ),
-    `$1${mask}`,
-  ],
+  [new RegExp(`(\\p{L} |\\S)?(${plainSecretName}: +)(${quoted}|[^\\s"',;}]+)`, 'giu'), afterColon],
+  [new RegExp(`(${plainSecretName} += +)(?:${quoted}|[^\\s"',;}]+)`, 'gi'), `$1${mask}`],
   [/((?<!\S)(?:-u|--user) +["']?[^\s:]+:)[^\s"']+/g, `$1${mask}`],
 ];
 
 /** Masks what looks like a password, token or key. Reports are shared, so all text from outside passes through here. */
 export function redact(text: string): string {
-  return rules.reduce((result, [pattern, replacement]) => result.replace(pattern, replacement), text);
+  return rules.reduce((result, [pattern, replacement]) => result.replace(pattern, replacement as string), text);
 }
-
-const secretSetting = new RegExp(`(?:${secretName}|[_-]key)$`, 'i');
 
 /** Also masks a whole value whose name says that it is a secret. */
 export function redactValues<Value>(values: Record<string, Value>): Record<string, Value | string> {
   const clean = (name: string, value: Value) => {
     if (typeof value !== 'string') return value;
-    return secretSetting.test(name) ? mask : redact(value);
+    return isSecretName(name) ? mask : redact(value);
   };
   return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, clean(name, value)]));
 }

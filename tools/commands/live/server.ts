@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { createServer, type ServerResponse } from 'node:http';
@@ -16,6 +17,8 @@ export async function serveLive(firstPage: () => string) {
   const listeners = new Set<ServerResponse>();
   /** The last event of each kind, for a page that opens later. */
   const lastEvents = new Map<string, string>();
+  /** Other users of the machine can reach the port, but cannot guess this. */
+  const home = `/${randomBytes(16).toString('hex')}/`;
   let page = firstPage;
   let wasVisited = false;
 
@@ -24,9 +27,10 @@ export async function serveLive(firstPage: () => string) {
       response.writeHead(status, { 'Content-Type': `${type}; charset=utf-8`, 'Cache-Control': 'no-store' });
     const [path] = url.split('?');
     if (!OWN_HOST.test(headers.host ?? '')) return answer(403, 'text/plain').end(`Open this page at ${LOOPBACK}.\n`);
+    if (path !== home && path !== `${home}events`)
+      return answer(404, 'text/plain').end('Open the whole address that loadlab printed.\n');
     wasVisited = true;
-    if (path === '/') return answer(200, 'text/html').end(page());
-    if (path !== '/events') return answer(404, 'text/plain').end('The page is at /.\n');
+    if (path === home) return answer(200, 'text/html').end(page());
     listeners.add(answer(200, 'text/event-stream').on('close', () => listeners.delete(response)));
     return response.write(`:\n\n${[...lastEvents.values()].join('')}`);
   });
@@ -40,7 +44,7 @@ export async function serveLive(firstPage: () => string) {
   }
 
   return {
-    url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/`,
+    url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}${home}`,
     send,
     isOpen: () => listeners.size > 0,
     /** Serves this file in place of the first page, and has those who are watching load it. */

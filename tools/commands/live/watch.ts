@@ -9,7 +9,6 @@ import type { Watch, WatchedLoad } from '../../run/watch.js';
 import { redactName } from '../../text/masked-names.js';
 import { describeSeconds } from '../../text/durations.js';
 import { redact } from '../../text/redact.js';
-import { nameMasker } from './masked.js';
 import type { LivePage } from './page.js';
 
 const LOOK_MS = 1000;
@@ -17,7 +16,6 @@ const LOOK_MS = 1000;
 /** Follows one load: its figures, its limits, and its charts if there is a page. */
 export function watchLoad(load: WatchedLoad, page?: LivePage): Watch {
   const results = new GrowingResults();
-  const mask = nameMasker(load.masks);
   const figuresAfter = figuresFollower();
   const stopLimits = load.stopUnless.map((text) => new StopLimit(parseStopLimit(text)));
   const run = { variant: redactName(load.facts.variant), repeat: load.facts.repeat };
@@ -31,12 +29,7 @@ export function watchLoad(load: WatchedLoad, page?: LivePage): Watch {
   async function look(): Promise<void> {
     const [fromMs, nowMs] = [lookedMs, Date.now()];
     lookedMs = nowMs;
-    const recording = results.latest();
-    const latest = recording && {
-      ...recording,
-      labels: recording.labels.map((label) => ({ ...label, name: mask(label.name) })),
-      causes: recording.causes.map(mask),
-    };
+    const latest = results.latest();
     const reading = await latestReadings(load.serverFile, nowMs);
     const server = { queue: reading('queue'), loopDelayMs: reading('loop-delay') };
     figures = { ...run, ...(latest ? figuresAfter(latest, fromMs, nowMs) : noFigures), ...server };
@@ -55,7 +48,7 @@ export function watchLoad(load: WatchedLoad, page?: LivePage): Watch {
     figures = undefined;
     const text = `The results cannot be followed: ${messageOf(error)}`;
     if (stopLimits.length > 0) problem = `The load was stopped, since \`stopUnless\` cannot be judged. ${text}`;
-    else say(`    ${redact(mask(text))}`);
+    else say(`    ${redact(text)}`);
   }
 
   return {

@@ -4,8 +4,8 @@ import type { PlanningEngine } from '../../scenario/plan/engine.js';
 import type { LoadShape } from '../../scenario/plan/load.js';
 import type { Parameter } from '../../scenario/plan/request.js';
 import type { Settings } from '../../scenario/schema.js';
-import type { Mask } from '../../text/masks.js';
 import type { Scope } from '../scope.js';
+import type { RecordFormat } from './records.js';
 import type { Standalone } from './standalone.js';
 
 /** One start of an engine. */
@@ -13,8 +13,7 @@ export interface Job extends Pick<Scope, 'scratchFolder'> {
   script: string;
   parameters: Parameter[];
   settings: Settings;
-  secrets: Mask[];
-  /** Null for a warm-up, whose requests are not recorded. */
+  /** In the scratch folder. Null where the requests are not recorded. */
   resultFile: string | null;
   /** Where notes go (run/notes.ts). */
   notesFile: string;
@@ -35,21 +34,19 @@ export interface Account {
 export interface EngineProcess {
   launch: Launch;
   versions: Record<string, string>;
+  /** A log that it writes itself, in the scratch folder. */
+  ownLog?: string;
   /** What the engine's output and exit code say of the run, and its result file does not. */
   account(exitCode: number | undefined): Account | Promise<Account>;
   /** Whose CPU is the load generator's, if not only this process's. */
   loadIsMadeBy?: 'descendants' | 'other-machines' | undefined;
-  /** Present when other processes make the load, which stopping this one would leave running. */
-  stopRemoteLoad?(): Promise<void>;
 }
 
 export interface LoadEngine extends PlanningEngine {
+  /** With .gz, what it writes is compressed on its way there. */
   resultFileName: string;
+  records: RecordFormat;
   /** The files with which it makes journeys under this load, without loadlab. */
   standalone(kind: LoadShape['kind'], parameters: Parameter[]): Promise<Standalone>;
   prepare(job: Job): Promise<EngineProcess>;
-  /** Whether its result file has a whole record of a request. It reads no further than the first. */
-  holdsRequest(resultFile: string): Promise<boolean>;
-  /** Rewrites the result file without secrets, and returns its final path. */
-  store(resultFile: string, secrets: Mask[]): Promise<string>;
 }

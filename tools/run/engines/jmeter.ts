@@ -1,23 +1,17 @@
-import { createSocket } from 'node:dgram';
-import { createReadStream, createWriteStream } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
-import { parse } from 'csv-parse';
-import { stringify } from 'csv-stringify';
 import getPort from 'get-port';
 import { bundledPath } from '../../paths.js';
 import { ensureTool } from '../../setup/tools.js';
 import { SettingError, loadKinds } from '../../scenario/plan/load.js';
 import { runFiles } from '../../store/layout.js';
-import { masker } from '../../text/masks.js';
-import { copyMasked, holds, holdsAny, replaceFile } from '../secrets.js';
 import type { LoadEngine } from './engine.js';
 import { bundledPlanFor, flowsPlanFor } from './jmeter-flows.js';
 import { LOG_LEVELS, stopsIn } from './jmeter-log.js';
 import { scheduleOf } from './jmeter-schedule.js';
 import { activeTextOf } from './jmeter-source.js';
 import { userParameters, variablesOf } from './parameters.js';
+import { jmeterRecords } from './records-jmeter.js';
 import { standalonePlan } from './standalone.js';
 
 const SAVE = 'jmeter.save.saveservice';
@@ -47,8 +41,6 @@ const FIXED_PROPERTIES = {
 };
 /** Functions in the result file's name are the only code that JMeter runs between loading a plan and starting it. */
 const RESULTS_WITH_REPLIES = '${__P(loadlabResults)}${__groovy(evaluate(new File(props.loadlabReplies)))}';
-/** The figures by which requests are counted. Any other column, such as a plan's own variable, may hold a secret. */
-const COUNTED_COLUMN = /^(timeStamp|elapsed|success|(sent)?bytes|(grp|all)Threads|Latency|IdleTime|Connect|\w+Count)$/i;
 
 /** Java's properties format, with everything but letters and digits escaped. */
 function propertiesText(properties: Record<string, string>): string {
@@ -57,11 +49,6 @@ function propertiesText(properties: Record<string, string>): string {
   return Object.entries(properties)
     .map((pair) => `${pair.map(escape).join('=')}\n`)
     .join('');
-}
-
-function sendStop(port: number): Promise<void> {
-  const socket = createSocket('udp4');
-  return new Promise((resolve) => socket.send('StopTestNow', port, '127.0.0.1', () => socket.close(resolve)));
 }
 
 export const jmeter: LoadEngine = {
@@ -77,8 +64,7 @@ export const jmeter: LoadEngine = {
   scriptFor: async (kind, { flows }) => (flows ? flowsPlanFor(kind) : bundledPlanFor(kind)),
   nameOf: (parameter) => parameter,
   standalone: (kind, parameters) => standalonePlan(kind, variablesOf(jmeter, parameters, {})),
-  // The first line is the header.
-  holdsRequest: (file) => holds(file, (text) => /\n.+\r?\n/.test(text), Infinity),
+  records: jmeterRecords,
 
   async readScript(path) {
     const text = activeTextOf(await readFile(path, 'utf8'));
@@ -102,7 +88,7 @@ export const jmeter: LoadEngine = {
     });
   },
 
-  async prepare({ script, parameters, settings, secrets, resultFile, notesFile, takesNotes, scratchFolder }) {
+  async prepare({ script, parameters, settings, resultFile, notesFile, takesNotes, scratchFolder }) {
     const [tool, java] = [await ensureTool('jmeter'), await ensureTool('java')];
     const servers = settings.jmeterServers;
     // Ending the client leaves remote servers running. Only its control port passes a stop on to them.
@@ -147,33 +133,16 @@ export const jmeter: LoadEngine = {
         ],
         env: tool.env,
         cwd: dirname(script),
+        stopMessage: servers && { port: controlPort, text: 'StopTestNow' },
       },
       versions: { JMeter: tool.version, Java: java.version },
+      ownLog: details,
       async account(exitCode) {
-        if (resultFile) await copyMasked(details, runFiles(dirname(resultFile)).log('jmeter-details'), secrets);
         const finished = exitCode === 0;
         const loops = parameters.find(({ name }) => name === 'loops' || name === 'bursts');
         return { finished, interrupted: null, ...(await stopsIn(details, finished ? Number(loops?.value ?? 0) : 0)) };
       },
-      ...(servers && { loadIsMadeBy: 'other-machines', stopRemoteLoad: () => sendStop(controlPort) }),
+      ...(servers && { loadIsMadeBy: 'other-machines' }),
     };
-  },
-
-  async store(resultFile, secrets) {
-    if (!(await holdsAny(resultFile, secrets))) return resultFile;
-    const mask = masker(secrets);
-    async function* masked(records: AsyncIterable<string[]>): AsyncIterable<string[]> {
-      let header: string[] | undefined;
-      for await (const record of records) {
-        yield record.map((field, column) =>
-          header && !COUNTED_COLUMN.test(header[column] ?? '') ? mask(field) : field,
-        );
-        header ??= record;
-      }
-    }
-    const parser = parse({ relax_column_count: true, relax_quotes: true, skip_records_with_error: true });
-    return replaceFile(resultFile, resultFile, (path) =>
-      pipeline(createReadStream(resultFile), parser, masked, stringify(), createWriteStream(path)),
-    );
   },
 };

@@ -6,6 +6,8 @@ import { oncePerCall } from '../../process/once.js';
 import type { Environment } from '../../process/child.js';
 import type { Inspection } from '../../scenario/plan/engine.js';
 import { parseSeconds } from '../../text/durations.js';
+import { masker } from '../../text/masks.js';
+import { textSecretsOf } from '../../scenario/plan/secrets.js';
 import { ensureTool } from '../../setup/tools.js';
 import type { LoadShape } from '../../scenario/plan/load.js';
 
@@ -15,6 +17,9 @@ interface K6Scenario {
   startRate?: number | null;
   rate?: number | null;
   duration?: string | null;
+  vus?: number | null;
+  startVUs?: number | null;
+  iterations?: number | null;
   stages?: { duration: string; target: number }[];
 }
 
@@ -34,7 +39,8 @@ function evaluate(args: string[], script: string, env: Environment): Promise<Buf
     });
     interruption().throwIfAborted();
     if (!result.failed) return Buffer.from(result.stdout);
-    const reason = Buffer.from(result.stderr).toString().trim().split('\n').slice(0, 4).join('\n  ');
+    const mask = masker(textSecretsOf({ env: env as Record<string, string> }));
+    const reason = mask(Buffer.from(result.stderr).toString()).trim().split('\n').slice(0, 4).join('\n  ');
     throw new InputError(`k6 cannot load ${script}. Mend the script and run again.\n  ${reason}`);
   });
 }
@@ -64,7 +70,29 @@ export async function inspect(script: string, env: Environment): Promise<Inspect
   return {
     shape: open[0] && scenarios.length === 1 ? shapeOf(open[0]) : null,
     model: open.length === scenarios.length ? 'open' : open.length === 0 ? 'closed' : null,
+    parts: scenarios.map(partOf),
     maxSeconds: limits.reduce((sum, limit) => sum + secondsIn(limit), 0),
+  };
+}
+
+function partOf({
+  executor,
+  vus,
+  startVUs,
+  iterations,
+  duration,
+  stages = [],
+}: K6Scenario): Inspection['parts'][number] {
+  if (executor.endsWith('arrival-rate')) return {};
+  const users = Math.max(vus ?? startVUs ?? 1, ...stages.map(({ target }) => target));
+  if (executor.endsWith('iterations'))
+    return { users, loops: (iterations ?? 1) / (executor.startsWith('shared') ? users : 1) };
+  return {
+    users,
+    seconds: [duration ?? '0s', ...stages.map((stage) => stage.duration)].reduce(
+      (sum, each) => sum + secondsIn(each),
+      0,
+    ),
   };
 }
 

@@ -1,25 +1,18 @@
-import { createWriteStream } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { createInterface } from 'node:readline';
-import { pipeline } from 'node:stream/promises';
-import { createGzip } from 'node:zlib';
 import { bundledPath } from '../../paths.js';
 import { ensureTool } from '../../setup/tools.js';
 import type { Environment } from '../../process/child.js';
 import { loadKinds } from '../../scenario/plan/load.js';
 import { INSECURE, type Parameter } from '../../scenario/plan/request.js';
 import type { Settings } from '../../scenario/schema.js';
-import { isGzip } from '../../store/layout.js';
-import { masker } from '../../text/masks.js';
-import { GZIP_LEVEL } from '../recorder.js';
-import { holds, holdsAny, replaceFile, textOf } from '../secrets.js';
 import type { LoadEngine } from './engine.js';
 import { archiveOf, inspect } from './k6-inspect.js';
 import { followK6 } from './k6-output.js';
-import { withReplies } from './k6-replies.js';
 import { sourceOf } from './k6-source.js';
+import { wrapperOf } from './k6-wrapper.js';
 import { userParameters, variablesOf } from './parameters.js';
+import { k6Records } from './records-k6.js';
 import { K6_INSECURE, standaloneScript } from './standalone.js';
 
 // What the bundled scripts read. Such common names may be in the user's shell for other purposes.
@@ -27,27 +20,13 @@ const SCRIPT_VARIABLES =
   `APIPATH BASE_URL BODY BODY_FILE BURSTS BURST_SIZE DURATION_SECONDS EVERY_SECONDS HEADERS LABEL LOOPS METHOD
   OK_STATUSES RAMP_UP_SECONDS STAGES THINK_MAX_MS THINK_MIN_MS TIMEOUT_SECONDS TRIAL USERS VUS`.split(/\s+/);
 
-const LONGEST_LINE = 65_536;
-
-/** A JSON string, and if that is the key of another, that one too. */
-const TEXT_FIELD = /"((?:[^"\\]|\\.)*)"(?::"((?:[^"\\]|\\.)*)")?/g;
-/** k6's own words and figures, by which requests are counted. Any other field may hold a secret. */
-const COUNTED_FIELDS = 'metric type contains time status method error_code expected_response'.split(' ');
-
-/** Whether a line of k6's output is a request, and not one of set-up, tear-down or the monitor. */
-function isLoad(line: string): boolean {
-  const isSetUp = /"group":"::(setup|teardown)(::|")/.test(line) && !/"scenario":"(?!setup"|teardown")/.test(line);
-  const isRequest =
-    line.includes('"type":"Point"') &&
-    /"metric":"((browser_)?http_req_duration|grpc_req_duration|ws_connecting)"/.test(line);
-  return isRequest && !isSetUp && !line.includes('"scenario":"monitor"');
-}
-
 /**
  * Go collects garbage each time its heap has doubled, and on a small heap that costs as much CPU as recording does.
  * Raising GOGC would multiply a large heap too; an idle block in the first VU adds at most twice its own size.
  */
 export const BALLAST = { LOADLAB_BALLAST: String(128 * 2 ** 20) };
+
+const isBundled = (script: string): boolean => dirname(script) === bundledPath('k6');
 
 const FLOWS_SCRIPT = bundledPath('k6', 'flows.js');
 /** Linux allows a variable 128 KiB, with its name. */
@@ -66,7 +45,7 @@ function nameOf(name: string, value = ''): string {
 
 /** Parameters travel in the environment, which other users of the machine cannot list. */
 export function k6Environment(script: string, parameters: Parameter[], settings: Settings): Environment {
-  const inherited = dirname(script) === bundledPath('k6') ? SCRIPT_VARIABLES : [];
+  const inherited = isBundled(script) ? SCRIPT_VARIABLES : [];
   const removed = Object.fromEntries(inherited.map((name) => [name, undefined]));
   return {
     ...removed,
@@ -80,8 +59,7 @@ export function k6Environment(script: string, parameters: Parameter[], settings:
 
 export const k6: LoadEngine = {
   name: 'k6',
-  // k6 writes 3 KB a request. Windows has no named pipe in its file system, so there it is compressed after the run.
-  resultFileName: process.platform === 'win32' ? 'k6.json' : 'k6.json.gz',
+  resultFileName: 'k6.json.gz',
   startUpSeconds: 2,
   loads: loadKinds,
   stagesParameter: 'stages',
@@ -91,7 +69,7 @@ export const k6: LoadEngine = {
   nameOf,
   standalone: (_, parameters) => standaloneScript(variablesOf(k6, parameters, {})),
   inspect: (path, parameters, settings) => inspect(path, k6Environment(path, parameters, settings)),
-  holdsRequest: (file) => holds(file, (text) => text.split('\n').slice(0, -1).some(isLoad), LONGEST_LINE),
+  records: k6Records,
 
   async readScript(path, settings) {
     // It cannot be loaded without its journeys.
@@ -114,7 +92,7 @@ export const k6: LoadEngine = {
       await writeFile((files[nameOf(name, value)] = join(scratchFolder, name)), value);
     }
     const { onLine, account } = followK6();
-    const wrapper = takesNotes ? undefined : await withReplies(script, notesFile);
+    const wrapper = isBundled(script) ? undefined : await wrapperOf(script, takesNotes ? null : notesFile);
     return {
       launch: {
         name: 'k6',
@@ -145,22 +123,5 @@ export const k6: LoadEngine = {
       versions: { k6: tool.version },
       account,
     };
-  },
-
-  async store(resultFile, secrets) {
-    const mask = masker(secrets);
-    const maskTags = (line: string): string =>
-      line.replace(TEXT_FIELD, (field, key: string, text?: string) =>
-        text === undefined || COUNTED_FIELDS.includes(key) ? field : `"${key}":"${mask(text)}"`,
-      );
-    async function* maskedLines(): AsyncIterable<string> {
-      for await (const line of createInterface({ input: textOf(resultFile) })) yield `${maskTags(line)}\n`;
-    }
-    const hasSecrets = await holdsAny(resultFile, secrets);
-    if (isGzip(resultFile) && !hasSecrets) return resultFile;
-    const source = hasSecrets ? maskedLines() : textOf(resultFile);
-    return replaceFile(resultFile, isGzip(resultFile) ? resultFile : `${resultFile}.gz`, (path) =>
-      pipeline(source, createGzip({ level: GZIP_LEVEL }), createWriteStream(path)),
-    );
   },
 };

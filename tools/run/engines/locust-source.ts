@@ -9,8 +9,6 @@ import type { Settings } from '../../scenario/schema.js';
 const STRING_OR_COMMENT = /("""|''')[^]*?\1|(["'])(?:\\.|(?!\2)[^\\\n])*\2|(#.*)/g;
 const IMPORT = /^\s*(?:from|import)\s+(\w[\w.]*)/gm;
 const VARIABLE = /(?<=\b(?:environ\s*\[|environ\.get\s*\(|getenv\s*\()\s*['"])\w+/g;
-/** Locust's --host replaces the host of every user class, but not a whole URL in a call. */
-const CALL_WITH_URL = /\bclient\.\w+\(\s*(?:['"][A-Z]+['"]\s*,\s*)?(?:url\s*=\s*)?f?['"]https?:\/\//;
 const SHAPE = /^class \w+\(.*\bLoadTestShape\b/m;
 /** Locust's own options carry these to any file. */
 const OPTIONS = ['users', 'rampUpSeconds', 'durationSeconds'];
@@ -61,10 +59,9 @@ export async function readLocustfile(path: string, settings: Settings): Promise<
   function reads(parameter: string): boolean {
     // A worker on another machine has an environment of its own.
     if (!settings.locustWorkers && variables.includes(variableFor(parameter))) return true;
-    if (parameter === 'baseUrl') return !CALL_WITH_URL.test(text);
     // A shape replaces those options, unless it asks for them.
     if (OPTIONS.includes(parameter)) return !hasShape || /\buse_common_options\s*=\s*True/.test(text);
-    return parameter === 'insecure';
+    return parameter === 'baseUrl' || parameter === 'insecure';
   }
   return { path, text, variables, reads };
 }

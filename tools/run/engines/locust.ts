@@ -1,9 +1,5 @@
-import { createReadStream, createWriteStream } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { createInterface } from 'node:readline';
-import { pipeline } from 'node:stream/promises';
-import { createGzip } from 'node:zlib';
 import getPort from 'get-port';
 import { say } from '../../caller.js';
 import { bundledPath } from '../../paths.js';
@@ -12,22 +8,18 @@ import { SettingError } from '../../scenario/plan/load.js';
 import { DEFAULT_TIMEOUT_SECONDS } from '../../scenario/plan/request.js';
 import type { Settings } from '../../scenario/schema.js';
 import { ensureTool } from '../../setup/tools.js';
-import { masker } from '../../text/masks.js';
-import { holds, holdsAny, replaceFile } from '../secrets.js';
 import type { LoadEngine } from './engine.js';
 import { accountIn } from './locust-account.js';
 import { readLocustfile, variableFor } from './locust-source.js';
 import { userParameters, variablesOf } from './parameters.js';
+import { locustRecords } from './records-locust.js';
 
 const FOLDER = bundledPath('locust');
 const LISTENER = 'loadlab_record.py';
 /** Each after those that it imports. They are named to Locust, since a master sends its workers no other file. */
 const MODULES = ['loadlab_values.py', 'loadlab_steps.py', 'loadlab_load.py'];
 const WORKERS_WAIT_SECONDS = 60;
-const LONGEST_LINE = 65_536;
-const TEXT_FIELD = /(?<="(?:label|failure)":)"(?:[^"\\]|\\.)*"/g;
 
-const isLoad = (line: string): boolean => line.startsWith('{"startMs":') && !line.endsWith('"setup":true}');
 const isBundled = (script: string): boolean => dirname(script) === FOLDER;
 
 function generatorsOf({ locustWorkers, locustProcesses }: Settings): number {
@@ -59,7 +51,7 @@ function loadOptions({ USERS, RAMP_UP_SECONDS, DURATION_SECONDS }: Record<string
 
 export const locust: LoadEngine = {
   name: 'locust',
-  resultFileName: 'locust.jsonl',
+  resultFileName: 'locust.jsonl.gz',
   startUpSeconds: 3,
   // One Python thread sends a crowd one by one, and would count that time as the server's.
   loads: ['open', 'closed', 'think-time'],
@@ -72,7 +64,7 @@ export const locust: LoadEngine = {
   generatorsOf,
   scriptFor: async (_, { flows }) => join(FOLDER, flows ? 'flows.py' : 'request.py'),
   nameOf: variableFor,
-  holdsRequest: (file) => holds(file, (text) => text.split('\n').slice(0, -1).some(isLoad), LONGEST_LINE),
+  records: locustRecords,
 
   async standalone(_, parameters) {
     const names = [...MODULES, 'flows.py', LISTENER];
@@ -152,17 +144,5 @@ export const locust: LoadEngine = {
           isOwn ? Number(variables.DURATION_SECONDS ?? 0) : 0,
         ),
     };
-  },
-
-  async store(resultFile, secrets) {
-    const mask = masker(secrets);
-    async function* maskedLines(): AsyncIterable<string> {
-      for await (const line of createInterface({ input: createReadStream(resultFile) }))
-        yield `${line.replace(TEXT_FIELD, (text) => JSON.stringify(mask(JSON.parse(text) as string)))}\n`;
-    }
-    const source = (await holdsAny(resultFile, secrets)) ? maskedLines() : createReadStream(resultFile);
-    return replaceFile(resultFile, `${resultFile}.gz`, (path) =>
-      pipeline(source, createGzip({ level: 3 }), createWriteStream(path)),
-    );
   },
 };

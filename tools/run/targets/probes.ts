@@ -6,7 +6,6 @@ import type { Child } from '../../process/child.js';
 import type { Environment, Runtime } from '../../runtimes/runtime.js';
 import { defaultOverriddenBy } from '../../runtimes/scripts.js';
 import { whyNoProbe } from '../../runtimes/unprobed.js';
-import { runFiles } from '../../store/layout.js';
 import { recordFromOutside } from './outside.js';
 import type { TargetContext } from './target.js';
 
@@ -20,9 +19,9 @@ export function noteProblem({ serverFile }: TargetContext, problem: string): Pro
 
 /** A server's variables, with those that load the probe of each of these runtimes. */
 export async function withProbes(context: TargetContext, runtimes: Runtime[], given: Environment = {}) {
-  const { settings, project, folder, serverFile, stacks } = context;
+  const { settings, project, serverFile, isRevealing } = context;
   const isProbed = settings.probe !== false;
-  const stacksFile = stacks === 'off' || !isProbed ? undefined : runFiles(folder).stacks;
+  const stacksFile = isProbed ? context.stacksFile : undefined;
   const files = { LOADLAB_PROBE_FILE: serverFile, LOADLAB_STACKS_FILE: stacksFile };
   let env: Environment = isProbed ? { LOADLAB_PROJECT: project, ...given, ...files } : given;
   // Left empty, it says that no thread was ever found at work.
@@ -40,7 +39,7 @@ export async function withProbes(context: TargetContext, runtimes: Runtime[], gi
         continue;
       }
       env = { ...env, ...attaching };
-      if (stacks === 'revealing') env = { ...env, ...runtime.revealingEnvironment };
+      if (isRevealing) env = { ...env, ...runtime.revealingEnvironment };
     } catch (error) {
       interruption().throwIfAborted();
       if (!(error instanceof ExplainedError)) throw error;

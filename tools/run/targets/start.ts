@@ -5,7 +5,6 @@ import { RunError } from '../../errors.js';
 import type { Child, Launch } from '../../process/child.js';
 import { maskOutput } from '../../process/log.js';
 import type { Conflict, Runtime } from '../../runtimes/runtime.js';
-import { runFiles } from '../../store/layout.js';
 import { recordFromOutside } from './outside.js';
 import { confirmProbes, noteProblem, readingsIn } from './probes.js';
 import { startServer } from './server.js';
@@ -29,7 +28,7 @@ export async function startWatched(
   if ('server' in outcome) return outcome.server;
 
   const { reason, attach } = outcome.trouble;
-  for (const file of [context.serverFile, runFiles(context.folder).stacks, launch.env?.LOADLAB_LOADED_FILE]) {
+  for (const file of [context.serverFile, launch.env?.LOADLAB_LOADED_FILE]) {
     if (file) await rm(file, { force: true });
   }
   if (attach) {

@@ -20,8 +20,10 @@ export interface TargetContext extends Scope {
   /** Receives the logs. */
   folder: string;
   serverFile: string;
-  /** Stacks are sampled unless `off`. When `revealing`, the service keeps every function in them, at any cost in speed. */
-  stacks?: 'off' | 'revealing' | undefined;
+  /** Where the probes append stacks. Without it, none are sampled. */
+  stacksFile?: string | undefined;
+  /** The service keeps every function in its stacks, at any cost in speed. */
+  isRevealing?: boolean;
 }
 
 export interface TargetStarter {

@@ -1,8 +1,8 @@
 import { engineNames } from '../../model/engines.js';
+import { isSecretName } from '../../text/secret-names.js';
 import { SettingError } from '../plan/load.js';
 import type { Lookup } from '../plan/placeholders.js';
 import type { Parameter } from '../plan/request.js';
-import { isSecretName } from '../plan/secrets.js';
 import type { Settings } from '../schema.js';
 import { readTable } from './data.js';
 import type { JourneyData, Journeys, Step } from './journeys.js';

@@ -1,4 +1,5 @@
 // Turns a request into a step, and offers each of its values to be replaced on the way.
+import { isSecretName } from '../../text/secret-names.js';
 import { requestKeys } from '../values.js';
 import type { DraftStep, Pair, Upload } from './draft.js';
 import { keysOf, leavesOf, looksLikeJson } from './json-leaves.js';
@@ -33,7 +34,7 @@ export const isSupported = (method: string): boolean => requestKeys.method.safeP
 export const isLogout = (path: string): boolean => /(log|sign)[_-]?(out|off)\b/i.test(path);
 
 export function headerIn(headers: Pair[], wanted: string): string | undefined {
-  return headers.find(([name]) => name.toLowerCase() === wanted)?.[1];
+  return headers.find(([name]) => name.toLowerCase() === wanted)?.[1].trim();
 }
 
 export const encoded = (text: string): string => encodeURIComponent(Buffer.from(text).toString());
@@ -102,6 +103,19 @@ function fieldsOf(text: string): Record<string, string> | undefined {
   return isWhole && Object.keys(fields).join() === pairs.map(([name]) => name).join() ? fields : undefined;
 }
 
+/** A multipart body as a browser copies it: whole, with its boundary. All but the values of its fields stays as it is. */
+function replaceInParts(text: string, owner: string, replace: Replace): string {
+  const delimiter = /^--[^\r\n]+/.exec(text.trimStart())?.[0];
+  if (!delimiter) return replace({ place: 'text', name: '', owner, value: text });
+  const replaceInPart = (part: string) =>
+    part.replace(/^([^]*?\r?\n\r?\n)([^]*?)(\r?\n)?$/, (_, head: string, value: string, end = '') => {
+      const name = /\bname="?([^";\r\n]*)/i.exec(head)?.[1] ?? '';
+      if (looksLikeJson(value) && !isSecretName(name)) return head + replaceInJson(value, name, replace) + end;
+      return head + replace({ place: /\bfilename\*?=/i.test(head) ? 'text' : 'field', name, owner, value }) + end;
+    });
+  return text.split(delimiter).map(replaceInPart).join(delimiter);
+}
+
 function contentOf({ body, target, headers }: Request, replace: Replace): Partial<DraftStep> {
   if (!body) return {};
   if ('file' in body) return { bodyFile: body.file };
@@ -115,6 +129,8 @@ function contentOf({ body, target, headers }: Request, replace: Replace): Partia
     const hasRepeats = Object.keys(form).length < parts.length;
     return { form, ...(hasRepeats && { off: 'It has several parts of one name, and `form` holds only the last.' }) };
   }
+  if (/^multipart\//i.test(headerIn(headers, 'content-type') ?? ''))
+    return { body: replaceInParts(body.text, owner, replace) };
   if (looksLikeJson(body.text)) return { body: replaceInJson(body.text, owner, replace) };
   if (!headerIn(headers, 'content-type')?.toLowerCase().startsWith(FORM) || /^\s*</.test(body.text))
     return { body: replace({ place: 'text', name: '', owner, value: body.text }) };

@@ -1,10 +1,10 @@
 // Keeps passwords, tokens and keys out of the scenario: each becomes a variable of the environment.
-import { redact, redactValues } from '../../text/redact.js';
+import { SHORTEST_SECRET } from '../../text/masks.js';
+import { redact } from '../../text/redact.js';
+import { isSecretName, isSecretParameter } from '../../text/secret-names.js';
 import { hasMark, unusedName, valueMark, variableMark, wordsOf } from './draft.js';
 import { stepOf, type Replace, type Request, type SentValue } from './request.js';
 
-/** These are secret as numbers too, which `max_tokens` is not. */
-const SECRET_WORD = /\b(password|passwd|passcode|pwd|pw|pin|otp|cv[cv]2?|[cx]srf\w*|card number|session|sid)\b/;
 const NEW_EACH_TIME = /^(x-)?(idempotency-key|request-id|correlation-id)$/i;
 /** A shorter secret may be part of another value by chance. */
 const SHORTEST_PART = 12;
@@ -12,10 +12,15 @@ const SHORTEST_PART = 12;
 export function isSecret({ place, name, value }: Omit<SentValue, 'owner'>): boolean {
   if (/^(true|false|)$/.test(value) || place === 'text') return false;
   if (place === 'path') return redact(value) !== value;
-  if (SECRET_WORD.test(wordsOf(name).join(' '))) return true;
-  if (place === 'number') return false;
-  const inUrl = `?${name}=${value}`;
-  return redactValues({ [name]: value })[name] !== value || (place === 'query' && redact(inUrl) !== inUrl);
+  // In a body it is the other half of a value.
+  if (name === 'key' && place !== 'query') return redact(value) !== value;
+  // A plural that holds a number is a count, as `max_tokens` is.
+  if (place === 'number') return isSecretName(name) && !/(?<!s)s$/i.test(name);
+  return (
+    isSecretName(name) ||
+    redact(value) !== value ||
+    (place === 'query' && isSecretParameter(name) && value.length >= SHORTEST_SECRET)
+  );
 }
 
 export function variableNameOf(name: string): string {

@@ -1,5 +1,6 @@
 import { arrivalNoun, loadInWords } from '../../model/journeys.js';
 import { describeSeconds } from '../../text/durations.js';
+import { masker } from '../../text/masks.js';
 import { counted } from '../../text/words.js';
 import type { Variant } from '../../model/report.js';
 import { describeMix } from '../flows/measures.js';
@@ -17,7 +18,7 @@ const TARGET_NAMES = {
 };
 
 /** A variant's settings as a report may show them: no command, and of variables and headers only the names. */
-export function shownSettings({ settings, target, flows }: VariantPlan): Variant['settings'] {
+export function shownSettings({ settings, target, flows, secrets }: VariantPlan): Variant['settings'] {
   const { route, url, minThreads, processors, proxy, waitMs, work, queueLimit, users, burst, warmup, timeout } =
     settings;
   const namesIn = (values: object | undefined): string | undefined => Object.keys(values ?? {}).join(', ') || undefined;
@@ -34,8 +35,11 @@ export function shownSettings({ settings, target, flows }: VariantPlan): Variant
     envNames: namesIn(settings.env),
     headerNames: namesIn(settings.headers),
   };
+  const mask = masker(secrets);
   return Object.fromEntries(
-    Object.entries(shown).filter((entry): entry is [string, string | number] => entry[1] !== undefined),
+    Object.entries(shown).flatMap(([key, value]) =>
+      value === undefined ? [] : [[key, typeof value === 'string' ? mask(value) : value]],
+    ),
   );
 }
 

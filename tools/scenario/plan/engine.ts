@@ -18,6 +18,8 @@ export interface Inspection {
   /** The load, where the script has a single arrival rate. */
   shape: LoadShape | null;
   model: Load['model'];
+  /** Its parts that run side by side or in turn. What one does not fix is left out. */
+  parts: { users?: number | undefined; seconds?: number | undefined; loops?: number | undefined }[];
   /** The longest that the engine can take over it. */
   maxSeconds: number;
 }

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { engines as traits, type Engine } from '../../model/engines.js';
 import type { Counting } from '../../model/journeys.js';
 import type { Load } from '../../model/run-facts.js';
+import { counted } from '../../text/words.js';
 import type { Settings } from '../schema.js';
 import { arrivalsOf } from '../stages.js';
 import type { PlanningEngine, Script } from './engine.js';
@@ -61,7 +62,31 @@ export async function describedLoad(sender: Sender, shape: LoadShape, source: st
       );
     }
   }
-  return { shape, facts: loadFactsOf(shape, source, sender), parameters, maxSeconds: null };
+  const facts = loadFactsOf(shape, source, sender);
+  const others = sender.ownScript ? await otherParts(sender, shape, parameters) : 0;
+  if (others === 0) return { shape, facts, parameters, maxSeconds: null };
+  const description = `${facts.description}, and ${counted(others, 'other scenario')} of the script`;
+  return { shape, facts: { ...facts, description, planned: null }, parameters, maxSeconds: null };
+}
+
+/** Refuses a script that reads a load of users and then makes another. Gives how many more parts it has. */
+async function otherParts({ engine, script, settings, request }: Sender, shape: LoadShape, parameters: Parameter[]) {
+  if (!engine.inspect || (shape.kind !== 'closed' && shape.kind !== 'think-time')) return 0;
+  // One that is not read at all gets a plainer message later.
+  if (parameters.some(({ name, setting }) => setting && !script.reads(name))) return 0;
+  const { parts } = await engine.inspect(script.path, [...request, ...parameters], settings);
+  const isAsked = ({ users, seconds, loops }: (typeof parts)[number]) =>
+    users === shape.users && (shape.kind === 'closed' ? loops === shape.loops : seconds === shape.seconds);
+  if (parts.some(isAsked)) return parts.length - 1;
+  const made = parts.map(({ users, seconds, loops }) =>
+    users === undefined
+      ? 'an arrival rate'
+      : `${counted(users, 'user')} ${loops ? `with ${counted(loops, 'loop')} each` : `for ${seconds} s`}`,
+  );
+  throw new SettingError(
+    'users',
+    `This load cannot take effect: given it, ${basename(script.path)} runs ${made.join(', and ')}. See k6/${shape.kind}.js.`,
+  );
 }
 
 /** Without a load in the scenario, a script that can be inspected is the definition, for other engines too. */

@@ -1,5 +1,6 @@
 import type { Role } from '../../model/server.js';
 import type { Mask } from '../../text/masks.js';
+import { isSecretName } from '../../text/secret-names.js';
 import type { PrometheusSettings } from '../prometheus.js';
 import { SettingError } from './load.js';
 import { fill, fillAll, type Lookup } from './placeholders.js';
@@ -63,7 +64,7 @@ export function planPrometheus(settings: PrometheusSettings, lookup: Lookup): Pr
     queries,
     processors: settings.processors ?? null,
     secrets: Object.entries(headers)
-      .filter(([name, value]) => value && /auth|token|key|secret|cookie/i.test(name))
+      .filter(([name, value]) => value && isSecretName(name))
       .map(([, value]) => ({ text: value.replace(/^\w+ +/, ''), shown: '***' })),
   };
 }

@@ -1,78 +1,100 @@
-import type { Mask } from '../../text/masks.js';
+// Which values a scenario shows to be secret.
+import { isAbsolute } from 'node:path';
+import { unescape } from 'node:querystring';
+import { SHORTEST_IN_A_WORD, type Mask } from '../../text/masks.js';
+import { isSecretName, isSecretParameter } from '../../text/secret-names.js';
 import type { Settings } from '../schema.js';
 
-const SECRET_NAME = /TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|[-_]KEY\b|APIKEY|AUTH(ORIZATION)?\b|COOKIE/i;
-// Masking anything shorter would garble ordinary text, and hide little.
-const SHORTEST_SECRET = 6;
-const SECRET_VALUE = /pass|pw|secret|token|key|auth|cookie|credential|session|jwt|[cx]srf|pin\b|otp|card|cv[cv]/i;
+type Field = [name: string, value: string];
 
-export const isLongEnough = (secret: string): boolean => secret.length >= SHORTEST_SECRET;
+/** Such as "dev" or "admin". Masking it would garble labels, and so give it away. */
+const isShortWord = (value: string): boolean => value.length < SHORTEST_IN_A_WORD && /^[a-z]*$/i.test(value);
+const isSwitch = (value: string): boolean => /^(true|false|none|null)$/i.test(value);
+const isWrittenOut = (value: string): boolean => !/\$\{|\{\{/.test(value);
 
-/** Of a column, or of a captured value. */
-export const isSecretName = (name: string): boolean => SECRET_VALUE.test(name);
-
-/** As it is, in a URL or form, in JSON as JavaScript, Go, Python and .NET write it, and in JSON that a log quotes as JSON. */
-export function spellingsOf(value: string): string[] {
-  const quoted = (text: string) => JSON.stringify(text).slice(1, -1);
-  const hexOf = (sign: string) => sign.charCodeAt(0).toString(16).padStart(4, '0');
-  const inJson = quoted(value);
-  const inUrl = encodeURIComponent(Buffer.from(value).toString());
-  const inForm = new URLSearchParams({ '': value }).toString().slice(1);
-  const [inGo, inPython] = [/[&<>]/g, /[^ -~]/g].map((signs) => inJson.replace(signs, (sign) => `\\u${hexOf(sign)}`));
-  const inDotnet = inJson.replace(/\\"|[&<>'+`]|[^ -~]/g, (sign) => `\\u${hexOf(sign.at(-1)!).toUpperCase()}`);
-  return [...new Set([value, inUrl, inForm, inJson, inGo!, inPython!, inDotnet, quoted(inJson)])];
+/** The parts that a server may repeat: the whole, the token after "Bearer", a cookie's value, or Basic's password. */
+function partsOf(whole: string): string[] {
+  const parts = [whole, ...(whole.match(/(?<=^\w+ |=)[^\s;]+/g) ?? [])];
+  const decoded = parts.map((part) => (/^[A-Za-z\d+/]+=*$/.test(part) ? Buffer.from(part, 'base64').toString() : ''));
+  return [...parts, ...decoded.flatMap((text) => /^[ -9;-~]*:([^\p{C}\ufffd]+)$/u.exec(text)?.[1] ?? [])];
 }
 
-/** The parts that a server may repeat: the whole, the token after "Bearer", or one cookie's value. */
-const partsOf = (whole: string): string[] => [whole, ...(whole.match(/(?<=^\w+ |=)[^\s;]+/g) ?? [])];
+/** The password in an address or a connection string, whatever that is called. */
+function passwordsIn(value: string): string[] {
+  const settings = [...value.matchAll(/(?<=^|[;?&\s])([\w.-]+)=([^;&\s]+)/g)];
+  return [
+    ...(value.match(/(?<=:\/\/[^\s/:@]*:)[^\s/]+(?=@)/g) ?? []).map((text) => unescape(text)),
+    ...settings.flatMap(([, name, text]) => (isSecretName(name!) ? text! : [])),
+  ];
+}
 
-function fieldsIn(node: unknown, name = ''): [name: string, value: string][] {
+function secretPartsOf([name, value]: Field): Field[] {
+  // The shell's own PWD is a folder.
+  const isNamed = isSecretName(name) && !(name === 'PWD' && isAbsolute(value));
+  return (isNamed ? partsOf(value.trim()) : passwordsIn(value)).map((part) => [name, part]);
+}
+
+function fieldsIn(node: unknown, name = ''): Field[] {
   if (typeof node === 'object' && node !== null) {
     return Object.entries(node).flatMap(([key, value]) => fieldsIn(value, Array.isArray(node) ? name : key));
   }
-  if (typeof node !== 'string') return [];
-  if (name === 'route') return [...new URLSearchParams(node.split('?')[1])];
-  if (name !== 'body') return [[name, node]];
+  if (typeof node !== 'string' && typeof node !== 'number') return [];
+  if (name === 'route') return [...new URLSearchParams(String(node).split('?')[1])];
+  if (name !== 'body') return [[name, String(node)]];
   try {
-    return fieldsIn(JSON.parse(node));
+    return fieldsIn(JSON.parse(String(node)));
   } catch {
-    return [...new URLSearchParams(node)];
+    return [...new URLSearchParams(String(node))];
   }
 }
 
-/** What the requests themselves spell out under a secret's name: in a query, a header, a form or a JSON body. */
-export function writtenSecretsOf(settings: Settings): Mask[] {
+function requestsOf(settings: Settings): Record<string, unknown>[] {
   const { login = [], flows = [] } = settings;
-  const holders: Record<string, unknown>[] = [settings, ...login, ...flows, ...flows.flatMap(({ steps }) => steps)];
-  return holders
-    .flatMap(({ route, query, headers, form, body }) => fieldsIn({ route, query, headers, form, body }))
-    .filter(([name, value]) => SECRET_NAME.test(name) && !/\$\{|\{\{/.test(value))
-    .flatMap(([, value]) => partsOf(value).filter(isLongEnough).flatMap(spellingsOf))
-    .map((text) => ({ text, shown: '***' }));
+  return [settings, ...login, ...flows, ...flows.flatMap(({ steps }) => steps)];
 }
 
-/**
- * The values that must stay out of results, in the spellings that they can take there: every variable that the scenario
- * or the script takes from the environment, and every variable and header whose name says that it is secret.
- * Each is shown as `${NAME}`, a further one of that name as `${NAME_2}`, so that two labels which differ only in such a value stay two.
- */
-export function secretsOf(settings: Settings, scriptVariables: string[]): Mask[] {
-  const mentioned = JSON.stringify(settings).match(/(?<=\$\{)\w+(?=\})/g) ?? [];
-  const taken = [...mentioned, ...scriptVariables].map((name) => ({ name, value: process.env[name] ?? '' }));
-  const named = Object.entries({ ...process.env, ...settings.env, ...settings.parameters, ...settings.headers })
-    .filter(([name, value]) => SECRET_NAME.test(name) && !value?.includes('${'))
-    .flatMap(([name, whole = '']) => partsOf(whole).map((value) => ({ name, value })));
+/** Variables and headers whose names say that they are secret. */
+function namedSecretsOf({ env, parameters, headers }: Settings): Field[] {
+  return [process.env, env, parameters, headers]
+    .flatMap((values) => fieldsIn(values))
+    .filter(([, value]) => !value.includes('${'))
+    .flatMap(secretPartsOf);
+}
 
-  const masks = new Map<string, string>();
+/** Each is shown as `${NAME}`, a further one of that name as `${NAME_2}`, so that labels which differ only in it stay two. */
+function masksOf(fields: Field[], around = (_name: string, text: string): string => text): Mask[] {
   const valuesByName = new Map<string, string>();
-  for (const { name, value: untrimmed } of [...named, ...taken]) {
-    const value = untrimmed.trim();
-    if (!isLongEnough(value)) continue;
+  return fields.map(([name, value]) => {
     const word = name.replace(/\W/g, '_');
     let own = word;
     for (let count = 2; (valuesByName.get(own) ?? value) !== value; count++) own = `${word}_${count}`;
     valuesByName.set(own, value);
-    for (const text of spellingsOf(value)) masks.set(text, `\${${own}}`);
-  }
-  return [...masks].map(([text, shown]) => ({ text, shown }));
+    return { text: around(name, value), shown: around(name, `\${${own}}`) };
+  });
+}
+
+/**
+ * What is masked everywhere, labels included: each variable that the scenario or the script takes from the environment,
+ * the variables and headers with a secret's name, and such a parameter where a route spells it out.
+ */
+export function secretsOf(settings: Settings, scriptVariables: string[]): Mask[] {
+  const mentioned = JSON.stringify(settings).match(/(?<=\$\{)\w+(?=\})/g) ?? [];
+  const taken = [...mentioned, ...scriptVariables].map((name): Field => [name, process.env[name]?.trim() ?? '']);
+  const variables = [...taken, ...namedSecretsOf(settings)].filter(([, value]) => !isShortWord(value));
+  const inRoutes = requestsOf(settings)
+    .flatMap(({ route }) => fieldsIn({ route }))
+    .filter(([name, value]) => isSecretParameter(name) && isWrittenOut(value) && !isShortWord(value));
+  return [...masksOf(variables), ...masksOf(inRoutes, (name, text) => `${name}=${text}`)];
+}
+
+/** What is masked besides in logs and replies: whatever a request sends under a secret's name, and short words too. */
+export function textSecretsOf(settings: Settings): Mask[] {
+  const sent = requestsOf(settings)
+    .flatMap(({ route, query, headers, form, body }) => fieldsIn({ route, query, headers, form, body }))
+    .filter(([, value]) => !value.includes('{{'))
+    .map(([name, value]): Field => [name, value.replace(/\$\{(\w+)\}/g, (_, key: string) => process.env[key] ?? '')])
+    .flatMap(secretPartsOf);
+  return [...masksOf(namedSecretsOf(settings)), ...sent.map(([, text]) => ({ text, shown: '***' }))].filter(
+    ({ text }) => !isSwitch(text),
+  );
 }

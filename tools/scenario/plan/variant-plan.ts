@@ -26,6 +26,8 @@ export interface VariantPlan extends VariantSettings {
   load: PlannedLoad;
   secrets: Mask[];
   prometheus?: PrometheusPlan;
+  /** The user wrote it, so it may send its requests anywhere. */
+  isOwnScript: boolean;
   /** The script names its requests itself, perhaps by their URL. */
   hasOwnLabels: boolean;
   /** It notes the replies of its failures, as the bundled scripts and plans do. */
@@ -87,6 +89,7 @@ export async function planVariant(variant: VariantSettings, context: Context): P
     load,
     secrets,
     ...(settings.prometheus && { prometheus: planPrometheus(settings.prometheus, lookup) }),
+    isOwnScript: isOwn,
     hasOwnLabels,
     takesNotes: script.reads('loadlabNotes'),
   };

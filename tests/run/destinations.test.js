@@ -1,0 +1,87 @@
+// Where the load of a user's own script goes, by the servers' own logs.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, test } from 'node:test';
+import { firstRuns, loadlab, recordingServer, workFolder } from './support.js';
+
+const TARGET = 'TARGET';
+const ownPlan = readFileSync(join(import.meta.dirname, 'two-servers.jmx'), 'utf8');
+
+/** Each of two users calls `first` once, and then `again` five times a second. */
+const scripts = {
+  k6: (first, again) => {
+    const [one, other] = [first, again].map((url) => (url === TARGET ? '__ENV.BASE_URL' : `'${url}'`));
+    return `import http from 'k6/http'; import { sleep } from 'k6';
+      export const options = { vus: Number(__ENV.USERS ?? 1), duration: (__ENV.DURATION_SECONDS ?? 1) + 's' };
+      export default function () {
+        if (__ITER === 0) http.post(${one} + '/login', '', { tags: { name: 'Login' } });
+        http.get(${other} + '/items/' + __ITER, { tags: { name: 'Item' } });
+        sleep(0.2);
+      }`;
+  },
+  locust: (first, again) =>
+    `from locust import HttpUser, constant, task
+class Buyer(HttpUser):
+    wait_time = constant(0.2)
+    def on_start(self): self.client.post("${first}/login")
+    @task
+    def item(self): self.client.get("${again}/items/1")
+`.replaceAll(TARGET, ''),
+  jmeter: (first, again) =>
+    ownPlan
+      .replace('FIRST', first)
+      .replace('AGAIN', again)
+      .replaceAll(TARGET, () => '${__P(baseUrl)}'),
+};
+const NAMES = { k6: 'own.js', locust: 'own.py', jmeter: 'own.jmx' };
+
+async function run(t, engine, scriptFor, settings) {
+  const [target, other] = [await recordingServer(t), await recordingServer(t)];
+  const scenario = { url: target.url, [engine]: NAMES[engine], users: 2, budget: ['p95<20s'], ...settings };
+  const folder = workFolder(t, { [NAMES[engine]]: scriptFor(other.url), 's.yaml': scenario });
+  const { exitCode, stdout, stderr } = await loadlab(folder, ['run', 's.yaml', '--gate', '--json', '-']);
+  return { exitCode, stderr, target, other, ...(stdout && firstRuns(JSON.parse(stdout))[0]) };
+}
+
+describe('destinations', { concurrency: 2 }, () => {
+  for (const [engine, script] of Object.entries(scripts)) {
+    test(`${engine}: a load that goes to another server is stopped`, async (t) => {
+      const { exitCode, problem, other, stderr } = await run(t, engine, (url) => script(TARGET, url), {
+        duration: '60s',
+      });
+      assert.equal(exitCode, 3, stderr);
+      assert.ok(problem.startsWith(`The load went to ${other.url} (`), problem);
+      assert.ok(other.received.length < 150, `${other.received.length} of 600 were sent`);
+    });
+
+    test(`${engine}: a login at another server is named`, async (t) => {
+      const { exitCode, warnings, other, stderr } = await run(t, engine, (url) => script(url, TARGET), {
+        duration: '3s',
+      });
+      assert.equal(exitCode, 0, stderr);
+      assert.ok(warnings.find(({ code }) => code === 'other-servers').message.includes(`${other.url} (2 requests)`));
+    });
+  }
+
+  test('a warm-up that goes elsewhere is stopped too', async (t) => {
+    const { problem, other } = await run(t, 'k6', (url) => scripts.k6(TARGET, url), { duration: '60s', warmup: '60s' });
+    assert.match(problem, /^During the warm-up: The load went to/);
+    assert.ok(other.received.length < 150);
+  });
+
+  test('a single request of a CommonJS script that misses the target does not pass', async (t) => {
+    const script = (url) => `const http = require('k6/http');
+      module.exports.default = () => void http.batch([['GET', __ENV.BASE_URL && '${url}', null, { tags: { name: 'A' } }]]);`;
+    const { exitCode, problem } = await run(t, 'k6', script, { users: undefined });
+    assert.match(problem, /and the target got 0 requests/);
+    assert.equal(exitCode, 3);
+  });
+
+  test('a script that reads the users and runs others is refused', async (t) => {
+    const script = () => scripts.k6(TARGET, TARGET).replace('Number(__ENV.USERS ?? 1)', '__ENV.USERS ? 1 : 5');
+    const { exitCode, stderr, target } = await run(t, 'k6', script, { duration: '5s' });
+    assert.match(stderr, /own\.js runs 1 user for 5 s/);
+    assert.deepEqual([exitCode, target.received], [2, []]);
+  });
+});
