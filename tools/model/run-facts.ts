@@ -47,6 +47,10 @@ export const runFactsSchema = z.object({
   status: statusSchema,
   problem: z.string().nullable().describe('Why the run is partial or failed.'),
   repeat: z.number().describe('Counted from 1.'),
+  paired: z
+    .enum(['together', 'in-turn'])
+    .optional()
+    .describe("Whether the batch's other runs of this repeat were loaded at the same time, or just before and after."),
   load: loadSchema,
   interrupted: z.number().nullable().describe('Iterations that the engine abandoned, which leave no sample.'),
   replies: z.array(replySchema).optional().describe('The first of each kind of failure.'),

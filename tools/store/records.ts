@@ -36,7 +36,8 @@ export const batchRecordSchema = z.object({
     .optional(),
   sweptSetting: z.string().nullable(),
   capacitySearch: z.boolean(),
-  repeat: z.number(),
+  repeat: z.number().describe('The rounds that were planned or, if that is more, begun.'),
+  mostRounds: z.number().optional().describe('Where rounds are added until all is decided: the most that could be.'),
   variants: z.array(
     z.object({
       name: z.string(),
