@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { judgeGate } from '../../dist/analyze/trust/gate.js';
+import { judgeGate } from '../../dist/analyze/judge/gate.js';
 import { reportSchema } from '../../dist/model/report.js';
 import { bySecond, flatRun, reportOf, runOf } from './builders.js';
 

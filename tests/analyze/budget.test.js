@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { parseBudget } from '../../dist/model/budget.js';
-import { judgeGate } from '../../dist/analyze/trust/gate.js';
+import { judgeGate } from '../../dist/analyze/judge/gate.js';
 import { InputError } from '../../dist/errors.js';
 import { bySecond, codesOf, flatRun, reportOf, runOf, steady } from './builders.js';
 

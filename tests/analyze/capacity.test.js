@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { render } from '../../dist/index.js';
 import { parseBudget } from '../../dist/model/budget.js';
-import { judgeStep } from '../../dist/analyze/batch/capacity.js';
-import { judgeGate } from '../../dist/analyze/trust/gate.js';
+import { judgeStep } from '../../dist/analyze/judge/capacity.js';
+import { judgeGate } from '../../dist/analyze/judge/gate.js';
 import { reportSchema } from '../../dist/model/report.js';
 import { bySecond, everySecond, reportOf, runOf, steady } from './builders.js';
 

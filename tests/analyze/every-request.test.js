@@ -1,10 +1,10 @@
 // A budget holds for the successful requests and for all of them, and an unanswered one is slower than any limit.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { judgeStep } from '../../dist/analyze/batch/capacity.js';
+import { judgeStep } from '../../dist/analyze/judge/capacity.js';
 import { StopLimit } from '../../dist/analyze/live/stop.js';
 import { runUnder } from '../../dist/analyze/measure/stored.js';
-import { judgeGate } from '../../dist/analyze/trust/gate.js';
+import { judgeGate } from '../../dist/analyze/judge/gate.js';
 import { parseBudget } from '../../dist/model/budget.js';
 import { checkReport } from '../../dist/store/report.js';
 import { recordingOf, reportOf, runOf, steady } from './builders.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { holm, studentT, welchOnLogs } from '../../dist/analyze/batch/welch.js';
+import { holm, studentT, welchOnLogs } from '../../dist/analyze/compare/welch.js';
 import { flatRun, normal, reportOf, seeded } from './builders.js';
 
 test("Welch's test gives the textbook values", () => {

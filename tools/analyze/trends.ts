@@ -4,8 +4,8 @@ import { isClean } from '../model/metrics.js';
 import type { Report, Variant } from '../model/report.js';
 import { compareText, groupBy } from './numbers.js';
 import { stepsOf } from './steps.js';
-import { losesMuch, lossInWords } from './trust/losses.js';
-import { warningsWith } from './trust/warnings/list.js';
+import { losesMuch, lossInWords } from './losses.js';
+import { warningsWith } from './warnings/list.js';
 
 const MOST_BATCHES = 100;
 

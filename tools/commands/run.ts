@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { judgeStep } from '../analyze/batch/capacity.js';
+import { judgeStep } from '../analyze/judge/capacity.js';
 import { analyzeBatch } from '../analyze/batch/report.js';
 import { clearProgress, despiteInterruption, interruption, say, tell } from '../caller.js';
 import { InputError, RunError } from '../errors.js';

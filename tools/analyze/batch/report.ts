@@ -1,16 +1,16 @@
 import { InputError } from '../../errors.js';
 import type { Budget, Report, Variant } from '../../model/report.js';
 import type { Warning } from '../../model/run.js';
-import { batchWarningsOf } from '../trust/warnings/list.js';
-import { withDefaultLimits } from '../trust/budgets.js';
-import { compareVariants } from './compare.js';
-import { findingsOf } from './findings/list.js';
+import { batchWarningsOf } from '../warnings/list.js';
+import { withDefaultLimits } from '../judge/budgets.js';
+import { compareVariants } from '../judge/contests.js';
+import { findingsOf } from '../judge/findings/list.js';
 import { metricNamed, primaryMetrics } from '../../model/metrics.js';
 import { withShownNames } from './names.js';
 import { groupBy } from '../numbers.js';
 import { redact, redactOptional } from '../../text/redact.js';
-import { judgeVariants, matchesOf } from './references.js';
-import { validityOf } from '../trust/validity.js';
+import { judgeVariants, matchesOf } from '../judge/references.js';
+import { validityOf } from '../judge/validity.js';
 import { variantOf, type VariantRuns } from './variant.js';
 import { verdictOf } from './verdict/verdict.js';
 

@@ -1,6 +1,6 @@
 import type { Budget, Overview, Variant } from '../../model/report.js';
 import type { Run } from '../../model/run.js';
-import { capacityOf } from './capacity.js';
+import { capacityOf } from '../judge/capacity.js';
 import { labelsAcross, shownRunsOf } from '../../model/labels.js';
 import { recordsFailures } from '../../model/warnings.js';
 import { isClean, type Metric, metricOfRun } from '../../model/metrics.js';

@@ -4,7 +4,7 @@ import type { Budget } from '../../model/report.js';
 import type { Run } from '../../model/run.js';
 import type { StackRecording } from '../../model/stacks.js';
 import { recordsFailures } from '../../model/warnings.js';
-import { runWarningsOf } from '../trust/warnings/list.js';
+import { runWarningsOf } from '../warnings/list.js';
 import { explainRun } from '../explain/explain.js';
 import { episodesOf } from './episodes/episodes.js';
 import { generatorOf, machineUseOf } from './generator.js';

@@ -1,4 +1,4 @@
-import { judgeGate } from '../../analyze/trust/gate.js';
+import { judgeGate } from '../../analyze/judge/gate.js';
 import { InputError } from '../../errors.js';
 import type { Report } from '../../model/report.js';
 import { isShownAs, redactName } from '../../text/masked-names.js';

@@ -4,7 +4,7 @@ import { causeInWords } from '../../explain/causes/diagnose.js';
 import { groupBy, known } from '../../numbers.js';
 import { duration, list, named, number, rate } from '../../../text/words.js';
 import { fewestRunsOf, namesOf, unjudgedClause } from './phrases.js';
-import { isJudged, type Judging, standingsOf } from './standings.js';
+import { isJudged, type Judging, standingsOf } from '../../judge/ranking.js';
 
 const mostBrackets = 4;
 

@@ -4,9 +4,9 @@ import { findingInWords } from '../../../model/finding-kinds.js';
 import type { Finding } from '../../../model/findings.js';
 import type { Variant } from '../../../model/report.js';
 import { named } from '../../../text/words.js';
-import { isEndpoint } from '../changes/pairs.js';
+import { isEndpoint } from '../../compare/pairs.js';
 import { typicalRunOf } from './phrases.js';
-import { beats, hasWorseFigure, holdsUp, isJudged, type Judging } from './standings.js';
+import { beats, hasWorseFigure, holdsUp, isJudged, type Judging } from '../../judge/ranking.js';
 
 export interface Highlight {
   finding: Finding;

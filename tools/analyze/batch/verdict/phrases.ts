@@ -1,9 +1,9 @@
 import type { Variant } from '../../../model/report.js';
-import { lossInWords } from '../../trust/losses.js';
+import { lossInWords } from '../../losses.js';
 import { isClean, metricInWords } from '../../../model/metrics.js';
 import { causeInWords } from '../../explain/causes/diagnose.js';
 import { list, named, number, verb } from '../../../text/words.js';
-import { contestOf, figureOf, isJudged, type Judging } from './standings.js';
+import { contestOf, figureOf, isJudged, type Judging } from '../../judge/ranking.js';
 
 export const mostNames = 4;
 

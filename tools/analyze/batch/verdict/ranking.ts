@@ -1,8 +1,8 @@
 import type { Variant } from '../../../model/report.js';
 import { recordsFailures } from '../../../model/warnings.js';
-import { warningsWith } from '../../trust/warnings/list.js';
-import { brokenLabelsOf, losesMuch, lossInWords } from '../../trust/losses.js';
-import { isEndpoint } from '../changes/pairs.js';
+import { warningsWith } from '../../warnings/list.js';
+import { brokenLabelsOf, losesMuch, lossInWords } from '../../losses.js';
+import { isEndpoint } from '../../compare/pairs.js';
 import { isFinished } from '../variant.js';
 import { counted, duration, list, named, percent, verb } from '../../../text/words.js';
 import {
@@ -18,7 +18,7 @@ import {
   typicalRunOf,
   withFigures,
 } from './phrases.js';
-import { beats, figureOf, hasWorseFigure, holdsUp, type Judging, type Standings } from './standings.js';
+import { beats, figureOf, hasWorseFigure, holdsUp, type Judging, type Standings } from '../../judge/ranking.js';
 
 /** A rare label can fail every time and hardly move the total. */
 function onBrokenLabels(variant: Variant): string[] {

@@ -3,7 +3,7 @@ import { groupBy } from '../../numbers.js';
 import { list, named, verb } from '../../../text/words.js';
 import { causeOf, fewestRunsOf, figureInWords, inOrder, unjudgedClause, valueInWords } from './phrases.js';
 import { objectionAmong, shortcomingOf } from './ranking.js';
-import { holdsUp, isJudged, type Judging, type Standings, standingsOf } from './standings.js';
+import { holdsUp, isJudged, type Judging, type Standings, standingsOf } from '../../judge/ranking.js';
 
 const groupsOf = (variants: readonly Variant[]) => [...new Set(variants.map((variant) => named(variant.group)))];
 

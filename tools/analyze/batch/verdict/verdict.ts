@@ -4,7 +4,7 @@ import { capacityVerdict } from './capacity.js';
 import { highlightOf, onCulprit, onWorkingTree } from './details.js';
 import { unjudgedClause } from './phrases.js';
 import { onRanking } from './ranking.js';
-import { holdsUp, isJudged, type Judging, standingsOf } from './standings.js';
+import { holdsUp, isJudged, type Judging, standingsOf } from '../../judge/ranking.js';
 import { sweepVerdict, trendVerdict } from './sweep.js';
 
 function withoutRuns(variants: readonly Variant[]): Report['verdict'] {

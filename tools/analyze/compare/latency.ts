@@ -1,7 +1,7 @@
-import { limits } from '../../../model/limits.js';
-import type { LatencyMetric } from '../../../model/metrics.js';
-import type { LatencyStats, Run } from '../../../model/run.js';
-import { logOf, mean, median, sum } from '../../numbers.js';
+import { limits } from '../../model/limits.js';
+import type { LatencyMetric } from '../../model/metrics.js';
+import type { LatencyStats, Run } from '../../model/run.js';
+import { logOf, mean, median, sum } from '../numbers.js';
 import { betweenRuns, type Term, type Test, testOf, wellKnown } from './chance.js';
 import { type Pair, type Scope, tickMsOf } from './pairs.js';
 

@@ -1,4 +1,4 @@
-import { mean, sum } from '../../numbers.js';
+import { mean, sum } from '../numbers.js';
 import { type Test, testOf, wellKnown } from './chance.js';
 import type { Pair, Scope } from './pairs.js';
 

@@ -9,9 +9,9 @@ import { openQuestionOf, type View, viewOf } from './budgets/every-request.js';
 import { type Judged, type Judgement, missed, type Reference, unknown } from './budgets/judgement.js';
 import { isJudgement, measureVariant } from './budgets/measure.js';
 import { judgeStep, stepBetween } from './budgets/relative.js';
-import { lighterLoadInWords } from './lighter-load.js';
-import { shortfallOf } from './losses.js';
-import { warningsWith } from './warnings/list.js';
+import { lighterLoadInWords } from '../compare/lighter-load.js';
+import { shortfallOf } from '../losses.js';
+import { warningsWith } from '../warnings/list.js';
 
 export function withDefaultLimits(budgets: Budget[], baseline: Report | null, isSearch: boolean): Budget[] {
   if (!baseline || budgets.some((budget) => budget.relativeToBaseline)) return budgets;

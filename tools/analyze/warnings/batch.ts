@@ -1,10 +1,10 @@
-import { cleanRunsOf } from '../../../model/metrics.js';
-import type { Report, Variant } from '../../../model/report.js';
-import type { Run } from '../../../model/run.js';
-import type { WarningRule } from '../../../model/warnings.js';
-import { list, named } from '../../../text/words.js';
-import { counterpartOf } from '../../batch/changes/pairs.js';
-import { leftOutIn, lighterLoadInWords } from '../lighter-load.js';
+import { cleanRunsOf } from '../../model/metrics.js';
+import type { Report, Variant } from '../../model/report.js';
+import type { Run } from '../../model/run.js';
+import type { WarningRule } from '../../model/warnings.js';
+import { list, named } from '../../text/words.js';
+import { counterpartOf } from '../compare/pairs.js';
+import { leftOutIn, lighterLoadInWords } from '../compare/lighter-load.js';
 
 export interface BatchEvidence {
   /** The sets of variants that ought to have run under the same conditions. */

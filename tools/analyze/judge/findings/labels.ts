@@ -4,13 +4,13 @@ import { cleanRunsOf } from '../../../model/metrics.js';
 import { recordsFailures } from '../../../model/warnings.js';
 import { duration, named, number, percent, toldApart } from '../../../text/words.js';
 import { groupBy, logOf } from '../../numbers.js';
-import { machineExcuseOf } from '../../trust/crowding.js';
-import { unfairAdvantage } from '../../trust/fairness.js';
-import { labelChanges } from '../changes/among-labels.js';
-import { failureChange } from '../changes/failures.js';
-import { type LabelPair, labelPairs } from '../changes/pairs.js';
+import { machineExcuseOf } from '../../compare/crowding.js';
+import { unfairAdvantage } from '../../compare/fairness.js';
+import { labelChanges } from '../../compare/among-labels.js';
+import { failureChange } from '../../compare/failures.js';
+import { type LabelPair, labelPairs } from '../../compare/pairs.js';
 import { type Match, nameOfEarlier } from '../references.js';
-import { holm } from '../welch.js';
+import { holm } from '../../compare/welch.js';
 
 type Compared = Match & { pairs: LabelPair[] };
 

@@ -1,8 +1,8 @@
 import type { Budget, Report, Variant } from '../../model/report.js';
 import { list, named } from '../../text/words.js';
-import { judgeBudgets } from '../trust/budgets.js';
-import { type Reference, worstOutcome } from '../trust/budgets/judgement.js';
-import { counterpartOf } from './changes/pairs.js';
+import { judgeBudgets } from './budgets.js';
+import { type Reference, worstOutcome } from './budgets/judgement.js';
+import { counterpartOf } from '../compare/pairs.js';
 
 /** A variant, and what it is compared with. */
 export interface Match {

@@ -4,8 +4,8 @@ import type { Variant } from '../../model/report.js';
 import { percent } from '../../text/words.js';
 import { mean, sum } from '../numbers.js';
 import { lighterLoadInWords, routeOf } from './lighter-load.js';
-import { brokenLabelsOf, losesMuch, lossesOf, lossInWords, shortfallOf } from './losses.js';
-import { warningsWith } from './warnings/list.js';
+import { brokenLabelsOf, losesMuch, lossesOf, lossInWords, shortfallOf } from '../losses.js';
+import { warningsWith } from '../warnings/list.js';
 
 /** Every run of `variant` lost over twice as much of its load as any run of `other`. */
 export function losesClearlyMore(variant: Variant, other: Variant): boolean {

@@ -1,7 +1,7 @@
-import { limits } from '../../../model/limits.js';
-import type { LatencyMetric } from '../../../model/metrics.js';
-import type { Run } from '../../../model/run.js';
-import { groupBy, mean, median, sum } from '../../numbers.js';
+import { limits } from '../../model/limits.js';
+import type { LatencyMetric } from '../../model/metrics.js';
+import type { Run } from '../../model/run.js';
+import { groupBy, mean, median, sum } from '../numbers.js';
 import { betweenRuns, type Term, type Test, testOf, wellKnown } from './chance.js';
 import { latencyChange, type LatencyChange, logsOf, type Reading, testLatency, withinRuns } from './latency.js';
 import type { LabelPair } from './pairs.js';

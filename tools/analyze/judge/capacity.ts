@@ -1,8 +1,8 @@
 import type { Budget, Capacity, CapacityStep } from '../../model/report.js';
 import type { Run } from '../../model/run.js';
-import { judgeBudgets } from '../trust/budgets.js';
+import { judgeBudgets } from './budgets.js';
 import { parseBudget, redactBudget } from '../../model/budget.js';
-import { shortfallOf } from '../trust/losses.js';
+import { shortfallOf } from '../losses.js';
 import { limits } from '../../model/limits.js';
 import { isClean } from '../../model/metrics.js';
 import { rate } from '../../text/words.js';

@@ -4,9 +4,9 @@ import { cleanRunsOf, isLatencyMetric } from '../../../model/metrics.js';
 import type { Budget } from '../../../model/report.js';
 import type { Run } from '../../../model/run.js';
 import { duration, list, percent } from '../../../text/words.js';
-import type { Scope } from '../../batch/changes/pairs.js';
+import type { Scope } from '../../compare/pairs.js';
 import { momentaryBudgets } from '../../measure/spike.js';
-import { shortfallOf } from '../losses.js';
+import { shortfallOf } from '../../losses.js';
 import { type Judged, type Judgement, missed, unknown } from './judgement.js';
 
 /** A budget's figure in each run, and the requests that it is of. */

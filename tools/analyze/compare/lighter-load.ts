@@ -4,7 +4,7 @@ import type { Variant } from '../../model/report.js';
 import type { Label, Run } from '../../model/run.js';
 import { number, percent, rate } from '../../text/words.js';
 import { groupBy, highest, median, sum } from '../numbers.js';
-import { requestLabelsOf, shortfallOf } from './losses.js';
+import { requestLabelsOf, shortfallOf } from '../losses.js';
 
 const sendingSeconds = ({ summary, spike }: Run) => Math.max(1, summary.durationSeconds! - spike!.drainSeconds);
 const arrivals = ({ summary }: Run) => summary.requests + (summary.dropped ?? 0);

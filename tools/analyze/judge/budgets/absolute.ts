@@ -2,7 +2,7 @@ import { satisfies } from '../../../model/budget.js';
 import { cleanRunsOf } from '../../../model/metrics.js';
 import type { Budget } from '../../../model/report.js';
 import { counted, list, toldApart } from '../../../text/words.js';
-import { endpointsOf } from '../../batch/changes/pairs.js';
+import { endpointsOf } from '../../compare/pairs.js';
 import { whyOf } from './every-request.js';
 import { inWords, type Judged, type Judgement, met, unknown, worstOutcome } from './judgement.js';
 import { isJudgement, type Measure, measureScopes } from './measure.js';

@@ -1,6 +1,6 @@
-import { limits } from '../../../model/limits.js';
-import { mean, sum } from '../../numbers.js';
-import { studentT } from '../welch.js';
+import { limits } from '../../model/limits.js';
+import { mean, sum } from '../numbers.js';
+import { studentT } from './welch.js';
 
 /** A part of the noise in a difference, and how well that part is itself known. */
 export interface Term {

@@ -1,5 +1,5 @@
-import type { Run, Warning } from '../../../model/run.js';
-import { type Effect, sourceWarnings, type WarningKind, type WarningRule } from '../../../model/warnings.js';
+import type { Run, Warning } from '../../model/run.js';
+import { type Effect, sourceWarnings, type WarningKind, type WarningRule } from '../../model/warnings.js';
 import { type BatchEvidence, batchWarnings } from './batch.js';
 import { type RunEvidence, runWarnings } from './run.js';
 import { isEvenVolleys } from './silence.js';

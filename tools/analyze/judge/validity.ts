@@ -5,7 +5,7 @@ import { cleanRunsOf, isClean } from '../../model/metrics.js';
 import { list, named } from '../../text/words.js';
 import { isFinished } from '../batch/variant.js';
 import { reasonNotToPass } from './budgets.js';
-import { gravestFirst, kindOf, warningsWith } from './warnings/list.js';
+import { gravestFirst, kindOf, warningsWith } from '../warnings/list.js';
 
 const mostReasons = 3;
 

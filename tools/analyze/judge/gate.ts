@@ -2,7 +2,7 @@ import type { Report, Variant } from '../../model/report.js';
 import { isShownAs, redactName } from '../../text/masked-names.js';
 import { list } from '../../text/words.js';
 import type { Outcome } from './budgets/judgement.js';
-import { kindOf } from './warnings/list.js';
+import { kindOf } from '../warnings/list.js';
 
 /** Judges the named variants or sweep groups, or all when none is named. A miss outweighs what cannot be judged. */
 export function judgeGate(report: Report, names: string[]): { outcome: Outcome; reasons: string[] } {

@@ -1,9 +1,9 @@
-import { limits } from '../../model/limits.js';
-import { cleanRunsOf } from '../../model/metrics.js';
-import type { Variant } from '../../model/report.js';
-import type { Run, Summary } from '../../model/run.js';
-import { percent } from '../../text/words.js';
-import { groupBy, mean, sum } from '../numbers.js';
+import { limits } from '../model/limits.js';
+import { cleanRunsOf } from '../model/metrics.js';
+import type { Variant } from '../model/report.js';
+import type { Run, Summary } from '../model/run.js';
+import { percent } from '../text/words.js';
+import { groupBy, mean, sum } from './numbers.js';
 
 /** The planned arrivals that left no sample. The plan counts iterations, each of which sends at least one request. */
 export function shortfallOf({ requests, journeys, leftOut, planned, dropped, interrupted }: Summary) {

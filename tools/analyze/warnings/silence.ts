@@ -1,8 +1,8 @@
-import { engines } from '../../../model/engines.js';
-import { limits } from '../../../model/limits.js';
-import type { Run } from '../../../model/run.js';
-import { highest, known, mean, sum } from '../../numbers.js';
-import { joined, stretchesOf, within } from '../../stretches.js';
+import { engines } from '../../model/engines.js';
+import { limits } from '../../model/limits.js';
+import type { Run } from '../../model/run.js';
+import { highest, known, mean, sum } from '../numbers.js';
+import { joined, stretchesOf, within } from '../stretches.js';
 import type { RunEvidence } from './run.js';
 
 /** Short volleys of one size, at even intervals, are one test however long the pauses between them. */

@@ -1,11 +1,11 @@
 import type { Comparison, Variant } from '../../model/report.js';
-import { machineExcuseOf } from '../trust/crowding.js';
-import { losesClearlyMore, unfairAdvantage } from '../trust/fairness.js';
-import { losesMuch, lossInWords } from '../trust/losses.js';
+import { machineExcuseOf } from '../compare/crowding.js';
+import { losesClearlyMore, unfairAdvantage } from '../compare/fairness.js';
+import { losesMuch, lossInWords } from '../losses.js';
 import { limits } from '../../model/limits.js';
 import { isClean, type Metric } from '../../model/metrics.js';
-import { observationsOf } from './variant.js';
-import { geometricMean, holm, welchOnLogs } from './welch.js';
+import { observationsOf } from '../batch/variant.js';
+import { geometricMean, holm, welchOnLogs } from '../compare/welch.js';
 import { named } from '../../text/words.js';
 
 type Pair = [base: Variant, other: Variant];

@@ -4,10 +4,10 @@ import { cleanRunsOf, isLatencyMetric, type LatencyMetric } from '../../../model
 import type { Budget } from '../../../model/report.js';
 import { recordsFailures } from '../../../model/warnings.js';
 import { counted, list, number, percent } from '../../../text/words.js';
-import { labelChanges } from '../../batch/changes/among-labels.js';
-import type { Test } from '../../batch/changes/chance.js';
-import { failureChange, neverFailed, pooled } from '../../batch/changes/failures.js';
-import { endpointsOf, type LabelPair, labelPairs } from '../../batch/changes/pairs.js';
+import { labelChanges } from '../../compare/among-labels.js';
+import type { Test } from '../../compare/chance.js';
+import { failureChange, neverFailed, pooled } from '../../compare/failures.js';
+import { endpointsOf, type LabelPair, labelPairs } from '../../compare/pairs.js';
 import { groupBy } from '../../numbers.js';
 import { type LabelJudgement, ofAllLabels } from './absolute.js';
 import { type Judged, type Judgement, met, missed, type Outcome, type Reference, unknown } from './judgement.js';

@@ -1,7 +1,7 @@
-import { engines } from '../../../model/engines.js';
-import { labelKey } from '../../../model/labels.js';
-import type { Label, Run, Summary } from '../../../model/run.js';
-import { groupBy } from '../../numbers.js';
+import { engines } from '../../model/engines.js';
+import { labelKey } from '../../model/labels.js';
+import type { Label, Run, Summary } from '../../model/run.js';
+import { groupBy } from '../numbers.js';
 
 /** The requests of a run, or those of one of its labels. */
 export interface Scope {

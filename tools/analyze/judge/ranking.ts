@@ -1,11 +1,11 @@
-import type { Finding } from '../../../model/findings.js';
-import type { Budget, Variant } from '../../../model/report.js';
-import type { Contest } from '../compare.js';
-import { unfairAdvantage } from '../../trust/fairness.js';
-import { losesMuch, lossesOf } from '../../trust/losses.js';
-import { isClean, type Metric } from '../../../model/metrics.js';
-import { mean, median } from '../../numbers.js';
-import { isFinished, observationsOf } from '../variant.js';
+import type { Finding } from '../../model/findings.js';
+import type { Budget, Variant } from '../../model/report.js';
+import type { Contest } from './contests.js';
+import { unfairAdvantage } from '../compare/fairness.js';
+import { losesMuch, lossesOf } from '../losses.js';
+import { isClean, type Metric } from '../../model/metrics.js';
+import { mean, median } from '../numbers.js';
+import { isFinished, observationsOf } from '../batch/variant.js';
 
 /** What every sentence of a verdict draws on. */
 export interface Judging {

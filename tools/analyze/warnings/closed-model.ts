@@ -1,7 +1,7 @@
-import { limits } from '../../../model/limits.js';
-import type { Load } from '../../../model/run-facts.js';
-import type { Diagnosis, Run } from '../../../model/run.js';
-import { median, type Series } from '../../numbers.js';
+import { limits } from '../../model/limits.js';
+import type { Load } from '../../model/run-facts.js';
+import type { Diagnosis, Run } from '../../model/run.js';
+import { median, type Series } from '../numbers.js';
 
 type Span = Diagnosis['spans'][number];
 

@@ -5,7 +5,7 @@ import type { Budget } from '../../../model/report.js';
 import type { Label, Run, Summary } from '../../../model/run.js';
 import { countIn } from '../../../model/warnings.js';
 import { counted, list, number, verb } from '../../../text/words.js';
-import type { Scope } from '../../batch/changes/pairs.js';
+import type { Scope } from '../../compare/pairs.js';
 import { isShare, type Judged } from './judgement.js';
 
 /**
