@@ -4,6 +4,7 @@ import type { Finding } from './findings.js';
 /** The gravest first, which is the order of a report's findings. */
 export const findingKinds = [
   'label-failing',
+  'label-gone',
   'failure-stretch',
   'label-slower',
   'drift',

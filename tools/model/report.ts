@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { askedSchema } from './asked.js';
+import { comparisonSchema } from './comparison.js';
 import { findingSchema } from './findings.js';
 import { labelSchema, runSchema, warningSchema } from './run.js';
 import { sourceKeys } from './source.js';
@@ -29,6 +30,11 @@ const budgetResultSchema = z.object({
   budget: z.string(),
   outcome: outcomeSchema,
   message: z.string().describe('What was measured against the limit, or why it cannot be judged.'),
+  needsMoreRuns: z.literal(true).optional().describe('It is unknown because of noise, which more runs would lessen.'),
+  couldHaveMissed: z
+    .object({ metric: z.string(), label: z.string().nullable(), ratio: z.number() })
+    .optional()
+    .describe('Of a relative limit that is met: the worst ratio that its intervals leave possible.'),
 });
 
 const overviewSchema = z.object({
@@ -100,16 +106,6 @@ const variantSchema = z.object({
   capacity: capacitySchema.optional(),
 });
 
-const comparisonSchema = z.object({
-  baseline: z.string(),
-  variant: z.string(),
-  metric: z.string(),
-  ratio: known.describe('Variant over baseline; null when either has no such figure.'),
-  interval: z.tuple([z.number(), z.number()]).nullable().describe('95%, across runs.'),
-  verdict: z.enum(['better', 'worse', 'unclear', 'single-run']),
-  note: z.string().nullable().describe('Why the verdict is not what the ratio alone suggests.'),
-});
-
 export const reportSchema = z.object({
   schemaVersion: z.literal(1),
   loadlabVersion: z.string(),
@@ -136,7 +132,14 @@ export const reportSchema = z.object({
     .optional()
     .describe('Only when a gate was asked for.'),
   variants: z.array(variantSchema),
-  comparisons: z.array(comparisonSchema),
+  rounds: z
+    .object({
+      paired: z.enum(['together', 'in-turn']).optional().describe('How the runs of one repeat were made.'),
+      most: z.number().optional().describe('How many there could have been, where they went on until it was decided.'),
+    })
+    .optional(),
+  comparisons: z.array(comparisonSchema).describe('Each variant with the first.'),
+  baselineComparisons: z.array(comparisonSchema).optional().describe('Each variant with itself in --baseline.'),
   warnings: z.array(warningSchema).describe('About the batch; each run has its own.'),
 });
 
@@ -147,5 +150,5 @@ export type LabelRow = z.infer<typeof labelRowSchema>;
 export type Capacity = z.infer<typeof capacitySchema>;
 export type CapacityStep = z.infer<typeof capacityStepSchema>;
 export type Variant = z.infer<typeof variantSchema>;
-export type Comparison = z.infer<typeof comparisonSchema>;
+export type { Comparison } from './comparison.js';
 export type Report = z.infer<typeof reportSchema>;

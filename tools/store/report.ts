@@ -29,6 +29,9 @@ function migrated(report: unknown): unknown {
     if (figures?.successPerSecond !== undefined) figures.activeSuccessPerSecond ??= figures.successPerSecond;
   }
   for (const variant of variants) variant.labels ??= [];
+  for (const comparison of listed((report as { comparisons?: object[] } | null)?.comparisons)) {
+    Object.assign(comparison, { changes: [], labels: [], objections: [], ...comparison });
+  }
   for (const { server, diagnoses } of variants.flatMap(({ runs }) => listed(runs))) {
     if (server?.timeline) server.series ??= seriesOfTimeline(server.timeline);
     for (const diagnosis of listed(diagnoses)) {

@@ -114,6 +114,9 @@ function comparePairs(pairs: readonly Pair[], metric: Metric): Contest[] {
       interval: measured?.test?.interval ?? null,
       verdict: fewestRuns === 1 && (measured || ahead) ? 'single-run' : decided,
       note,
+      changes: [],
+      labels: [],
+      objections: [],
     };
     return { pair, comparison, ahead, isContested };
   });

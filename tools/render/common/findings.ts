@@ -9,6 +9,7 @@ import type { Statement } from './summary.js';
 
 const looks: Record<string, Omit<Statement, 'text'>> = {
   'label-failing': { title: 'Failing', tone: 'bad' },
+  'label-gone': { title: 'Gone', tone: 'bad' },
   'failure-stretch': { title: 'Failing for a time', tone: 'bad' },
   'label-slower': { title: 'Slower', tone: 'bad' },
   drift: { title: 'Drift', tone: 'caution' },

@@ -1,0 +1,8 @@
+import type { Change } from './comparison.js';
+
+/** The change in a figure as the tables count it, of a comparison or of one of its labels. */
+export const changeIn = ({ changes }: { changes: readonly Change[] }, metric: string): Change | undefined =>
+  changes.find((change) => change.metric === metric && change.counting === 'headline');
+
+/** Stand for budgets among the results, where the default gate applies. */
+export const defaultChecks = { speed: 'no slowdown', failures: 'no more failures', labels: 'no label gone' } as const;
