@@ -4,5 +4,9 @@ import type { Change } from './comparison.js';
 export const changeIn = ({ changes }: { changes: readonly Change[] }, metric: string): Change | undefined =>
   changes.find((change) => change.metric === metric && change.counting === 'headline');
 
+/** The figure whose change a relative budget limits. */
+export const comparedMetricOf = ({ metric }: { metric: string }): string =>
+  metric === 'success-rate' ? 'error-rate' : metric;
+
 /** Stand for budgets among the results, where the default gate applies. */
 export const defaultChecks = { speed: 'no slowdown', failures: 'no more failures', labels: 'no label gone' } as const;

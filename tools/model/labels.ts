@@ -8,7 +8,7 @@ export const shownRunsOf = (runs: readonly Run[]): Run[] =>
   runs.filter(runs.some(isClean) ? isClean : (run) => run.summary.requests > 0);
 
 /** One name can occur with several kinds. */
-export const labelKey = ({ kind, name }: Pick<Label, 'kind' | 'name'>): string => `${kind} ${name}`;
+export const labelKey = ({ kind, name }: { kind: string; name: string }): string => `${kind} ${name}`;
 
 /** All that a budget can name. */
 export const namedIn = ({ labels, urls = [] }: Pick<Run, 'labels' | 'urls'>): Label[] => [...labels, ...urls];

@@ -14,16 +14,24 @@ export const limits = {
   shorterTest: 0.75,
   /** Two counts differ by more than chance when they are this many standard errors apart. */
   chanceErrors: 2.2,
+  /** Intervals err this often, and so do all labels of a comparison together. */
   significance: 0.05,
-  /** Without repeats the noise is unknown, and only this factor sets two latencies or rates apart. */
+  /** How often one figure of equal variants may be found to differ. */
+  falseAlarm: 0.01,
+  /** Two runs of one service are expected to differ by this share and this time, besides the chance within them. */
+  runNoise: 0.07,
+  runNoiseMs: 0.1,
+  /** What that expectation is worth in degrees of freedom: when the repeats belie it, and when they do not. */
+  priorDegrees: [2, 10],
+  outlierDeviations: 4,
+  /** A smaller difference is none, even on a fine clock. */
+  resolutionMs: 0.3,
+  /** A pass has to rule out this ratio. */
+  slowdown: { median: 1.5, tail: 2 },
+  /** A figure of fewer requests is too rough to rule anything out. */
+  fewestToRuleOut: 100,
+  /** Less is no matter between two latencies or times. */
   clearFactor: 1.25,
-  clearGapMs: 1,
-  /** Where no repeats show it, two runs of one service are taken to differ by this share, and one label by itself by the next. */
-  runNoise: 0.15,
-  labelNoise: 0.07,
-  /** Among many labels, one that chance would put this often over a limit raises no doubt. */
-  doubt: 0.5,
-  inexcusableFactor: 3,
   /** One stall in a short step sends a search down, so two searches of one server can end this far apart. */
   clearCapacityFactor: 1.5,
   /** A scheduler serves programs that ask this little at once, even on a full machine. */

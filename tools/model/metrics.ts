@@ -1,4 +1,5 @@
-import type { Report } from './report.js';
+import { known } from './numbers.js';
+import type { Report, Variant } from './report.js';
 import type { Run } from './run.js';
 import { duration, rate } from '../text/words.js';
 
@@ -45,4 +46,13 @@ export function ranAsPlanned({ variants, warnings }: Report): boolean {
         !capacity?.steps.some(({ outcome }) => outcome === 'failed'),
     )
   );
+}
+
+/** The primary metric of each complete run that has it. */
+export function observationsOf({ runs, overview }: Variant): number[] {
+  return known(runs.map((run, index) => (isClean(run) ? overview?.primaryByRun[index] : null)));
+}
+
+export function isFinished({ runs, capacity }: Variant): boolean {
+  return runs.length > 0 && runs.every(isClean) && !capacity?.steps.some((step) => step.outcome === 'failed');
 }

@@ -2,21 +2,18 @@ import { InputError } from '../../errors.js';
 import type { Budget, Report, Variant } from '../../model/report.js';
 import type { Warning } from '../../model/run.js';
 import { batchWarningsOf } from '../warnings/list.js';
-import { withDefaultLimits } from '../judge/budgets.js';
-import { compareVariants } from '../judge/contests.js';
-import { findingsOf } from '../judge/findings/list.js';
+import { judgeBatch } from '../judge/judge.js';
 import { metricNamed, primaryMetrics } from '../../model/metrics.js';
 import { withShownNames } from './names.js';
 import { groupBy } from '../numbers.js';
 import { redact, redactOptional } from '../../text/redact.js';
-import { judgeVariants, matchesOf } from '../judge/references.js';
 import { validityOf } from '../judge/validity.js';
 import { variantOf, type VariantRuns } from './variant.js';
 import { verdictOf } from './verdict/verdict.js';
 
 export interface Batch extends Pick<
   Report,
-  'title' | 'question' | 'command' | 'loadlabVersion' | 'source' | 'against'
+  'title' | 'question' | 'command' | 'loadlabVersion' | 'source' | 'against' | 'rounds'
 > {
   /** Null means p95, or capacity after a search. */
   metric: string | null;
@@ -48,25 +45,29 @@ function fieldsOf(variants: Variant[], setting: string | null): Variant[][] {
 
 export function analyzeBatch(input: Batch): Report {
   const batch = withShownNames(input);
-  const { baseline, sweptSetting } = batch;
+  const { baseline, budgets, sweptSetting, against, rounds } = batch;
   const isSearch = batch.variants.some((variant) => variant.capacitySearch);
   const metric = primaryMetricOf(batch.metric, isSearch);
-  const budgets = withDefaultLimits(batch.budgets, baseline, isSearch);
   const variants = batch.variants.map((variant) => variantOf(variant, metric, budgets));
   const fields = fieldsOf(variants, sweptSetting);
-  const standing = { variants, fields, baseline };
-  judgeVariants(standing, budgets);
-  const contests = compareVariants(fields, metric);
+  const { contests, comparisons, baselineComparisons, findings } = judgeBatch({
+    metric: metric.name,
+    budgets,
+    rounds,
+    against,
+    variants,
+    fields,
+    baseline,
+  });
   // The swept setting may well be the load, so runs at different values are not expected to match.
   const alike = sweptSetting === null ? fields : groupBy(fields.flat(), (variant) => variant.settings[sweptSetting]);
   const given = (batch.warnings ?? []).map(({ code, message }) => ({ code, message: redact(message) }));
   const warnings = [...given, ...batchWarningsOf({ fields: alike, baseline })];
-  const findings = findingsOf({ variants: fields.flat(), matches: matchesOf(standing) });
   const judging = {
     variants,
     metric,
     budgets,
-    contests: contests.all,
+    contests,
     findings,
     isAgainstRef: batch.against !== undefined,
   };
@@ -87,7 +88,9 @@ export function analyzeBatch(input: Batch): Report {
     findings,
     budgets,
     variants,
-    comparisons: contests.published.map(({ comparison }) => comparison),
+    ...(rounds && { rounds }),
+    comparisons,
+    ...(baseline && { baselineComparisons }),
     warnings,
   };
 }

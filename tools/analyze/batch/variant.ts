@@ -3,7 +3,7 @@ import type { Run } from '../../model/run.js';
 import { capacityOf } from '../judge/capacity.js';
 import { labelsAcross, shownRunsOf } from '../../model/labels.js';
 import { recordsFailures } from '../../model/warnings.js';
-import { isClean, type Metric, metricOfRun } from '../../model/metrics.js';
+import { type Metric, metricOfRun } from '../../model/metrics.js';
 import { highest, known, median, type Series, sum } from '../numbers.js';
 import { redact, redactOptional, redactValues } from '../../text/redact.js';
 
@@ -67,13 +67,4 @@ export function variantOf(input: VariantRuns, metric: Metric, budgets: Budget[])
     runs,
     ...capacity,
   };
-}
-
-/** The primary metric of each complete run that has it. */
-export function observationsOf({ runs, overview }: Variant): number[] {
-  return known(runs.map((run, index) => (isClean(run) ? overview?.primaryByRun[index] : null)));
-}
-
-export function isFinished({ runs, capacity }: Variant): boolean {
-  return runs.length > 0 && runs.every(isClean) && !capacity?.steps.some((step) => step.outcome === 'failed');
 }

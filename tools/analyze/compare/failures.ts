@@ -1,15 +1,11 @@
+import type { Change } from '../../model/comparison.js';
+import { limits } from '../../model/limits.js';
+import { recordsFailures } from '../../model/warnings.js';
 import { mean, sum } from '../numbers.js';
-import { type Test, testOf, wellKnown } from './chance.js';
+import { criticalValue } from './estimate.js';
 import type { Pair, Scope } from './pairs.js';
 
-export interface FailureChange {
-  /** Shares of the requests. Repeats are pooled, because a median would hide the one run that had the failures. */
-  from: number;
-  to: number;
-  failed: number;
-  test: Test;
-}
-
+/** Repeats are pooled, because a median would hide the one run that had the failures. */
 export function pooled(scopes: readonly Scope[]) {
   const [failed, requests] = [
     sum(scopes.map(({ counts }) => counts.failed)),
@@ -18,11 +14,8 @@ export function pooled(scopes: readonly Scope[]) {
   return { failed, requests, share: failed / requests };
 }
 
-export const neverFailed = (scopes: readonly Scope[]) =>
-  scopes.every(({ run }) => run.summary.failed === 0) && pooled(scopes).failed === 0;
-
 /** How many failures tell as much as one independent failure: they come in stretches, and differ between runs. */
-function bunchingOf(scopes: readonly Scope[]): number {
+function clusteringOf(scopes: readonly Scope[]): number {
   const { share } = pooled(scopes);
   const within = mean(scopes.map(({ counts }) => (counts.noise?.failures ?? 1) ** 2));
   if (scopes.length === 1 || share === 0 || share === 1) return within;
@@ -42,15 +35,24 @@ function scoreOf(sides: { failed: number; requests: number }[]): number {
   return Math.sqrt(Math.max(0, sum(parts)));
 }
 
-export function failureChange({ before, after }: Pair): FailureChange {
-  const [earlier, later] = [pooled(before), pooled(after)];
-  // An outage must not excuse itself: no bunch is usual that is larger than all the failures of an earlier run.
+function isBeyondChance({ before, after }: Pair, level: number): boolean {
+  // Failures may cluster as much as the baseline's, but no cluster is usual that is larger than all of one run's.
   const largestUsual = Math.max(1, ...before.map(({ run }) => run.summary.failed));
-  const bunching = Math.max(bunchingOf(before), Math.min(bunchingOf(after), largestUsual));
-  const sides = [earlier, later].map(({ failed, requests }) => ({
-    failed: failed / bunching,
-    requests: requests / bunching,
+  const clustering = Math.max(clusteringOf(before), Math.min(clusteringOf(after), largestUsual));
+  const sides = [before, after].map(pooled).map(({ failed, requests }) => ({
+    failed: failed / clustering,
+    requests: requests / clustering,
   }));
-  const test = testOf(scoreOf(sides), [{ variance: 1, degrees: wellKnown }]);
-  return { from: earlier.share, to: later.share, failed: later.failed, test };
+  return scoreOf(sides) >= criticalValue(level, 200);
+}
+
+export function failureChange(pair: Pair, level: number): Pick<Change, 'from' | 'to' | 'verdict'> {
+  const [from, to] = [pair.before, pair.after].map((side) =>
+    side.length > 0 && side.every(({ run }) => recordsFailures(run)) ? pooled(side).share : null,
+  );
+  if (from == null || to == null || from === to) return { from: from ?? null, to: to ?? null, verdict: 'unclear' };
+  // A label can be too rare for any test, and still plainly broken.
+  const isBroken = to >= limits.brokenShare && pooled(pair.after).failed >= limits.fewestBrokenRequests;
+  const isFirst = from === 0 && (isBroken || pair.before.every(({ run }) => run.summary.failed === 0));
+  return { from, to, verdict: isFirst || isBeyondChance(pair, level) ? (to > from ? 'worse' : 'better') : 'unclear' };
 }

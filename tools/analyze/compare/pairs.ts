@@ -1,12 +1,11 @@
-import { engines } from '../../model/engines.js';
-import { labelKey } from '../../model/labels.js';
+import { labelKey, namedIn } from '../../model/labels.js';
 import type { Label, Run, Summary } from '../../model/run.js';
 import { groupBy } from '../numbers.js';
 
 /** The requests of a run, or those of one of its labels. */
 export interface Scope {
   run: Run;
-  /** `why` is present where a budget's view has changed a figure, and tells by what. */
+  /** `why` is present where counting every request has changed a figure, and tells by what. */
   counts: (Label | Summary) & { why?: string };
 }
 
@@ -16,12 +15,10 @@ export interface Pair {
   after: Scope[];
 }
 
-export interface LabelPair extends Pair {
-  name: string;
-}
+export type LabelPair = Pair & Pick<Label, 'name' | 'kind'>;
 
 /** Set-up calls, monitors and the parts of a request are no endpoints. */
-export const isEndpoint = ({ kind }: Pick<Label, 'kind'>) => kind === 'request' || kind === 'transaction';
+export const isEndpoint = ({ kind }: { kind: string }) => kind === 'request' || kind === 'transaction';
 
 /** Each endpoint's scopes, from the runs that have it. */
 export function endpointsOf(runs: readonly Run[]) {
@@ -41,24 +38,49 @@ function withWholeUrls(runs: readonly Run[], others: readonly Run[]) {
   return groupBy(scopes, ({ counts }) => labelKey(counts));
 }
 
-/** The labels that both sides have. A URL also matches on another host or port, if no other label is as like it. */
-export function labelPairs(before: readonly Run[], after: readonly Run[]): LabelPair[] {
+/** The row that a budget means by this label. */
+export function labelNamed(run: Run, label: string): Label | undefined {
+  const rows = namedIn(run).filter(({ name, method }) => name === label || (method && `${method} ${name}` === label));
+  return rows.find(({ kind }) => kind === 'request') ?? rows[0];
+}
+
+type Endpoint = ReturnType<typeof endpointsOf>[number];
+
+const keyOf = (scopes: Endpoint) => labelKey(scopes[0]!.counts);
+const pathOf = (scopes: Endpoint) => pathIn(scopes[0]!.counts);
+
+function pairOf(before: Endpoint, after: Endpoint): LabelPair {
+  const { name, kind } = (after[0] ?? before[0])!.counts;
+  return { name, kind, before, after };
+}
+
+/**
+ * Each endpoint of either side, and each `named` label, with its scopes on both; one side's are empty if it lacks it.
+ * A URL also matches on another host or port if no other label is as like it, and two lone labels always match.
+ */
+export function labelPairs(before: readonly Run[], after: readonly Run[], named: readonly string[]): LabelPair[] {
   const [earlier, later] = [withWholeUrls(before, after), withWholeUrls(after, before)];
-  const keyOf = (scopes: (typeof earlier)[number]) => labelKey(scopes[0]!.counts);
-  const pathOf = (scopes: (typeof earlier)[number]) => pathIn(scopes[0]!.counts);
-  const byPath = (side: typeof earlier) =>
+  const byPath = (side: Endpoint[]) =>
     new Map(groupBy(side, pathOf).flatMap(([only, other]) => (other ? [] : [[pathOf(only!), only!] as const])));
   const byKey = new Map(earlier.map((scopes) => [keyOf(scopes), scopes]));
   const [earlierByPath, laterByPath] = [byPath(earlier), byPath(later)];
-  return later.flatMap((scopes) => {
+  const lone = earlier.length === 1 && later.length === 1 ? earlier[0]! : [];
+  const pairs = later.map((scopes) => {
     const match = byKey.get(keyOf(scopes)) ?? (laterByPath.has(pathOf(scopes)) && earlierByPath.get(pathOf(scopes)));
-    return match ? { name: scopes[0]!.counts.name, before: match, after: scopes } : [];
+    return pairOf(match || lone, scopes);
   });
+  const matched = new Set<Scope[]>(pairs.map((pair) => pair.before));
+  const gone = earlier.filter((scopes) => !matched.has(scopes)).map((scopes) => pairOf(scopes, []));
+  const others = [...new Set(named)].flatMap((label) => {
+    const scopesIn = (runs: readonly Run[]) =>
+      runs.flatMap((run) => [labelNamed(run, label) ?? []].flat().map((counts) => ({ run, counts })));
+    const own = scopesIn(after);
+    return own.length === 0 || later.some((scopes) => keyOf(scopes) === keyOf(own))
+      ? []
+      : pairOf(scopesIn(before), own);
+  });
+  return [...pairs, ...gone, ...others];
 }
-
-/** The step of the coarsest clock that timed them. */
-export const tickMsOf = (scopes: readonly Scope[]): number =>
-  Number(scopes.some(({ run }) => engines[run.engine].hasWholeMilliseconds));
 
 /** A variant's counterpart in a baseline: its namesake, or the only one if both reports have one. */
 export function counterpartOf<Named extends { name: string }>(

@@ -25,7 +25,7 @@ function judgedOn(run: Run, allBudgets: Budget[]) {
   const budgets = own.length > 0 ? own.map(redactBudget) : [parseBudget('error-rate<1%')];
   // A low rate may miss a rare step of a flow. That counts only in the run that stands for the capacity.
   const warnings = run.warnings.filter(({ code }) => code !== 'steps-without-load');
-  return { budgets, results: judgeBudgets({ name: '', runs: [{ ...run, warnings }] }, budgets, null) };
+  return { budgets, results: judgeBudgets({ name: '', runs: [{ ...run, warnings }] }, budgets) };
 }
 
 function outcomeOf(run: Run, allBudgets: Budget[]): CapacityStep['outcome'] {

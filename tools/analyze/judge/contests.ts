@@ -1,12 +1,14 @@
-import type { Comparison, Variant } from '../../model/report.js';
-import { machineExcuseOf } from '../compare/crowding.js';
-import { losesClearlyMore, unfairAdvantage } from '../compare/fairness.js';
-import { losesMuch, lossInWords } from '../losses.js';
+// Which of two variants is ahead, by their comparison.
+import { changeIn } from '../../model/changes.js';
+import type { Comparison, Objection } from '../../model/comparison.js';
 import { limits } from '../../model/limits.js';
-import { isClean, type Metric } from '../../model/metrics.js';
-import { observationsOf } from '../batch/variant.js';
-import { geometricMean, holm, welchOnLogs } from '../compare/welch.js';
+import { cleanRunsOf, isClean, observationsOf } from '../../model/metrics.js';
+import type { Variant } from '../../model/report.js';
 import { named } from '../../text/words.js';
+import type { Compared } from '../compare/compare.js';
+import { isOfMachine, objectionFor } from '../compare/objections.js';
+import { losesMuch, lossesOf, lossInWords, shortfallOf } from '../losses.js';
+import { sum } from '../numbers.js';
 
 type Pair = [base: Variant, other: Variant];
 
@@ -19,122 +21,84 @@ export interface Contest {
   isContested: boolean;
 }
 
-/** Why the variant with the better figure is not the better one; null when nothing speaks against it. */
-function objectionTo(leader: Variant, trailer: Variant, metric: Metric): string | null {
-  if (metric.name !== 'capacity') {
-    const advantage = unfairAdvantage(leader, trailer);
-    return advantage && `${named(leader.name)} ${advantage}, so its ${metric.name} does not count in its favour.`;
-  }
-  const gap = (leader.capacity!.lowPerSecond ?? 0) / (trailer.capacity!.highPerSecond ?? Infinity);
-  if (gap < 1) return 'The capacity brackets overlap.';
-  const isRepeated = leader.runs.length > 1 && trailer.runs.length > 1;
-  return isRepeated || gap >= limits.clearCapacityFactor
-    ? null
-    : 'The capacity brackets are too close to rank without --repeat.';
+/** Every run of `variant` lost over twice as much of its load as any run of `other`. */
+function losesClearlyMore(variant: Variant, other: Variant): boolean {
+  const [own, others] = [lossesOf(variant), lossesOf(other)];
+  if (own.length === 0 || others.length === 0) return false;
+  const [least, most] = [Math.min(...own), Math.max(...others)];
+  const requests = sum(cleanRunsOf(variant).map(({ summary }) => summary.requests + shortfallOf(summary).count));
+  if (least === 1) return most < 1;
+  return least > 2 * most && least - most > limits.notableLoss && least * requests >= limits.fewestTellingFailures;
 }
 
-function measure([base, other]: Pair) {
-  const [baseValues, otherValues] = [observationsOf(base), observationsOf(other)];
-  const values = [...baseValues, ...otherValues];
-  // A lower bound gives no ratio.
-  if (base.capacity?.atLeast || other.capacity?.atLeast) return null;
-  if (baseValues.length === 0 || otherValues.length === 0 || values.includes(0)) return null;
-  const [from, to] = [geometricMean(baseValues), geometricMean(otherValues)];
-  const test = baseValues.length > 1 && otherValues.length > 1 ? welchOnLogs(baseValues, otherValues) : null;
-  return { ratio: to / from, difference: Math.abs(to - from), test };
-}
-
-type Measure = NonNullable<ReturnType<typeof measure>>;
-
-function whyNoRatio(pair: Pair, metric: Metric): string {
+function whyNoRatio(pair: Pair, metric: string): string {
   const unfinished = pair.find((variant) => !variant.runs.some(isClean));
   if (unfinished) return `${named(unfinished.name)} has no complete run.`;
   const open = pair.find((variant) => variant.capacity?.atLeast);
   if (open) return `The capacity of ${named(open.name)} is only a lower bound.`;
   const without = pair.find((variant) => observationsOf(variant).length === 0);
-  if (!without) {
-    const zero = pair.find((variant) => observationsOf(variant).includes(0))!;
-    return `${named(zero.name)} had a ${metric.name} of 0, which gives no ratio.`;
-  }
-  return `${named(without.name)} ${metric.name === 'capacity' ? 'met the budget at no rate' : 'failed every request'}.`;
+  if (without)
+    return `${named(without.name)} ${metric === 'capacity' ? 'met the budget at no rate' : 'failed every request'}.`;
+  const zero = pair.find((variant) => observationsOf(variant).includes(0));
+  return zero
+    ? `${named(zero.name)} had a ${metric} of 0, which gives no ratio.`
+    : `The two have no ${metric} to compare.`;
 }
 
-/** The one whose figure is better by more than noise. */
-function leaderOf([base, other]: Pair, { ratio, difference, test }: Measure, isSignificant: boolean, metric: Metric) {
-  const isLarge =
-    Math.max(ratio, 1 / ratio) >= limits.clearFactor && (metric.unit !== 'ms' || difference > limits.clearGapMs);
-  if (!(test ? isSignificant : isLarge)) return null;
-  return ratio > 1 === metric.higherIsBetter ? other : base;
+function objectionInWords(objection: Objection, [base, other]: Pair, metric: string): string {
+  const fact = `${named((objection.favours === 'baseline' ? base : other).name)} ${objection.text}`;
+  return isOfMachine(objection)
+    ? `The machine could explain the difference, since ${fact}.`
+    : `${fact}, so its ${metric} does not count in its favour.`;
 }
 
-function decide(pair: Pair, measured: Measure | null, isSignificant: boolean, metric: Metric) {
+type Decision = { ahead: Variant | null; note: string | null; isContested?: boolean };
+
+const contested = (note: string): Decision => ({ ahead: null, note, isContested: true });
+
+function byCapacity(pair: Pair, { ratio }: Compared, leader: Variant | null): Decision {
+  if (pair.some(({ capacity }) => capacity?.atLeast) || (ratio === null && !leader))
+    return contested(whyNoRatio(pair, 'capacity'));
+  if (leader) return { ahead: leader, note: ratio === null ? whyNoRatio(pair, 'capacity') : null };
+  if (ratio === 1) return { ahead: null, note: null };
+  const [lower, higher] = ratio! > 1 ? pair : [pair[1], pair[0]];
+  const isApart = (higher.capacity!.lowPerSecond ?? 0) >= (lower.capacity!.highPerSecond ?? Infinity);
+  return contested(`The capacity brackets ${isApart ? 'are too close to rank without --repeat' : 'overlap'}.`);
+}
+
+function decide(pair: Pair, compared: Compared): Decision {
+  const { metric, ratio, interval, objections } = compared;
+  const { verdict = 'unclear', from = null, to = null } = changeIn(compared, metric) ?? {};
+  const higherIsBetter = metric === 'throughput' || metric === 'capacity';
+  const isVariant = verdict === 'contested' ? to! > from! === higherIsBetter : verdict === 'better';
+  const leader = verdict === 'unclear' ? null : pair[Number(isVariant)]!;
+  if (metric === 'capacity') return byCapacity(pair, compared, leader);
+
   const rivalOf = (variant: Variant) => (variant === pair[0] ? pair[1] : pair[0]);
-  const failing = metric.name === 'capacity' ? undefined : pair.find((one) => losesClearlyMore(one, rivalOf(one)));
-  const leader = measured && leaderOf(pair, measured, isSignificant, metric);
+  const sideOf = (variant: Variant) => (variant === pair[0] ? 'baseline' : 'variant');
+  const failing = pair.find((one) => losesClearlyMore(one, rivalOf(one)));
   // A few failures against much slower answers is a trade, which is not ours to judge.
   if (failing && (failing !== leader || losesMuch(failing))) {
-    const excuse = machineExcuseOf(failing, rivalOf(failing), Infinity);
-    if (excuse) return { ahead: null, note: excuse, isContested: true };
+    const objection = objectionFor(objections.filter(isOfMachine), sideOf(rivalOf(failing)), null);
+    if (objection) return contested(objectionInWords(objection, pair, metric));
     return { ahead: rivalOf(failing), note: `${named(failing.name)} ${lossInWords(failing)}.` };
   }
-  if (!measured) {
-    // A variant that met the budget at no rate has no ratio, and still a bracket to be beaten by.
-    const isBracketed = pair.every(({ capacity }) => capacity && !capacity.atLeast);
-    const ahead = (isBracketed && pair.find((one) => !objectionTo(one, rivalOf(one), metric))) || null;
-    return { ahead, note: whyNoRatio(pair, metric), isContested: ahead === null };
-  }
   if (leader) {
-    const factor = Math.max(measured.ratio, 1 / measured.ratio);
-    // A search has already set aside the steps that the machine spoiled.
-    const excuse = metric.name === 'capacity' ? null : machineExcuseOf(rivalOf(leader), leader, factor);
-    const note = objectionTo(leader, rivalOf(leader), metric) ?? excuse;
-    return { ahead: note ? null : leader, note, isContested: note !== null };
+    const objection = objectionFor(objections, sideOf(leader), ratio);
+    if (objection) return contested(objectionInWords(objection, pair, metric));
+    if (verdict === 'contested') return contested(`${named(leader.name)} ${lossInWords(leader)}.`);
+    return { ahead: leader, note: ratio === null ? whyNoRatio(pair, metric) : null };
   }
-  const lostToCorrection = measured.test && measured.test.pValue <= limits.significance;
-  return {
-    ahead: null,
-    note: lostToCorrection ? 'With this many comparisons, chance could give such a difference.' : null,
-  };
+  if (!interval) return contested(whyNoRatio(pair, metric));
+  const isNearly = interval[0] > 1 || interval[1] < 1;
+  return { ahead: null, note: isNearly ? 'The difference is too small to be sure of.' : null };
 }
 
-/** Compares each pair, as one family of tests. */
-function comparePairs(pairs: readonly Pair[], metric: Metric): Contest[] {
-  const measures = pairs.map(measure);
-  const significant = holm(measures.map((measured) => measured?.test?.pValue ?? null));
-  return pairs.map((pair, index) => {
-    const measured = measures[index] ?? null;
-    const { ahead, note, isContested = false } = decide(pair, measured, significant[index]!, metric);
-    const fewestRuns = Math.min(...pair.map((variant) => variant.runs.filter(isClean).length));
-    const decided = ahead === null ? 'unclear' : ahead === pair[1] ? 'better' : 'worse';
-    const comparison: Comparison = {
-      baseline: pair[0].name,
-      variant: pair[1].name,
-      metric: metric.name,
-      ratio: measured?.ratio ?? null,
-      interval: measured?.test?.interval ?? null,
-      verdict: fewestRuns === 1 && (measured || ahead) ? 'single-run' : decided,
-      note,
-      changes: [],
-      labels: [],
-      objections: [],
-    };
-    return { pair, comparison, ahead, isContested };
-  });
-}
-
-/**
- * `published` holds each variant against the first of its field. A ranking needs the other pairs too; with repeats they
- * are tried only once a published one shows a difference, so that equal variants get no second chance to differ.
- */
-export function compareVariants(fields: readonly Variant[][], metric: Metric) {
-  const pairs = fields.flatMap((field) =>
-    field.flatMap((base, index) => field.slice(index + 1).map((other): Pair => [base, other])),
-  );
-  const isPublished = ([base]: Pair) => fields.some((field) => field[0] === base);
-  const published = comparePairs(pairs.filter(isPublished), metric);
-  const mayDiffer = published.some(({ ahead, comparison }) => ahead || !comparison.interval);
-  const others = comparePairs(pairs, metric)
-    .filter(({ pair }) => !isPublished(pair))
-    .map((contest) => (mayDiffer ? contest : { ...contest, ahead: null }));
-  return { published, all: [...published, ...others] };
+export function contestBetween(pair: Pair, compared: Compared): Contest {
+  const { ahead, note, isContested = false } = decide(pair, compared);
+  const isSingle = Math.min(...compared.basis!.runs) === 1 && (compared.ratio !== null || ahead);
+  const decided = ahead === null ? 'unclear' : ahead === pair[1] ? 'better' : 'worse';
+  const { basis, changes, labels, objections, ...primary } = compared;
+  const verdict = isSingle ? 'single-run' : decided;
+  return { pair, ahead, isContested, comparison: { ...primary, verdict, note, basis, changes, labels, objections } };
 }

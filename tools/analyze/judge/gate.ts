@@ -11,7 +11,7 @@ export function judgeGate(report: Report, names: string[]): { outcome: Outcome; 
   const answersTo = (variant: Variant, name: string) => isShownAs(name, variant.name) || isShownAs(name, variant.group);
   const chosen = variants.filter((variant) => names.length === 0 || names.some((name) => answersTo(variant, name)));
   const isMissed = chosen.some(({ budget }) => budget === 'missed');
-  if (budgets.length === 0 && !isMissed)
+  if (budgets.length === 0 && !isMissed && variants.every(({ budgetResults }) => budgetResults.length === 0))
     return unknown("There is no budget to judge. Add one, such as --budget 'p95<500ms'.");
   if (variants.length === 0) return unknown('There is no variant to judge.');
 

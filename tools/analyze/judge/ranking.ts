@@ -1,11 +1,10 @@
 import type { Finding } from '../../model/findings.js';
 import type { Budget, Variant } from '../../model/report.js';
+import { isOfMachine } from '../compare/objections.js';
 import type { Contest } from './contests.js';
-import { unfairAdvantage } from '../compare/fairness.js';
 import { losesMuch, lossesOf } from '../losses.js';
-import { isClean, type Metric } from '../../model/metrics.js';
+import { isClean, isFinished, type Metric, observationsOf } from '../../model/metrics.js';
 import { mean, median } from '../numbers.js';
-import { isFinished, observationsOf } from '../batch/variant.js';
 
 /** What every sentence of a verdict draws on. */
 export interface Judging {
@@ -69,7 +68,11 @@ export function standingsOf(field: readonly Variant[], judging: Judging): Standi
     .reverse()
     .sort((a, b) => heavyLossOf(b) - heavyLossOf(a));
   const [first] = leaders;
-  const isFair = (other: Variant) => judging.metric.name === 'capacity' || !unfairAdvantage(first!, other);
+  const isFair = (other: Variant) => {
+    const { pair, comparison } = contestOf(judging, first!, other)!;
+    const side = pair[0] === first ? 'baseline' : 'variant';
+    return comparison.objections.every((objection) => objection.favours !== side || isOfMachine(objection));
+  };
   const wins = first && leaders.length === 1 && behind.length > 0 && isFinished(first);
   return {
     leaders,

@@ -1,9 +1,8 @@
 import type { Report, Variant } from '../../model/report.js';
 import type { Run, Warning } from '../../model/run.js';
 import { limits } from '../../model/limits.js';
-import { cleanRunsOf, isClean } from '../../model/metrics.js';
+import { cleanRunsOf, isClean, isFinished } from '../../model/metrics.js';
 import { list, named } from '../../text/words.js';
-import { isFinished } from '../batch/variant.js';
 import { reasonNotToPass } from './budgets.js';
 import { gravestFirst, kindOf, warningsWith } from '../warnings/list.js';
 

@@ -49,6 +49,8 @@ export function combine(parts: { input: Input; batch: Batch }[], command: string
     command,
     source: undefined,
     against: undefined,
+    // Runs of different batches are no pairs.
+    rounds: parts.length === 1 ? first.rounds : undefined,
     loadlabVersion: version,
     sweptSetting,
     variants,

@@ -40,7 +40,10 @@ export async function readFolder(folder: string, budgets?: Budget[], given: Choi
   const { title, question, command, loadlabVersion, metric, sweptSetting, source, against } = batch;
   const message = `The batch ended early: ${missingRuns} of its ${batch.repeat * variants.length} runs did not take place.`;
   const warnings = missingRuns > 0 ? [{ code: 'batch-incomplete', message }] : [];
+  const paired = records.find(({ record }) => record.paired)?.record.paired;
+  const rounds = (paired || batch.mostRounds) && { rounds: { paired, most: batch.mostRounds } };
   return {
+    ...rounds,
     title,
     question,
     command,

@@ -5,7 +5,7 @@ import type { Run } from '../../../model/run.js';
 import { duration, list, named, number, verb } from '../../../text/words.js';
 import { groupBy, known, median } from '../../numbers.js';
 import { lossInWords } from '../../losses.js';
-import { isFinished } from '../variant.js';
+import { isFinished } from '../../../model/metrics.js';
 import { causeOf, fewestRunsOf, inOrder, namesOf, troubleOf, valueInWords, withFigures } from './phrases.js';
 import { objectionAmong, onLeaders, onNoneHolding, onSharedCause } from './ranking.js';
 import { beats, figureOf, holdsUp, isJudged, type Judging, type Standings } from '../../judge/ranking.js';

@@ -3,7 +3,7 @@ import { recordsFailures } from '../../../model/warnings.js';
 import { warningsWith } from '../../warnings/list.js';
 import { brokenLabelsOf, losesMuch, lossInWords } from '../../losses.js';
 import { isEndpoint } from '../../compare/pairs.js';
-import { isFinished } from '../variant.js';
+import { isFinished } from '../../../model/metrics.js';
 import { counted, duration, list, named, percent, verb } from '../../../text/words.js';
 import {
   budgetClause,

@@ -1,15 +1,15 @@
-import { satisfies } from '../../../model/budget.js';
+import { everyLabel, satisfies } from '../../../model/budget.js';
 import { cleanRunsOf } from '../../../model/metrics.js';
 import type { Budget } from '../../../model/report.js';
 import { counted, list, toldApart } from '../../../text/words.js';
 import { endpointsOf } from '../../compare/pairs.js';
-import { whyOf } from './every-request.js';
+import { type Counting, openQuestionOf, whyOf } from '../../compare/counting.js';
 import { inWords, type Judged, type Judgement, met, unknown, worstOutcome } from './judgement.js';
-import { isJudgement, type Measure, measureScopes } from './measure.js';
+import { isJudgement, type Measure, measureScopes, measureVariant } from './measure.js';
 
 const worstOf = ({ operator }: Budget, values: number[]) => (operator.startsWith('<') ? Math.max : Math.min)(...values);
 
-export function judgeAbsolute(budget: Budget, measure: Measure | Judgement): Judgement {
+function judgeMeasure(budget: Budget, measure: Measure | Judgement): Judgement {
   if (isJudgement(measure)) return measure;
   const { values } = measure;
   const misses = values.filter((value) => !satisfies(budget, value)).length;
@@ -35,17 +35,31 @@ export function ofAllLabels(judgements: readonly LabelJudgement[]): Judgement {
     Infinity,
   );
   const also = others.length > 0 ? ` Also ${outcome === 'missed' ? 'missed by' : 'unknown for'} ${names}.` : '';
-  return { outcome, message: `${quoted}${also}` };
+  const isNoise = [first, ...others].every(({ needsMoreRuns }) => needsMoreRuns);
+  return { outcome, message: `${quoted}${also}`, ...(isNoise && { needsMoreRuns: true }) };
 }
 
-export function judgeEachAbsolute(budget: Budget, variant: Judged, budgets: readonly Budget[]): Judgement {
+function judgeEach(budget: Budget, variant: Judged, budgets: readonly Budget[], counting: Counting): Judgement {
   const judgements = endpointsOf(cleanRunsOf(variant)).map((scopes) => {
     const { name } = scopes[0]!.counts;
-    const measure = measureScopes({ ...budget, label: name }, scopes, budgets);
+    const measure = measureScopes({ ...budget, label: name }, scopes, budgets, counting);
     const badness = isJudgement(measure)
       ? Number.MAX_VALUE
       : Math.abs(worstOf(budget, measure.values) - (budget.operator.startsWith('<') ? 0 : 100));
-    return { name, badness, ...judgeAbsolute(budget, measure) };
+    return { name, badness, ...judgeMeasure(budget, measure) };
   });
   return ofAllLabels(judgements.sort((a, b) => b.badness - a.badness));
+}
+
+/** A budget has to hold for the successful requests, for all of them, and whatever the records leave open. */
+export function judgeAbsolute(budget: Budget, variant: Judged, budgets: readonly Budget[]): Judgement {
+  const judgeAs = (counting: Counting) =>
+    budget.label === everyLabel
+      ? judgeEach(budget, variant, budgets, counting)
+      : judgeMeasure(budget, measureVariant(budget, variant, budgets, counting));
+  const judgement = judgeAs('all');
+  const question = judgement.outcome === 'met' && openQuestionOf(variant);
+  // What left no sample has no place in time, so it could tip any recovery.
+  const couldTip = question && (budget.metric === 'recovery' || judgeAs('worst').outcome !== 'met');
+  return couldTip ? unknown(`${judgement.message} But ${question}, which could tip it.`) : judgement;
 }

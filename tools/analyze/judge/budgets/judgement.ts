@@ -1,3 +1,4 @@
+import type { Comparison } from '../../../model/comparison.js';
 import { isLatencyMetric } from '../../../model/metrics.js';
 import type { Budget, BudgetResult, Variant } from '../../../model/report.js';
 import { duration, number, percent, rate } from '../../../text/words.js';
@@ -6,26 +7,32 @@ export type Outcome = BudgetResult['outcome'];
 export type Judgement = Omit<BudgetResult, 'budget'>;
 export type Judged = Pick<Variant, 'name' | 'runs' | 'capacity'>;
 
-/** What relative budgets hold a variant to. */
-export interface Reference {
-  variant: Judged;
-  /** As a sentence names it. */
+/** A variant, and what it is compared with. */
+export interface Match {
+  variant: Variant;
+  earlier: Variant;
+  comparison: Comparison;
+  isBaseline: boolean;
+  /** `earlier`, as a sentence names it. */
   title: string;
-  /** Those that it was judged by. */
+  /** Those that `earlier` was judged by. */
   budgets: readonly Budget[];
+  /** Where rounds are added until all is decided: the most that there can be. */
+  mostRounds: number | undefined;
 }
 
 export const met = (message: string): Judgement => ({ outcome: 'met', message });
 export const unknown = (message: string): Judgement => ({ outcome: 'unknown', message });
+export const undecided = (message: string): Judgement => ({ ...unknown(message), needsMoreRuns: true });
 export const missed = (message: string): Judgement => ({ outcome: 'missed', message });
 
 export function worstOutcome(outcomes: readonly Outcome[]): Outcome {
   return outcomes.includes('missed') ? 'missed' : outcomes.includes('unknown') ? 'unknown' : 'met';
 }
 
-export const isShare = ({ metric }: Budget) => metric.endsWith('-rate');
+export const isShare = ({ metric }: Pick<Budget, 'metric'>) => metric.endsWith('-rate');
 
-export function inWords(budget: Budget, value: number): string {
+export function inWords(budget: Pick<Budget, 'metric'>, value: number): string {
   const { metric } = budget;
   if (isLatencyMetric(metric)) return duration(value);
   if (isShare(budget)) return percent(value / 100);

@@ -1,10 +1,10 @@
 import { toleratedFailures } from '../../../model/budget.js';
-import { namedIn } from '../../../model/labels.js';
 import { cleanRunsOf, isLatencyMetric } from '../../../model/metrics.js';
 import type { Budget } from '../../../model/report.js';
 import type { Run } from '../../../model/run.js';
 import { duration, list, percent } from '../../../text/words.js';
-import type { Scope } from '../../compare/pairs.js';
+import { countedAs, type Counting, sustainedThroughput } from '../../compare/counting.js';
+import { labelNamed, type Scope } from '../../compare/pairs.js';
 import { momentaryBudgets } from '../../measure/spike.js';
 import { shortfallOf } from '../../losses.js';
 import { type Judged, type Judgement, missed, unknown } from './judgement.js';
@@ -19,8 +19,7 @@ export const isJudgement = (result: object | number): result is Judgement =>
   typeof result === 'object' && 'outcome' in result;
 
 function scopeOf(run: Run, label: string | null): Scope | Judgement {
-  const rows = namedIn(run).filter(({ name, method }) => name === label || (method && `${method} ${name}` === label));
-  const counts = label === null ? run.summary : (rows.find(({ kind }) => kind === 'request') ?? rows[0]);
+  const counts = label === null ? run.summary : labelNamed(run, label);
   if (counts) return { run, counts };
   const names = run.labels.map(({ name }) => `"${name}"`);
   return unknown(`No request has the label "${label}". The run has ${list(names, 6)}.`);
@@ -63,11 +62,7 @@ function figureIn(scope: Scope, { metric, label }: Budget, budgets: readonly Bud
       ? unknown('The result file does not record failures.')
       : 100 * counts.successRate;
   }
-  if (metric === 'throughput') {
-    // Only between planned bursts is a gap known not to be a stall.
-    const figure = run.load?.model === 'burst' ? 'activeSuccessPerSecond' : 'successPerSecond';
-    return run.summary[figure] ?? unknown('The run took no time.');
-  }
+  if (metric === 'throughput') return sustainedThroughput(run) ?? unknown('The run took no time.');
   if (metric === 'dropped') {
     const isKnown = run.summary.dropped !== null || run.summary.planned !== null;
     return isKnown ? shortfallOf(run.summary).count : unknown('The result file does not record dropped requests.');
@@ -77,9 +72,11 @@ function figureIn(scope: Scope, { metric, label }: Budget, budgets: readonly Bud
 
 export function measureScopes(
   budget: Budget,
-  scopes: readonly (Scope | Judgement)[],
+  given: readonly (Scope | Judgement)[],
   budgets: readonly Budget[],
+  counting?: Counting,
 ): Measure | Judgement {
+  const scopes = given.map((one) => (counting && !isJudgement(one) ? countedAs(one, budget.metric, counting) : one));
   if (scopes.length === 0) return unknown('There is no complete run with a request.');
   const results = scopes.map((scope) => (isJudgement(scope) ? scope : figureIn(scope, budget, budgets)));
   const judgements = results.filter(isJudgement);
@@ -88,11 +85,16 @@ export function measureScopes(
 }
 
 /** The budget's figure in each complete run of a variant, or the judgement that stands in their way. */
-export function measureVariant(budget: Budget, variant: Judged, budgets: readonly Budget[]): Measure | Judgement {
+export function measureVariant(
+  budget: Budget,
+  variant: Judged,
+  budgets: readonly Budget[],
+  counting?: Counting,
+): Measure | Judgement {
   const { capacity } = variant;
   if (budget.metric !== 'capacity') {
     const scopes = cleanRunsOf(variant).map((run) => scopeOf(run, budget.label));
-    return measureScopes(budget, scopes, budgets);
+    return measureScopes(budget, scopes, budgets, counting);
   }
   if (!capacity) return unknown('Capacity is known only after a capacity search.');
   if (capacity.lowPerSecond === null && capacity.highPerSecond === null) return unknown('No step could be judged.');

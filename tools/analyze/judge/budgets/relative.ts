@@ -1,103 +1,119 @@
-import { satisfies } from '../../../model/budget.js';
+// A limit that the user put on a change. It is never met over that limit, and missed only when the change is found.
+import { everyLabel, satisfies, toleratedFailures } from '../../../model/budget.js';
+import { changeIn, comparedMetricOf } from '../../../model/changes.js';
+import type { Change, LabelComparison } from '../../../model/comparison.js';
+import { labelKey } from '../../../model/labels.js';
 import { limits } from '../../../model/limits.js';
-import { isLatencyMetric } from '../../../model/metrics.js';
+import { cleanRunsOf, isLatencyMetric } from '../../../model/metrics.js';
 import type { Budget } from '../../../model/report.js';
-import { number, toldApart } from '../../../text/words.js';
-import { betweenRuns, mostRepeats, repeatsToSettle, type Term, type Test, testOf } from '../../compare/chance.js';
-import { failureChange, neverFailed } from '../../compare/failures.js';
-import { latencyChange, type LatencyChange, testLatency } from '../../compare/latency.js';
-import type { Pair, Scope } from '../../compare/pairs.js';
-import { known, logOf, mean, median } from '../../numbers.js';
-import { whyOf } from './every-request.js';
-import { inWords, isShare, type Judgement, met, missed, unknown } from './judgement.js';
-import type { Measure } from './measure.js';
+import type { Label } from '../../../model/run.js';
+import { counted, list, percent } from '../../../text/words.js';
+import { openQuestionOf } from '../../compare/counting.js';
+import { endpointsIn, isOnBothSides, type Subject } from '../reading.js';
+import { type LabelJudgement, ofAllLabels } from './absolute.js';
+import { changeInWords, metWithin, notFound, valuesOf, worstFactorOf } from './change-words.js';
+import { isShare, type Judged, type Judgement, type Match, met, missed, undecided, unknown } from './judgement.js';
+import { failingNewLabels, goneLabels, isCommon } from './labels.js';
+import { isJudgement, measureVariant } from './measure.js';
 
-/** A figure against its reference, in the budget's unit. */
-export interface Step {
-  from: number;
-  to: number;
-  isOneTick?: boolean;
-  /** A sentence on what `to` counts. */
-  why?: string;
-  runs: [number, number];
-  /** Null where no noise is known that could explain it. */
-  test: Test | null;
+const changesFor = (budget: Budget, { changes }: Subject) =>
+  changes.filter(({ metric }) => metric === comparedMetricOf(budget));
+
+function judgeChange(budget: Budget, change: Change, subject: Subject, match: Match): Judgement {
+  const { metric } = budget;
+  if (change.to === null) return missed(`${metric} was over any limit: it falls on a request that got no answer.`);
+  // Mending the baseline's unanswered requests is within any limit.
+  if (change.from === null) return met(`${metric} of ${match.title} falls on a request that got no answer.`);
+  const message = changeInWords(change, match.title, metric);
+  const isWithin = (difference: number) => satisfies(budget, difference);
+  if (!isWithin(valuesOf(change, metric).difference)) {
+    // A limit may ask for a gain, which a figure can clearly fall short of without being worse.
+    const fallsShort = !isWithin(0) && !change.interval?.some((end) => isWithin(100 * (end - 1)));
+    return change.verdict === 'worse' || fallsShort ? missed(message) : notFound(change, message, match);
+  }
+  // Where rounds end at the first pass, a lucky round must not be enough.
+  const mustRuleOut = (match.mostRounds ?? 1) > 1 && (!('requests' in subject) || isCommon(subject, match));
+  const allowed = (1 + Math.abs(budget.limit) / 100) * limits.slowdown.median;
+  const isOpen = match.comparison.basis!.runs[1] < 2 || (worstFactorOf(change) >= allowed && !change.withinResolution);
+  return mustRuleOut && isOpen ? undecided(`${message} That does not yet rule out a far larger change.`) : met(message);
 }
 
-export function latencyStep(budget: Budget, change: LatencyChange, { after }: Pair): Step {
-  // A budget that asks for a gain is not missed by chance when the figure is clearly short of that gain.
-  const asked = Math.log1p(Math.max(-0.99, Math.min(0, budget.limit / 100)));
-  const before = change.before.map((reading) => ({ ...reading, log: reading.log + asked }));
-  const test = testLatency({ ...change, from: change.from * Math.exp(asked), before });
-  return { ...change, runs: [before.length, change.after.length], test, why: whyOf(after) };
+/** It has to hold for the successful requests, for all of them, and whatever the records leave open. */
+function judgeSubject(budget: Budget, subject: Subject, match: Match): Judgement {
+  const changes = changesFor(budget, subject);
+  const [headline] = changes;
+  if (headline?.from == null || headline.to === null)
+    return unknown(`There is no figure both here and in ${match.title}.`);
+  const judge = (change: Change) => judgeChange(budget, change, subject, match);
+  const certain = changes.filter(({ counting }) => counting !== 'worst').map(judge);
+  const judgement =
+    certain.findLast(({ outcome }) => outcome === 'missed') ?? certain.findLast(({ outcome }) => outcome !== 'met');
+  if (judgement) return judgement;
+  const worst = changes.find(({ counting }) => counting === 'worst');
+  const couldTip = worst && judge(worst).outcome !== 'met';
+  return couldTip
+    ? unknown(`${certain[0]!.message} But ${openQuestionOf(match.variant)}, which could tip it.`)
+    : certain[0]!;
 }
 
-export function failureStep(budget: Budget, pair: Pair): Step {
-  const { from, to, test } = failureChange(pair);
-  const inPercent = (share: number) => 100 * (budget.metric === 'error-rate' ? share : 1 - share);
-  const isTested =
-    !neverFailed(pair.before) && satisfies({ ...budget, operator: budget.operator.startsWith('<') ? '<=' : '>=' }, 0);
-  return {
-    from: inPercent(from),
-    to: inPercent(to),
-    runs: [pair.before.length, pair.after.length],
-    test: isTested ? test : null,
-    why: whyOf(pair.after),
-  };
+/** Quick successes do not carry a label that fails more than it did, or has no figure. */
+function judgeLabel(budget: Budget, label: LabelComparison, match: Match, budgets: readonly Budget[]): Judgement {
+  const { from, to, verdict } = changeIn(label, 'error-rate')!;
+  if (isLatencyMetric(budget.metric) && from !== null && to !== null) {
+    const message = `${percent(to)} of the requests failed, against ${percent(from)} in ${match.title}.`;
+    if (verdict === 'worse' && to > toleratedFailures(budgets, label.name)) return missed(message);
+    if (to === 1) return unknown(message);
+  }
+  return judgeSubject(budget, label, match);
 }
 
-/** What chance does to the logarithm of a run's throughput, read from neighbouring buckets so that a ramp is no noise. */
-function throughputNoiseOf({ run: { timeline, load } }: Scope): Term[] {
-  // The first and the last bucket are seldom whole.
-  const rates = known(timeline.succeededPerSecond.slice(1, -1));
-  if (load?.model === 'burst' || rates.length < 2 || mean(rates) === 0) return [];
-  const squares = rates.slice(1).map((rate, at) => (rate - rates[at]!) ** 2 / 2);
-  return [{ variance: mean(squares) / rates.length / mean(rates) ** 2, degrees: squares.length }];
+function judgeEachLabel(budget: Budget, match: Match, budgets: readonly Budget[]): Judgement {
+  const { comparison, title } = match;
+  const present = endpointsIn(comparison).filter(({ requests }) => requests[1] > 0);
+  // A label that only failed before has nothing to be slower than.
+  const isNew = (label: LabelComparison) =>
+    !isOnBothSides(label) || (changesFor(budget, label)[0]!.from === null && changesFor(budget, label)[0]!.to !== null);
+  const isEndless = (label: LabelComparison) =>
+    changesFor(budget, label).some(({ counting, to }) => counting === 'all' && to === null && !isShare(budget));
+  const badness = (label: LabelComparison) =>
+    (budget.operator.startsWith('<') ? 1 : -1) * valuesOf(changesFor(budget, label)[0]!, budget.metric).difference;
+  const compared = present.filter((label) => !isNew(label)).sort((a, b) => badness(b) - badness(a));
+  if (compared.length === 0) return unknown(`No label has a figure both here and in ${title}.`);
+
+  const { message, ...judgement } = ofAllLabels([
+    ...compared.map((label): LabelJudgement => ({ name: label.name, ...judgeLabel(budget, label, match, budgets) })),
+    ...present
+      .filter((label) => isNew(label) && isEndless(label))
+      .map(({ name }) => ({ name, ...missed(`${budget.metric} falls on a request that got no answer.`) })),
+    ...failingNewLabels(match, budgets),
+    ...goneLabels(match),
+  ]);
+  const left = present.filter(isNew).map(({ name }) => `"${name}"`);
+  const note = left.length > 0 ? ` ${counted(left.length, 'label')} had no figure in ${title}: ${list(left, 6)}.` : '';
+  if (judgement.outcome !== 'met')
+    return { ...judgement, message: judgement.outcome === 'missed' ? message : message + note };
+  return metWithin(
+    message + note,
+    compared.map((subject) => ({ subject, change: changesFor(budget, subject)[0]! })),
+  );
 }
 
-export function stepBetween(budget: Budget, before: Measure, after: Measure): Step {
-  const pair = { before: before.scopes, after: after.scopes };
-  if (isLatencyMetric(budget.metric)) return latencyStep(budget, latencyChange(pair, budget.metric)!, pair);
-  if (isShare(budget)) return failureStep(budget, pair);
-  const [earlier, later] = [before.values.map(logOf), after.values.map(logOf)];
-  const between = betweenRuns(earlier, later);
-  const variance = between.variance * (1 / earlier.length + 1 / later.length);
-  const difference = mean(later) - mean(earlier) - Math.log1p(Math.max(0, budget.limit / 100));
-  const terms =
-    between.degrees > 0 ? [{ ...between, variance }] : [...pair.before, ...pair.after].flatMap(throughputNoiseOf);
-  const test = terms.length > 0 ? testOf(difference, terms) : null;
-  return { from: median(before.values)!, to: median(after.values)!, runs: [earlier.length, later.length], test };
-}
-
-/** In percentage points for a share, and otherwise in percent. */
-export const changeIn = (budget: Budget, { from, to }: Pick<Step, 'from' | 'to'>): number =>
-  isShare(budget) || to === from ? to - from : 100 * (to / from - 1);
-
-/** The clock cannot tell one tick from no change. */
-export const isWithin = (budget: Budget, step: Pick<Step, 'from' | 'to' | 'isOneTick'>): boolean =>
-  satisfies(budget, changeIn(budget, step)) || (step.isOneTick === true && budget.limit >= 0);
-
-export function stepInWords(budget: Budget, step: Step, title: string): string {
-  const change = changeIn(budget, step);
-  const signed = `${change < 0 ? '' : '+'}${number(change)}${isShare(budget) ? ' points' : '%'}`;
-  const isExcused = isWithin(budget, step) && !satisfies(budget, change);
-  const size = isExcused ? ' (one tick of the clock)' : Number.isFinite(change) ? ` (${signed})` : '';
-  const [measured, reference] = toldApart((value) => inWords(budget, value), step.to, step.from);
-  return `${budget.metric} was ${measured}, against ${reference} in ${title}${size}.${step.why ?? ''}`;
-}
-
-export function doubtInWords({ runs }: Step, test: Test, tests = 1): string {
-  const noise = runs[0] + runs[1] > 2 ? 'the noise between runs' : 'the noise of one run each';
-  const repeats = repeatsToSettle(test, runs, tests);
-  const advice = repeats
-    ? `About ${repeats} repeats of each would settle it (--repeat ${repeats}).`
-    : `It would take over ${mostRepeats} repeats of each to settle it: try longer runs, or a quieter machine.`;
-  return `That is over the limit, but cannot be told from ${noise}. ${advice}`;
-}
-
-export function judgeStep(budget: Budget, step: Step, title: string): Judgement {
-  const message = stepInWords(budget, step, title);
-  if (isWithin(budget, step)) return met(message);
-  if (!step.test || step.test.pValue <= limits.significance) return missed(message);
-  return unknown(`${message} ${doubtInWords(step, step.test)}`);
+export function judgeRelative(budget: Budget, variant: Judged, match: Match | string, budgets: readonly Budget[]) {
+  if (budget.label === everyLabel) {
+    if (typeof match === 'string') return unknown(match);
+    if (cleanRunsOf(variant).length === 0) return unknown('There is no complete run with a request.');
+    return judgeEachLabel(budget, match, budgets);
+  }
+  const after = measureVariant(budget, variant, budgets, 'all');
+  if (isJudgement(after)) return after;
+  if (typeof match === 'string') return unknown(match);
+  const before = measureVariant(budget, match.earlier, match.budgets);
+  if (isJudgement(before)) return unknown(`There is no usable figure in ${match.title}. ${before.message}`);
+  const { comparison } = match;
+  const key = budget.label !== null && labelKey(after.scopes[0]!.counts as Label);
+  const subject = key ? comparison.labels.find((label) => labelKey(label) === key) : comparison;
+  if (!subject) return unknown(`There is no figure both here and in ${match.title}.`);
+  const judgement = judgeSubject(budget, subject, match);
+  if (judgement.outcome !== 'met') return judgement;
+  return metWithin(judgement.message, [{ subject, change: changesFor(budget, subject)[0]! }]);
 }

@@ -7,7 +7,8 @@ import type { Run } from '../../../model/run.js';
 import type { Culprit, Frame } from '../../../model/stacks.js';
 import { duration, named } from '../../../text/words.js';
 import { groupBy, mean, sum } from '../../numbers.js';
-import { type Match, nameOfEarlier } from '../references.js';
+import type { Match } from '../budgets/judgement.js';
+import { slowdownIn } from '../reading.js';
 
 interface Cost {
   /** The deepest of the user's own code. */
@@ -25,7 +26,6 @@ const keyOf = ({ frame }: Cost) => frame && placeOf(frame);
 const timeOf = (costs: readonly Cost[]) => sum(costs.map(({ msPerRequest }) => msPerRequest));
 const requestsOf = (runs: readonly Run[]) => sum(runs.map(({ summary }) => summary.requests));
 const rateOf = (runs: readonly Run[]) => requestsOf(runs) / sum(runs.map(({ summary }) => summary.durationSeconds!));
-const latencyOf = (runs: readonly Run[]) => mean(runs.map(({ summary }) => summary.latencyMs.succeeded!.mean));
 const sampledRunsOf = (variant: Variant) =>
   cleanRunsOf(variant).filter(({ stacks, summary }) => stacks && summary.latencyMs.succeeded);
 
@@ -56,23 +56,19 @@ function grownBetween(before: Run[], after: Run[]) {
 }
 
 /** For each variant that is slower, as a whole or in a label, the function whose time for each request grew most. */
-export function grownFunctions({ matches }: { matches: readonly Match[] }, found: readonly Finding[]): Finding[] {
+export function grownFunctions({ matches }: { matches: readonly Match[] }): Finding[] {
   return matches.flatMap((match) => {
-    const { variant, earlier, isBaseline } = match;
+    const { variant, earlier, isBaseline, comparison } = match;
     const against = isBaseline ? null : earlier.name;
     const [before, after] = [sampledRunsOf(earlier), sampledRunsOf(variant)];
     if (before.length === 0 || after.length === 0 || variant.capacity || earlier.capacity) return [];
-    const isSlower =
-      latencyOf(after) >= limits.clearFactor * latencyOf(before) ||
-      found.some(
-        (one) => one.kind === 'label-slower' && one.variant === variant.name && one.change?.against === against,
-      );
+    const isSlower = [comparison, ...comparison.labels].some(slowdownIn);
     const [top] = isSlower ? grownBetween(before, after).sort((a, b) => b.to - b.from - (a.to - a.from)) : [];
     if (!top) return [];
     const { frame, from, to } = top;
     const headline =
       `${placeInWords(frame)} grew most in ${named(variant.name)}: it holds a thread for ${duration(to)} of the average request, ` +
-      `${from > 0 ? `against ${duration(from)}` : 'and was not seen'} in ${nameOfEarlier(match)}.`;
+      `${from > 0 ? `against ${duration(from)}` : 'and was not seen'} in ${match.title}.`;
     const change = { against, metric: 'thread-time', from, to, singleRun: Math.min(before.length, after.length) === 1 };
     return { kind: 'function-grew', variant: variant.name, label: null, headline, change };
   });

@@ -1,21 +1,13 @@
-// A budget is held to every request, where a report's headlines are of the successful ones. These views of a variant
-// put the figure of all requests in the place of that one, so that each kind of budget judges it in its usual way.
-import { isLatencyMetric, type LatencyMetric } from '../../../model/metrics.js';
-import type { Budget } from '../../../model/report.js';
-import type { Label, Run, Summary } from '../../../model/run.js';
-import { countIn } from '../../../model/warnings.js';
-import { counted, list, number, verb } from '../../../text/words.js';
-import type { Scope } from '../../compare/pairs.js';
-import { isShare, type Judged } from './judgement.js';
+// A budget is held to every request, where a report's headlines are of the successful ones.
+import { isLatencyMetric, type LatencyMetric } from '../../model/metrics.js';
+import type { Label, Run, Summary } from '../../model/run.js';
+import { countIn } from '../../model/warnings.js';
+import { counted, list, number, verb } from '../../text/words.js';
+import type { Scope } from './pairs.js';
 
-/**
- * `known` counts what certainly happened, and `worst` also what may have. `reference` is `known` for the side that
- * another is held to, where a figure has to be a number.
- */
-export type View = 'known' | 'worst' | 'reference';
+/** `all` counts what certainly happened, and `worst` also what may have. */
+export type Counting = 'all' | 'worst';
 type Counts = Label | Summary;
-
-const LONGER_THAN_ANY_MS = Number.MAX_SAFE_INTEGER;
 
 const abandonedInWords = (count: number) =>
   `the engine abandoned ${counted(count, 'iteration')}, which ${verb(count, 'count')} as unanswered`;
@@ -31,43 +23,41 @@ function failuresInWords({ requests, failed, unanswered = 0, abandoned = 0 }: Co
   return list(parts.filter((part) => part !== false));
 }
 
-function withLatency(counts: Counts, metric: LatencyMetric, view: View): Scope['counts'] {
+function withLatency(counts: Counts, metric: LatencyMetric, counting: Counting): Scope['counts'] {
   const { succeeded, all } = counts.latencyMs;
-  const figures = (view === 'worst' && counts.doubt?.latencyMs) || (counts.withUnansweredMs ?? all);
-  const figure = figures?.[metric] ?? (view === 'reference' ? LONGER_THAN_ANY_MS : Infinity);
+  const figures = (counting === 'worst' && counts.doubt?.latencyMs) || (counts.withUnansweredMs ?? all);
+  const figure = figures?.[metric] ?? Infinity;
   if (!succeeded || figure <= succeeded[metric]) return counts;
   const latencyMs = { ...counts.latencyMs, succeeded: { ...succeeded, [metric]: figure } };
   return { ...counts, latencyMs, why: failuresInWords(counts) };
 }
 
-function withFailures(counts: Counts, run: Run, view: View): Scope['counts'] {
-  const unrecorded = (counts.abandoned ?? 0) + (view === 'worst' ? (counts.doubt?.abandoned ?? 0) : 0);
-  const resent = view === 'worst' ? Math.min(counts.succeeded, countIn(run.warnings, 'likely-resent')) : 0;
+function withFailures(counts: Counts, run: Run, counting: Counting): Scope['counts'] {
+  const unrecorded = (counts.abandoned ?? 0) + (counting === 'worst' ? (counts.doubt?.abandoned ?? 0) : 0);
+  const resent = counting === 'worst' ? Math.min(counts.succeeded, countIn(run.warnings, 'likely-resent')) : 0;
   if (unrecorded + resent === 0) return counts;
   const [requests, failed] = [counts.requests + unrecorded, counts.failed + unrecorded + resent];
   const successRate = counts.successRate === null ? null : (requests - failed) / requests;
   return { ...counts, requests, failed, errorRate: failed / requests, successRate, why: failuresInWords(counts) };
 }
 
-/** The variant itself, if the view changes no figure that the budget reads. */
-export function viewOf(variant: Judged, budget: Budget, view: View): Judged {
-  const { metric } = budget;
-  if (!isLatencyMetric(metric) && !isShare(budget)) return variant;
-  let isChanged = false;
-  const runs = variant.runs.map((run) => {
-    const seen = <Own extends Counts>(counts: Own) => {
-      const changed = isLatencyMetric(metric) ? withLatency(counts, metric, view) : withFailures(counts, run, view);
-      isChanged ||= changed !== counts;
-      return changed as Own;
-    };
-    const { summary, labels, urls } = run;
-    return { ...run, summary: seen(summary), labels: labels.map(seen), ...(urls && { urls: urls.map(seen) }) };
-  });
-  return isChanged ? { ...variant, runs } : variant;
+/** With the figure of all requests in the place of the headline; the scope itself if that changes nothing. */
+export function countedAs(scope: Scope, metric: string, counting: Counting): Scope {
+  const { run } = scope;
+  const counts = isLatencyMetric(metric)
+    ? withLatency(scope.counts, metric, counting)
+    : metric.endsWith('-rate')
+      ? withFailures(scope.counts, run, counting)
+      : scope.counts;
+  return counts === scope.counts ? scope : { run, counts };
 }
 
+/** With idle gaps: only between planned bursts is a gap known not to be a stall. */
+export const sustainedThroughput = ({ load, summary }: Run): number | null =>
+  load?.model === 'burst' ? summary.activeSuccessPerSecond : summary.successPerSecond;
+
 /** What the records of a variant leave open; null if nothing. */
-export function openQuestionOf({ runs }: Judged): string | null {
+export function openQuestionOf({ runs }: { runs: readonly Run[] }): string | null {
   const most = (countOf: (run: Run) => number) => Math.max(0, ...runs.map(countOf));
   const resent = most(({ warnings }) => countIn(warnings, 'likely-resent'));
   const abandoned = most(({ summary }) => (summary.abandoned ?? 0) + (summary.doubt?.abandoned ?? 0));

@@ -1,0 +1,42 @@
+// Each run's figure, with the noise that is expected of it: the stated noise between runs, and chance within the run.
+import { limits } from '../../model/limits.js';
+import type { LatencyMetric } from '../../model/metrics.js';
+import type { LatencyStats } from '../../model/run.js';
+import { known, logOf, mean } from '../numbers.js';
+import type { Sample } from './estimate.js';
+import type { Scope } from './pairs.js';
+
+/** The standard error of each figure of a log-normal latency, in standard deviations of one request, times √n. */
+const standardErrors = { mean: 1.1, p50: 1.25, p90: 1.7, p95: 2.1, p99: 3.7, max: 3.7 };
+
+/** For a report that was stored without its noise. */
+function errorsFromPercentiles({ p50, p95 }: LatencyStats, metric: LatencyMetric, count: number) {
+  const spread = (logOf(p95) - logOf(p50)) / 1.645;
+  const error = (spread * standardErrors[metric]) / Math.sqrt(metric === 'max' ? Math.min(count, 100) : count);
+  return [error, error, 1] as const;
+}
+
+/** The scope must have a latency. Where both sides ran at once, a slow spell hits both, and is no noise. */
+export function latencySample({ run, counts }: Scope, metric: LatencyMetric, ranTogether: boolean): Sample {
+  const figures = counts.latencyMs.succeeded!;
+  const [down, up, clustering] = counts.noise?.[metric] ?? errorsFromPercentiles(figures, metric, counts.succeeded);
+  const log = logOf(figures[metric]);
+  // A handful of requests can agree by luck, so they are taken to differ at least this much.
+  const ofFew = (0.7 * standardErrors[metric]) / counts.succeeded;
+  const stated = limits.runNoise ** 2 + (limits.runNoiseMs / Math.exp(log)) ** 2 + ofFew ** 2;
+  const varianceOf = (error: number) => stated + (ranTogether ? error / clustering : error) ** 2;
+  return { repeat: run.repeat, log, variance: [varianceOf(down), varianceOf(up)] };
+}
+
+export function rateSample(repeat: number, perSecond: number, within = 0): Sample {
+  const variance = limits.runNoise ** 2 + within;
+  return { repeat, log: Math.log(perSecond), variance: [variance, variance] };
+}
+
+/** What chance does to the logarithm of a run's throughput, read from neighbouring buckets so that a ramp is no noise. */
+export function throughputVariance({ run: { timeline, load } }: Scope): number {
+  // The first and the last bucket are seldom whole.
+  const rates = known(timeline.succeededPerSecond.slice(1, -1));
+  if (load?.model === 'burst' || rates.length < 2 || mean(rates) === 0) return 0;
+  return mean(rates.slice(1).map((rate, at) => (rate - rates[at]!) ** 2 / 2)) / rates.length / mean(rates) ** 2;
+}

@@ -1,0 +1,57 @@
+// A change, and what its interval leaves possible, as a budget's message gives them.
+import type { Change } from '../../../model/comparison.js';
+import { limits } from '../../../model/limits.js';
+import { isLatencyMetric } from '../../../model/metrics.js';
+import { named, number, toldApart } from '../../../text/words.js';
+import { isOfMachine } from '../../compare/objections.js';
+import { labelOf, type Subject } from '../reading.js';
+import { inWords, isShare, type Judgement, type Match, met, undecided, unknown } from './judgement.js';
+
+const signed = (value: number) => `${value < 0 ? '' : '+'}${number(value)}`;
+const asChange = (ratio: number) => `${signed(Number((100 * (ratio - 1)).toPrecision(2)))}%`;
+
+/** A change's two values in the unit of a budget on `metric`, and their difference: in points for a share, or in percent. */
+export function valuesOf(change: Change, metric = change.metric) {
+  const inUnit = (value: number) => (isShare({ metric }) ? 100 * (metric === 'error-rate' ? value : 1 - value) : value);
+  const [from, to] = [inUnit(change.from!), inUnit(change.to!)];
+  return { from, to, difference: isShare({ metric }) || to === from ? to - from : 100 * (to / from - 1) };
+}
+
+export function changeInWords(change: Change, title: string, metric = change.metric): string {
+  const { from, to, difference } = valuesOf(change, metric);
+  const [measured, reference] = toldApart((value) => inWords({ metric }, value), to, from);
+  const range = change.interval
+    ? `; ${100 * (1 - limits.significance)}% interval ${change.interval.map(asChange).join(' to ')}`
+    : '';
+  const size = Number.isFinite(difference)
+    ? ` (${signed(difference)}${isShare({ metric }) ? ' points' : '%'}${range})`
+    : '';
+  const counting = change.counting === 'headline' || metric === 'throughput' ? '' : ' That is over all requests.';
+  return `${metric} was ${measured}, against ${reference} in ${title}${size}.${counting}`;
+}
+
+/** For a figure that looks worse, and is not found to be. */
+export function notFound(change: Change, message: string, { comparison }: Match): Judgement {
+  if (change.withinResolution) return unknown(`${message} The clock cannot tell so small a difference from none.`);
+  if (change.verdict === 'contested' && comparison.objections.some(isOfMachine))
+    return undecided(`${message} The machine could explain that.`);
+  const noise = comparison.basis!.noise === 'assumed' ? 'the noise of one run each' : 'the noise between runs';
+  return undecided(`${message} That cannot be told from ${noise}.`);
+}
+
+/** The worst ratio that its interval leaves possible, as a factor above 1 where that is a loss. */
+export const worstFactorOf = ({ metric, interval }: Change): number =>
+  !interval ? 1 : isLatencyMetric(metric) ? interval[1] : 1 / interval[0];
+
+/** A pass, with the largest loss that it could have missed in any of these figures. */
+export function metWithin(message: string, figures: readonly { subject: Subject; change: Change }[]): Judgement {
+  const [worst] = figures
+    .filter(({ change }) => change.interval && change.counting !== 'worst')
+    .sort((a, b) => worstFactorOf(b.change) - worstFactorOf(a.change));
+  if (!worst) return met(message);
+  const { metric, interval } = worst.change;
+  const [label, ratio] = [labelOf(worst.subject), interval![Number(isLatencyMetric(metric))]!];
+  const figure = `${metric === 'p50' ? 'the median' : metric}${label === null ? '' : ` of ${named(label)}`}`;
+  const loss = worstFactorOf(worst.change) > 1 ? ` It could have missed ${asChange(ratio)} in ${figure}.` : '';
+  return { ...met(message + loss), couldHaveMissed: { metric, label, ratio } };
+}

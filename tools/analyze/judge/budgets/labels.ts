@@ -1,0 +1,32 @@
+// What stands in the way of judging every label by its change.
+import { toleratedFailures } from '../../../model/budget.js';
+import { changeIn } from '../../../model/changes.js';
+import type { LabelComparison } from '../../../model/comparison.js';
+import { limits } from '../../../model/limits.js';
+import type { Budget } from '../../../model/report.js';
+import { number, percent } from '../../../text/words.js';
+import { absenceIn, endpointsIn } from '../reading.js';
+import type { LabelJudgement } from './absolute.js';
+import { type Match, unknown } from './judgement.js';
+
+export const goneLabels = ({ comparison, title }: Match): LabelJudgement[] =>
+  endpointsIn(comparison)
+    .filter(absenceIn)
+    .map(({ name, requests }) => ({
+      name,
+      ...unknown(`It had no request, against ${number(requests[0])} in ${title}.`),
+    }));
+
+export const failingNewLabels = ({ comparison, title }: Match, budgets: readonly Budget[]): LabelJudgement[] =>
+  endpointsIn(comparison).flatMap((label) => {
+    const { name, requests } = label;
+    const share = changeIn(label, 'error-rate')?.to ?? 0;
+    if (requests[0] > 0 || share <= toleratedFailures(budgets, name)) return [];
+    return { name, ...unknown(`${percent(share)} of the requests failed, and ${title} has none to compare.`) };
+  });
+
+/** Whether a label has, or with all rounds would have, enough requests for an interval to rule a slowdown out. */
+export function isCommon({ requests }: Pick<LabelComparison, 'requests'>, { comparison, mostRounds = 0 }: Match) {
+  const inAll = (count: number, side: number) => count * Math.max(1, mostRounds / comparison.basis!.runs[side]!);
+  return Math.min(...requests.map(inAll)) >= limits.fewestToRuleOut;
+}
