@@ -14,7 +14,12 @@ import type { Batch, BatchVariant } from './batch.js';
 import { measureRun, readWithProgress, withChoice, type Measurement } from './measure.js';
 
 /** Measures every run of a result folder. `budgets`, and each key of `given`, replace those that the batch ran with. */
-export async function readFolder(folder: string, budgets?: Budget[], given: Choice = {}): Promise<Batch> {
+export async function readFolder(
+  folder: string,
+  budgets?: Budget[],
+  given: Choice = {},
+  analyze = analyzeRecord,
+): Promise<Batch> {
   const batch = await readBatchRecord(folder);
   budgets ??= batch.budgets.map(parseBudget);
   const choice = { ...batch.choice, ...given };
@@ -28,7 +33,7 @@ export async function readFolder(folder: string, budgets?: Budget[], given: Choi
     const skipReason = own.find(({ record }) => record.skipped)?.record.problem;
     const runs: Run[] = [];
     if (!skipReason) {
-      for (const { runFolder, record } of own) runs.push(await analyzeRecord(runFolder, record, budgets, choice));
+      for (const { runFolder, record } of own) runs.push(await analyze(runFolder, record, budgets, choice));
       for (const left of leftovers.filter((each) => each.variant === variant.name))
         runs.push(...(await analyzeLeftover(left, budgets, choice)));
       missingRuns += batch.repeat - new Set(runs.map((run) => run.repeat)).size;
