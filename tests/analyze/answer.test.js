@@ -18,17 +18,18 @@ const shop = (checkoutMs, options) =>
 test('a remedy is answered first, by what it did', () => {
   const answerTo = (before, run) => textOf({ plain: [flatRun(before)], tried: asking('remedy', 'A cache', run) });
   for (const [before, run, answer] of [
-    [900, flatRun(100), 'is enough: p95 goes from 900 ms to 100 ms and the budget is met.'],
+    [900, flatRun(100), 'is enough: p95 goes from 900 ms to 100 ms.'],
     [400, flatRun(100), 'helps: p95 goes from 400 ms to 100 ms'],
-    [2000, flatRun(900), 'helps, but not enough: p95 goes from 2 s to 900 ms and the budget is still missed.'],
+    [2000, flatRun(900), 'helps, but not enough: p95 goes from 2 s to 900 ms.'],
     [900, flatRun(880), 'does not clearly help: p95 goes from 900 ms to 880 ms'],
-    [100, flatRun(900), 'makes it worse: p95 goes from 100 ms to 900 ms and the budget is missed.'],
-    [400, flatRun(5, { failing: 30 }), 'makes it worse: p95 goes from 400 ms to 5 ms, it failed 30% of its requests'],
-    [400, flatRun(5, { failing: 2 }), 'cannot be judged, though p95 goes from 400 ms to 5 ms. tried failed 2%'],
+    [100, flatRun(900), 'makes it worse: p95 goes from 100 ms to 900 ms.'],
+    [400, flatRun(5, { failing: 30 }), 'makes it worse: p95 goes from 400 ms to 5 ms. tried failed 30% of its requests'],
+    [400, flatRun(5, { failing: 2 }), 'cannot be judged: p95 goes from 400 ms to 5 ms. tried failed 2%'],
   ]) {
     const text = answerTo(before, run);
     assert.ok(text.startsWith(`A cache ${answer}`), text);
     assert.match(text, /rests on one run/);
+    if (!run.summary.failed) assert.match(text, run.summary.latencyMs.succeeded.p95 < 500 ? /meets the budget/ : /tried misses the budget/);
   }
   assert.match(answerTo(400, flatRun(5, { failing: 100 })), /^plain holds up best.*tried falls behind/);
 });
@@ -55,7 +56,7 @@ test('a cost is given in latency, CPU and work items, in the order of the names'
   });
   assert.match(
     textOf(costs(11)),
-    /^Await has no clear cost in latency: p95 is 10 ms in Sleep, 9 ms in One and 11 ms in Two\. In that order, a request takes 4\.\d+ ms, 4\.\d+ ms and 4\.\d+ ms of CPU, and 1, 1\.99 and 2\.99 work items/,
+    /^Await has no clear cost in latency: p95 is 10 ms in Sleep, 9 ms in One and 11 ms in Two\. A request takes 4\.\d+ ms of server CPU in Sleep, 4\.\d+ ms in One and 4\.\d+ ms in Two\. The thread pool runs 1 work items? a request in Sleep, 1\.99 in One and 2\.99 in Two/,
   );
   assert.match(textOf(costs(20)), /^Await has a clear cost in Two: /);
 });
@@ -63,7 +64,7 @@ test('a cost is given in latency, CPU and work items, in the order of the names'
 test('without a question, what sets the variants apart comes before the tie, and each name has its figure', () => {
   assert.equal(
     textOf({ slow: [flatRun(7350)], a: [flatRun(113)], b: [flatRun(107)] }),
-    'a (p95 113 ms) and b (107 ms) hold up, and both meet the budget; they are too close to rank on one run. ' +
+    'a (p95 113 ms) and b (107 ms) lead, and are too close to rank on one run. a and b meet the budget. ' +
       'slow falls behind, with p95 7.35 s (68.7 times as high, on one run).',
   );
 });
@@ -72,20 +73,20 @@ test('the label that changed opens the verdict, though the totals are alike', as
   const { verdict } = await report([`before=${caseFile('endpoint-before')}`, `after=${caseFile('endpoint-after')}`]);
   assert.match(
     verdict.text,
-    /^Checkout is (3\.9|4)\S* times slower in after than in before: .* Over all requests, before/,
+    /^Checkout is (3\.9|4)\S* times slower in after than in before: .* Over all requests, p95 is \d+ ms in before/,
   );
   const baseline = reportOf({ api: [shop(50)] });
   assert.match(textOf({ api: [shop(200)] }, { baseline }), /^Checkout is 4 times slower in api than in the baseline/);
 });
 
 test('a lone run names its slowest label', () => {
-  assert.match(textOf({ api: [shop(900)] }), /Its slowest label is Checkout, with p95 900 ms\.$/);
+  assert.match(textOf({ api: [shop(900)] }), /The slowest label is Checkout, with p95 900 ms\.$/);
 });
 
 test('a miss is given with its own figure, and heavy failures before the latency of the rest', () => {
   assert.match(
     textOf({ api: [shop(900)] }, { budgets: ['Checkout:p95<500ms'] }),
-    /^api misses the budget \(Checkout:p95<500ms\): p95 was 900 ms.* In all, it had p95 406 ms/,
+    /^api misses Checkout:p95<500ms: p95 was 900 ms.* api had p95 406 ms/,
   );
   assert.match(
     textOf({ api: [flatRun(20, { failing: 79 })] }, { budgets: [] }),

@@ -39,7 +39,7 @@ test('a rare label that always fails is named, and its variant does not win', ()
 test('where no variant holds up, the verdict says so and crowns none', () => {
   const failing = (count) => [flatRun(10, { failing: count })];
   const dead = reportOf({ a: failing(100), b: failing(100) });
-  assert.equal(dead.verdict.text, 'No variant holds up: a and b failed every request, most often with "HTTP 503".');
+  assert.equal(dead.verdict.text, 'No variant holds up. a and b failed every request, most often with "HTTP 503".');
   assert.equal(dead.validity.level, 'unreliable');
   const nearly = reportOf({ a: failing(100), b: failing(91) }).verdict;
   assert.match(nearly.text, /^No variant holds up\. b does least badly.*failed 91%/);

@@ -28,7 +28,7 @@ test('one run each gives the ratio and says that it is one run', () => {
 test('variants within noise of each other are not ranked on one run', () => {
   const { text, winner } = verdictOf({ slow: runsOf(9000), a: runsOf(104), b: runsOf(105) });
   assert.equal(winner, null);
-  assert.match(text, /^a \(p95 104 ms\) and b \(105 ms\) hold up; they are too close to rank on one run\. slow falls/);
+  assert.match(text, /^a \(p95 104 ms\) and b \(105 ms\) lead, and are too close to rank on one run\. slow falls/);
   assert.equal(verdictOf({ a: runsOf(1), b: runsOf(2) }).winner, null);
 });
 
@@ -75,7 +75,7 @@ test('an unfinished run is no observation, and its variant does not win', () => 
   assert.deepEqual([mixed.comparisons[0].ratio, mixed.variants[1].overview.primaryByRun], [0.125, [50, null]]);
   assert.match(
     verdictOf({ slow: runsOf(400), crashing: [partial] }).text,
-    /^slow had .*; crashing has no complete run\.$/,
+    /^slow had .*\. crashing has no complete run\.$/,
   );
   assert.equal(verdictOf({ crashing: [partial] }).text, 'No run completed, so there is no verdict. The server exited.');
 });
@@ -93,7 +93,7 @@ test('names with commas stay apart, and variants that did not run are named', ()
     'Delay, 64': runsOf(105),
     nginx: { runs: [], skipped: 'No nginx.' },
   });
-  assert.match(text, /^"Delay, 16" \(p95 104 ms\) and "Delay, 64" \(105 ms\) are too close.*; nginx did not run\.$/);
+  assert.match(text, /^"Delay, 16" \(p95 104 ms\) and "Delay, 64" \(105 ms\) are too close.*\. nginx did not run\.$/);
 });
 
 test('a tie does not hide failures', () => {
@@ -130,7 +130,7 @@ test('a sweep compares at each value and says where the groups part', () => {
   );
   assert.match(
     report.verdict.text,
-    /^sync falls behind at users = 30 and 60; there is no clear difference at users = 10\./,
+    /^sync falls behind at users = 30 and 60\. sync and async show no clear difference at users = 10,/,
   );
   assert.deepEqual([report.verdict.winner, codesOf(report)], ['async', []]);
 });
@@ -145,7 +145,7 @@ test('groups that cross, or never part, have no winner', () => {
 
 test('a sweep of one group gives its trend', () => {
   const { text } = sweepOf({ api: [100, 200, 900] }, { budgets: ['p95<500ms'] }).verdict;
-  assert.match(text, /The budget is met at users = 10 and 30, and missed at users = 60\.$/);
+  assert.match(text, /The budget is met at users = 10 and 30\. The budget is missed at users = 60\.$/);
 });
 
 test('runs that differ in load, engine or machine make the comparison unreliable', () => {

@@ -9,7 +9,7 @@ import { groupBy } from '../numbers.js';
 import { redact, redactOptional } from '../../text/redact.js';
 import { validityOf } from '../judge/validity.js';
 import { variantOf, type VariantRuns } from './variant.js';
-import { verdictOf } from './verdict/verdict.js';
+import { verdictOf } from '../judge/verdict/verdict.js';
 
 export interface Batch extends Pick<
   Report,

@@ -1,0 +1,75 @@
+// What statements about variants are made of, and those that any kind of verdict makes.
+import { isClean, metricInWords } from '../../../model/metrics.js';
+import type { Variant } from '../../../model/report.js';
+import type { Entry, Gap, Statement } from '../../../text/report/verdict.js';
+import { causeInWords } from '../../explain/causes/diagnose.js';
+import { lossInWords } from '../../losses.js';
+import { groupBy } from '../../numbers.js';
+import { beats, contestOf, figureOf, hasWorseFigure, type Judging } from '../ranking.js';
+
+const mostLossesTold = 2;
+
+export const namesOf = (variants: readonly Variant[]) => variants.map(({ name }) => name);
+
+/** Names stand in the order of the table, whatever their rank. */
+export const inOrder = (some: readonly Variant[], { variants }: Judging) =>
+  variants.filter((one) => some.includes(one));
+
+export const typicalRun = ({ runs, overview }: Variant) => runs[overview?.typicalRun ?? 0];
+
+export const fewestRuns = (variants: readonly Variant[]) =>
+  Math.min(...variants.map((variant) => variant.runs.filter(isClean).length));
+
+export function entry(variant: Variant, { metric }: Judging, name = variant.name): Entry {
+  const figure = figureOf(variant);
+  return { name, metric: metric.name, figure: figure === null ? null : metricInWords(metric, figure) };
+}
+
+export const entries = (variants: readonly Variant[], judging: Judging) =>
+  inOrder(variants, judging).map((variant) => entry(variant, judging));
+
+/** To the first of `rivals` that beats it. Null where failures alone decided, since the successes' ratio would mislead. */
+export function gap(variant: Variant, rivals: readonly Variant[], judging: Judging): Gap | null {
+  const rival = rivals.find((other) => beats(judging, other, variant));
+  const contest = rival && hasWorseFigure(judging, variant, rival) ? contestOf(judging, variant, rival) : undefined;
+  if (!contest?.comparison.ratio) return null;
+  const { ratio, interval, verdict } = contest.comparison;
+  const oriented = (value: number) => (contest.pair[1] === variant ? value : 1 / value);
+  const ends = verdict === 'single-run' ? undefined : interval?.map(oriented).sort((a, b) => a - b);
+  return { ratio: oriented(ratio), interval: ends ?? null };
+}
+
+/** The main cause in its typical run, if the server's figures show one. */
+export function mainCause(variant: Variant): string | undefined {
+  const main = typicalRun(variant)?.diagnoses[0];
+  return main && causeInWords(main);
+}
+
+/** Why these cannot be told apart, when it is not that their figures are close. */
+export function objections(variants: readonly Variant[], { contests }: Judging): Statement[] {
+  const contested = contests.find(
+    ({ pair, isContested }) => isContested && pair.every((one) => variants.includes(one)),
+  );
+  return contested?.comparison.note ? [{ kind: 'quote', text: contested.comparison.note }] : [];
+}
+
+export function losses(variants: readonly Variant[]): Statement[] {
+  const lossy = variants.filter(lossInWords);
+  if (lossy.length > mostLossesTold) return [{ kind: 'losses', names: namesOf(lossy) }];
+  return lossy.map((variant) => ({ kind: 'loss', name: variant.name, loss: lossInWords(variant)! }));
+}
+
+/** The first one's cause, with all that share it. */
+export function sharedCause(variants: readonly Variant[]): Statement[] {
+  const cause = variants[0] && mainCause(variants[0]);
+  return cause ? [{ kind: 'cause', cause, names: namesOf(variants.filter((one) => mainCause(one) === cause)) }] : [];
+}
+
+export function budgetOutcomes(variants: readonly Variant[]): Statement[] {
+  const judged = variants.filter(({ budget }) => budget === 'met' || budget === 'missed');
+  return groupBy(judged, ({ budget }) => budget).map((alike) => ({
+    kind: 'budget',
+    names: namesOf(alike),
+    outcome: alike[0]!.budget!,
+  }));
+}
