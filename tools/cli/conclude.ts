@@ -44,7 +44,13 @@ export async function conclude(
   }
 
   const gate = isGated ? report.gate : undefined;
-  if (gate) printMessage([GATE_OUTCOMES[gate.outcome].heading, ...gate.reasons.map(plainLine)].join('\n  '));
+  if (gate)
+    printMessage(
+      [
+        GATE_OUTCOMES[gate.outcome].heading,
+        ...[...gate.reasons, ...(gate.note ? [gate.note] : [])].map(plainLine),
+      ].join('\n  '),
+    );
   // A script that stops its own load at a threshold has failed, and not been cut short.
   const failedItself =
     gate?.outcome === 'missed' &&

@@ -127,7 +127,8 @@ export const reportSchema = z.object({
     .object({
       variants: z.array(z.string()).describe('The variants or sweep groups that decide it; all of them if empty.'),
       outcome: outcomeSchema,
-      reasons: z.array(z.string()),
+      reasons: z.array(z.string()).describe('The misses first.'),
+      note: z.string().optional().describe('What a pass could have missed, or how to settle what noise left open.'),
     })
     .optional()
     .describe('Only when a gate was asked for.'),

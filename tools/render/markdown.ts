@@ -48,6 +48,7 @@ function folded(summary: string, body: string): string {
 /** Sized for a comment on a pull request. */
 export function renderMarkdown(report: Report): string {
   const budgets = budgetsTable(report);
+  const comparisons = comparisonsTable(report);
   const labels = labelsTable(report, MOST_LABEL_ROWS, LONGEST_LABEL);
   const warnings = warningLines(report);
   const blocks = [
@@ -61,7 +62,7 @@ export function renderMarkdown(report: Report): string {
     list(summaryOf(report).map(({ title, text }) => titled(title, text))),
     hasSeveralLabels(report) && markdownTable(labels),
     labels.leftOut && escaped(labels.leftOut),
-    report.comparisons.length > 0 && folded('Comparisons', markdownTable(comparisonsTable(report))),
+    comparisons.rows.length > 0 && folded('Comparisons', markdownTable(comparisons)),
     budgets.rows.length > 0 && folded('Budgets', markdownTable(budgets)),
     warnings.length > 0 && folded('Warnings', list(warnings.map((line) => titled('Warning', line)))),
     report.command && titled('Repeat with', report.command),

@@ -5,6 +5,7 @@ import { plainLine } from '../text/lines.js';
 import { underVerdict } from './common/findings.js';
 import { groupedBy } from './common/runs.js';
 import { summaryOf, type Statement } from './common/summary.js';
+import { allComparisons } from './tables/judgements.js';
 import { hasSeveralLabels, labelsTable } from './tables/labels.js';
 import type { Table } from './tables/table.js';
 import {
@@ -112,7 +113,7 @@ export function renderTerminal(report: Report, { columns }: { columns: number })
     textTable(variantsTable(report, { withRatios: false }), columns),
     paragraph(variantsTableNote(report)),
     ...(hasSeveralLabels(report) ? labelBlocks(report, columns) : []),
-    ...groupedBy(report.comparisons, ({ baseline, metric }) => `${metric} against ${baseline}:`).map(
+    ...groupedBy(allComparisons(report), ({ baseline, metric }) => `${metric} against ${baseline}:`).map(
       ([title, comparisons]) =>
         [
           paragraph(title),

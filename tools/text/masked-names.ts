@@ -20,33 +20,35 @@ export function redactName(name: string): string {
   return `${masked} #${Array.from(digest, (byte) => TAG_SIGNS[byte % TAG_SIGNS.length]).join('')}`;
 }
 
-function lookAlikes(names: Iterable<string>, show: (name: string) => string): Map<string, string[]> {
+const plainly = (name: string): string => redact(withoutTag(name));
+
+function groupedBy(names: Iterable<string>, show: (name: string) => string): Map<string, string[]> {
   const groups = new Map<string, string[]>();
   for (const name of new Set(names)) {
     const shown = show(name);
-    groups.set(shown, [...(groups.get(shown) ?? []), name]);
+    if (!groups.get(shown)?.push(name)) groups.set(shown, [name]);
   }
   return groups;
 }
 
-/** `redactName` for the names of one list. Those that chance gave one tag are numbered too, so no two are alike. */
-export function redactNames(names: readonly string[]): (name: string) => string {
-  const shown = new Map<string, string>();
-  for (const [tagged, alike] of lookAlikes(names, redactName))
-    alike.sort().forEach((name, index) => shown.set(name, alike.length > 1 ? `${tagged}.${index + 1}` : tagged));
-  return (name) => shown.get(name) ?? redactName(name);
+/** The masked names that would stand for several names of one of these lists, or that had a tag `earlier`. */
+export function lookAlikes(lists: readonly string[][], earlier: readonly string[] = []): Set<string> {
+  const shared = lists.flatMap((names) =>
+    [...groupedBy(names, plainly)].flatMap(([shown, alike]) => (alike.length > 1 ? shown : [])),
+  );
+  return new Set([...shared, ...earlier.filter((name) => withoutTag(name) !== name).map(withoutTag)]);
 }
 
-/** The masked names that, without their tags, would stand for several of these. */
-export function sharedNames(shown: readonly string[]): string[] {
-  return [...lookAlikes(shown, withoutTag)].flatMap(([untagged, alike]) => (alike.length > 1 ? [untagged] : []));
-}
-
-/** For a list in which nothing is looked up by name, such as a run's errors: only look-alikes get a tag. */
-export function redactApart(names: readonly string[]): (name: string) => string {
-  const tagged = redactNames(names);
-  const shared = new Set(sharedNames(names.map(tagged)));
-  return (name) => (shared.has(withoutTag(tagged(name))) ? tagged(name) : withoutTag(tagged(name)));
+/** How those of a list's names that change are shown. Look-alikes get a tag, and a number too where chance gave them one tag. */
+export function redactNames(names: string[], alike: ReadonlySet<string> = lookAlikes([names])): Map<string, string> {
+  const groups = groupedBy(names, (name) => {
+    const plain = plainly(name);
+    return alike.has(plain) ? redactName(name) : plain;
+  });
+  const shown = [...groups].flatMap(([as, same]) =>
+    same.sort().map((name, index): [string, string] => [name, same.length > 1 ? `${as}.${index + 1}` : as]),
+  );
+  return new Map(shown.filter(([name, as]) => name !== as));
 }
 
 /** Whether a name of a report is the one that the user gave, in the clear or as it is shown. */

@@ -82,7 +82,3 @@ export function redactValues<Value>(values: Record<string, Value>): Record<strin
   };
   return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, clean(name, value)]));
 }
-
-export function redactOptional(text: string | null): string | null {
-  return text === null ? null : redact(text);
-}

@@ -4,9 +4,8 @@ import type { Warning } from '../../model/run.js';
 import { batchWarningsOf } from '../warnings/list.js';
 import { judgeBatch } from '../judge/judge.js';
 import { metricNamed, primaryMetrics } from '../../model/metrics.js';
-import { withShownNames } from './names.js';
+import { masked } from './mask.js';
 import { groupBy } from '../numbers.js';
-import { redact, redactOptional } from '../../text/redact.js';
 import { validityOf } from '../judge/validity.js';
 import { variantOf, type VariantRuns } from './variant.js';
 import { verdictOf } from '../judge/verdict/verdict.js';
@@ -44,7 +43,7 @@ function fieldsOf(variants: Variant[], setting: string | null): Variant[][] {
 }
 
 export function analyzeBatch(input: Batch): Report {
-  const batch = withShownNames(input);
+  const batch = masked(input);
   const { baseline, budgets, sweptSetting, against, rounds } = batch;
   const isSearch = batch.variants.some((variant) => variant.capacitySearch);
   const metric = primaryMetricOf(batch.metric, isSearch);
@@ -61,8 +60,7 @@ export function analyzeBatch(input: Batch): Report {
   });
   // The swept setting may well be the load, so runs at different values are not expected to match.
   const alike = sweptSetting === null ? fields : groupBy(fields.flat(), (variant) => variant.settings[sweptSetting]);
-  const given = (batch.warnings ?? []).map(({ code, message }) => ({ code, message: redact(message) }));
-  const warnings = [...given, ...batchWarningsOf({ fields: alike, baseline })];
+  const warnings = [...(batch.warnings ?? []), ...batchWarningsOf({ fields: alike, baseline })];
   const judging = {
     variants,
     metric,
@@ -75,9 +73,9 @@ export function analyzeBatch(input: Batch): Report {
   return {
     schemaVersion: 1,
     loadlabVersion: batch.loadlabVersion,
-    title: redact(batch.title),
-    question: redactOptional(batch.question),
-    command: redactOptional(batch.command),
+    title: batch.title,
+    question: batch.question,
+    command: batch.command,
     startedAt: starts.sort()[0] ?? null,
     ...(batch.source && { source: batch.source }),
     ...(batch.against && { against: batch.against }),

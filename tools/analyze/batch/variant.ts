@@ -5,7 +5,6 @@ import { labelsAcross, shownRunsOf } from '../../model/labels.js';
 import { recordsFailures } from '../../model/warnings.js';
 import { type Metric, metricOfRun } from '../../model/metrics.js';
 import { highest, known, median, type Series, sum } from '../numbers.js';
-import { redact, redactOptional, redactValues } from '../../text/redact.js';
 
 export interface VariantRuns extends Pick<Variant, 'name' | 'group' | 'settings' | 'asked' | 'skipped' | 'runs'> {
   /** `runs` then holds every step of every repeat. */
@@ -57,9 +56,9 @@ export function variantOf(input: VariantRuns, metric: Metric, budgets: Budget[])
   return {
     name,
     group,
-    settings: redactValues(input.settings),
-    ...(asked && { asked: { ...asked, subject: redact(asked.subject) } }),
-    skipped: redactOptional(input.skipped),
+    settings: input.settings,
+    ...(asked && { asked }),
+    skipped: input.skipped,
     overview: overviewOf(runs, primaryByRun),
     labels: labelsAcross(runs),
     budget: null,

@@ -1,7 +1,7 @@
 import type { Budget, Capacity, CapacityStep } from '../../model/report.js';
 import type { Run } from '../../model/run.js';
 import { judgeBudgets } from './budgets.js';
-import { parseBudget, redactBudget } from '../../model/budget.js';
+import { parseBudget } from '../../model/budget.js';
 import { shortfallOf } from '../losses.js';
 import { limits } from '../../model/limits.js';
 import { isClean } from '../../model/metrics.js';
@@ -22,7 +22,7 @@ function judgedOn(run: Run, allBudgets: Budget[]) {
   const own = allBudgets.filter(
     ({ metric, relativeToBaseline }) => !relativeToBaseline && metric !== 'capacity' && metric !== 'throughput',
   );
-  const budgets = own.length > 0 ? own.map(redactBudget) : [parseBudget('error-rate<1%')];
+  const budgets = own.length > 0 ? own : [parseBudget('error-rate<1%')];
   // A low rate may miss a rare step of a flow. That counts only in the run that stands for the capacity.
   const warnings = run.warnings.filter(({ code }) => code !== 'steps-without-load');
   return { budgets, results: judgeBudgets({ name: '', runs: [{ ...run, warnings }] }, budgets) };

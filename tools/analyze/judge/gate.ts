@@ -1,37 +1,50 @@
 import type { Report, Variant } from '../../model/report.js';
 import { isShownAs, redactName } from '../../text/masked-names.js';
 import { list } from '../../text/words.js';
-import type { Outcome } from './budgets/judgement.js';
+import { marginInWords, moreRunsAdvice, resultInWords } from '../../text/report/gate.js';
 import { kindOf } from '../warnings/list.js';
 
+type Gate = Omit<NonNullable<Report['gate']>, 'variants'>;
+
 /** Judges the named variants or sweep groups, or all when none is named. A miss outweighs what cannot be judged. */
-export function judgeGate(report: Report, names: string[]): { outcome: Outcome; reasons: string[] } {
+export function judgeGate(report: Report, names: string[]): Gate {
   const { budgets, variants, warnings } = report;
-  const unknown = (reason: string) => ({ outcome: 'unknown' as const, reasons: [reason] });
+  const unknown = (reason: string): Gate => ({ outcome: 'unknown', reasons: [reason] });
   const answersTo = (variant: Variant, name: string) => isShownAs(name, variant.name) || isShownAs(name, variant.group);
   const chosen = variants.filter((variant) => names.length === 0 || names.some((name) => answersTo(variant, name)));
-  const isMissed = chosen.some(({ budget }) => budget === 'missed');
-  if (budgets.length === 0 && !isMissed && variants.every(({ budgetResults }) => budgetResults.length === 0))
+  const results = chosen.flatMap(({ name, budgetResults }) => budgetResults.map((result) => ({ name, ...result })));
+  if (budgets.length === 0 && variants.every(({ budgetResults }) => budgetResults.length === 0))
     return unknown("There is no budget to judge. Add one, such as --budget 'p95<500ms'.");
   if (variants.length === 0) return unknown('There is no variant to judge.');
 
   const choices = variants.map(({ name }) => `"${name}"`);
+  const [misses, open] = (['missed', 'unknown'] as const).map((outcome) =>
+    results.filter((result) => result.outcome === outcome),
+  );
   const reasons = [
+    ...misses!.map(resultInWords),
     ...warnings.filter((warning) => kindOf(warning).effect === 'no-pass').map(({ message }) => message),
     ...names
       .filter((name) => !chosen.some((variant) => answersTo(variant, name)))
       .map((name) => `No variant is named "${redactName(name)}". There are ${list(choices, 12)}.`),
-    ...chosen.flatMap(({ name, skipped, budgetResults }) => {
-      if (skipped !== null) return `${name} was skipped: ${skipped}`;
-      return budgetResults.flatMap(({ budget, outcome, message }) =>
-        outcome === 'met'
-          ? []
-          : `${name} ${outcome === 'missed' ? 'missed' : 'cannot be judged on'} ${budget}: ${message}`,
-      );
-    }),
+    ...chosen.flatMap(({ name, skipped }) => (skipped === null ? [] : `${name} was skipped: ${skipped}`)),
+    ...open!.filter(({ name }) => chosen.find((variant) => variant.name === name)!.skipped === null).map(resultInWords),
   ];
-  if (reasons.length === 0 && chosen.every(({ budgetResults }) => budgetResults.length === 0)) {
-    return unknown('Relative budgets do not apply to the first variant. Gate another one, or add an absolute budget.');
+  if (misses!.length > 0) return { outcome: 'missed', reasons };
+  if (reasons.length > 0) {
+    const isNoisy = open!.some(({ needsMoreRuns }) => needsMoreRuns);
+    return { outcome: 'unknown', reasons, ...(isNoisy && { note: moreRunsAdvice[wayToMoreRuns(report)] }) };
   }
-  return { outcome: isMissed ? 'missed' : reasons.length > 0 ? 'unknown' : 'met', reasons };
+  if (results.length === 0)
+    return unknown('Relative budgets do not apply to the first variant. Gate another one, or add an absolute budget.');
+  const factor = ({ ratio }: { ratio: number }) => Math.max(ratio, 1 / ratio);
+  const [widest] = results
+    .flatMap(({ couldHaveMissed }) => couldHaveMissed ?? [])
+    .sort((a, b) => factor(b) - factor(a));
+  return { outcome: 'met', reasons, ...(widest && { note: marginInWords(widest) }) };
+}
+
+function wayToMoreRuns({ rounds, command }: Report): keyof typeof moreRunsAdvice {
+  if (rounds?.most !== undefined) return 'max-time';
+  return command?.startsWith('loadlab run ') ? 'repeat' : 'files';
 }

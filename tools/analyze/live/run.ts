@@ -4,10 +4,7 @@ import type { Run } from '../../model/run.js';
 import type { ServerRecording } from '../../model/server.js';
 import { analyzeRun } from '../measure/run.js';
 
-/**
- * The course of a run so far. It has no diagnosis, which takes the whole run, and none of the names in the result
- * file, whose secrets are masked only when it is stored.
- */
+/** The course of a run so far. It has no diagnosis, which takes the whole run, and no label. */
 export function provisionalRun(recording: Recording, server: ServerRecording | null, facts: RunFacts): Run {
   const nameless: Recording = {
     ...recording,

@@ -1,4 +1,3 @@
-import { redactBudget } from '../../model/budget.js';
 import { namedIn } from '../../model/labels.js';
 import type { Budget } from '../../model/report.js';
 import type { Run } from '../../model/run.js';
@@ -40,7 +39,7 @@ function runWithoutRequests(sources: RunSources): Run {
 /** Everything the report says of one run. The order of the samples makes no difference. */
 export function analyzeRun(sources: RunSources & { budgets: Budget[]; stacks?: StackRecording | null }): Run {
   const { recording, facts } = sources;
-  const budgets = sources.budgets.map(redactBudget);
+  const { budgets } = sources;
   const load = facts?.load ?? null;
   const measured = recording && measureSamples(recording, load, abandonedIn(sources));
   if (!measured) return runWithoutRequests(sources);

@@ -6,8 +6,6 @@ import { countIn } from '../../model/warnings.js';
 import type { Chosen } from './choice/narrow.js';
 import type { Abandoned } from './samples/unanswered.js';
 import { compareText, groupBy, sum } from '../numbers.js';
-import { redactApart } from '../../text/masked-names.js';
-import { redact, redactOptional, redactValues } from '../../text/redact.js';
 
 export interface RunSources {
   recording: Recording | null;
@@ -27,9 +25,8 @@ function checksOf(recorded: Recording['checks']): Run['checks'] {
     passed: sum(checks.map((check) => check.passed)),
     failed: sum(checks.map((check) => check.failed)),
   });
-  const shown = redactApart(recorded.map(({ name }) => name));
   const checks = groupBy(recorded, (check) => check.name)
-    .map((group) => merge(shown(group[0]!.name), group))
+    .map((group) => merge(group[0]!.name, group))
     .sort((a, b) => b.failed - a.failed || compareText(a.name, b.name));
   const rest = checks.splice(mostChecks);
   return rest.length === 0 ? checks : [...checks, merge(`(${rest.length} other checks)`, rest)];
@@ -56,28 +53,16 @@ export function abandonedIn(sources: RunSources): Abandoned {
 export function givenBy(sources: RunSources) {
   const { recording, server, facts, repeat, chosen } = sources;
   const warnings = [...warningsOfResults(sources), ...(server?.warnings ?? [])];
-  const journeys = facts?.load.journeys;
   return {
     engine: (recording ?? facts!).engine,
     status: facts?.status ?? 'complete',
-    problem: redactOptional(facts?.problem ?? null),
+    problem: facts?.problem ?? null,
     repeat,
-    load: facts && {
-      ...facts.load,
-      description: redact(facts.load.description),
-      source: redact(facts.load.source),
-      ...(journeys && {
-        journeys: {
-          ...journeys,
-          firstSteps: journeys.firstSteps.map(redact),
-          ...(journeys.steps && { steps: journeys.steps.map(redact) }),
-        },
-      }),
-    },
+    load: facts?.load ?? null,
     ...(chosen && { choice: chosen.choice }),
     checks: checksOf(recording?.checks ?? []),
-    warnings: warnings.map((warning) => ({ ...warning, message: redact(warning.message) })),
+    warnings,
     machine: facts?.machine ?? null,
-    versions: redactValues(facts?.versions ?? {}),
+    versions: facts?.versions ?? {},
   } satisfies Partial<Run>;
 }

@@ -4,7 +4,6 @@ import type { Load } from '../../model/run-facts.js';
 import type { Timeline } from '../../model/run.js';
 import { compareText, highest, roundedSeries, type Series } from '../numbers.js';
 import { plannedRates } from './planned.js';
-import { redact } from '../../text/redact.js';
 import { bucketAt, type Clock, clockFor, eachBucket } from './samples/clock.js';
 import type { Bucket } from './samples/traffic.js';
 
@@ -45,7 +44,7 @@ function customSeries({ name, type, seconds }: CustomMetric, clock: Clock): Time
   const values = totals.map(({ sum, count }) =>
     type === 'counter' ? sum / clock.bucketSeconds : count === 0 ? null : sum / count,
   );
-  return { name: redact(name), meaning: meanings[type], values: roundedSeries(values) };
+  return { name: name, meaning: meanings[type], values: roundedSeries(values) };
 }
 
 export function timelineOf(

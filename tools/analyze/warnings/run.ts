@@ -4,7 +4,6 @@ import type { Recording } from '../../model/recording.js';
 import type { Load } from '../../model/run-facts.js';
 import type { Generator, Run } from '../../model/run.js';
 import type { WarningRule } from '../../model/warnings.js';
-import { redact } from '../../text/redact.js';
 import { counted, list, number, percent, rate, verb } from '../../text/words.js';
 import type { Measured } from '../measure/samples/measure.js';
 import { mostCustomMetrics } from '../measure/timeline.js';
@@ -127,7 +126,7 @@ export const runWarnings = {
       const counts = new Set(measured.requestRows.flatMap(({ indexes }) => indexes));
       const emptied = labels.filter(({ kind, isLeftOut }, id) => kind === 'request' && !isLeftOut && !counts.has(id));
       const names = [...unsentSteps, ...(run.summary.leftOut ? emptied.map(({ name }) => name) : [])];
-      const quoted = names.map((name) => `"${redact(name)}"`);
+      const quoted = names.map((name) => `"${name}"`);
       return (
         names.length > 0 &&
         `${counted(names.length, 'step')} got no load, so no figure is of ${verb(names.length, 'them', 'it')}: ` +

@@ -20,8 +20,8 @@ export function checkChoice(choice: Choice, inputs: Input[]): void {
 export function checkEffect(choice: Choice, { variants }: Batch): void {
   const runs = variants.flatMap((variant) => variant.runs).filter((run) => run.choice);
   if (runs.length === 0 || Object.keys(choice).length === 0) return;
-  if (runs.every(({ summary }) => summary.requests === 0)) throw new InputError(runs[0]!.problem!);
-  const isUnmatched = (quoted: string) => runs.every((run) => run.choice!.unmatched.includes(redact(quoted)));
+  if (runs.every(({ summary }) => summary.requests === 0)) throw new InputError(redact(runs[0]!.problem!));
+  const isUnmatched = (quoted: string) => runs.every((run) => run.choice!.unmatched.includes(quoted));
   if (choice.by && isUnmatched(quotedChoice('by', choice.by))) {
     throw new InputError(
       `No request has the tag "${choice.by}". --by takes a tag of k6, such as scenario or group, or JMeter's thread-group.`,
@@ -29,7 +29,7 @@ export function checkEffect(choice: Choice, { variants }: Batch): void {
   }
   const unmatched = quotedChoices(choice, ['include', 'exclude', 'fold']).find(isUnmatched);
   if (unmatched === undefined) return;
-  const names = new Set(runs.flatMap(({ labels }) => labels.map(({ name }) => `"${name}"`)));
+  const names = new Set(runs.flatMap(({ labels }) => labels.map(({ name }) => `"${redact(name)}"`)));
   throw new InputError(
     `${redact(unmatched)} matches no label. It is a regular expression, and the report would have ${list([...names], 6)}.`,
   );

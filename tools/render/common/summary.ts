@@ -30,12 +30,13 @@ const MOST_GATE_REASONS = 3;
 
 export function gateOf({ gate }: Pick<Report, 'gate'>): Statement[] {
   if (!gate) return [];
-  const { outcome, reasons, variants } = gate;
+  const { outcome, reasons, variants, note } = gate;
   const more = reasons.length - MOST_GATE_REASONS;
   const sentences = [
     outcome === 'met' && 'Every budget was met.',
     ...reasons.slice(0, MOST_GATE_REASONS),
     more > 0 && `Budgets has ${counted(more, 'more reason')}.`,
+    note,
     variants.length > 0 && `The gate judges only ${list(variants.map(named))}.`,
   ];
   return [{ ...gateLooks[outcome], text: sentences.filter(Boolean).join(' ') }];

@@ -1,13 +1,19 @@
-import type { Report } from '../../model/report.js';
+import type { Comparison, Report } from '../../model/report.js';
 import { countedInstead } from '../../model/journeys.js';
 import { formatQuantity, formatRatio } from '../../text/format.js';
 import { allRuns } from '../common/runs.js';
 import { buildTable, faultColumn, figureColumn, shareColumn, textColumn, variantColumn, type Table } from './table.js';
 import { comparisonVerdictCell, intervalText, outcomeCell } from './variants.js';
 
+/** Between variants, and then with --baseline. */
+export const allComparisons = ({ comparisons, baselineComparisons = [] }: Report): Comparison[] => [
+  ...comparisons,
+  ...baselineComparisons.map((comparison) => ({ ...comparison, baseline: 'the baseline' })),
+];
+
 export function comparisonsTable(report: Report): Table {
   const named = (name: string) => ({ text: name, variant: report.variants.find((variant) => variant.name === name) });
-  return buildTable(report.comparisons, [
+  return buildTable(allComparisons(report), [
     { title: 'Variant', isText: true, cell: ({ variant }) => named(variant) },
     { title: 'Against', isText: true, cell: ({ baseline }) => named(baseline) },
     textColumn('Metric', ({ metric }) => metric),

@@ -1,9 +1,11 @@
+import { changeIn } from '../../model/changes.js';
 import { labelKey } from '../../model/labels.js';
 import { groupBy } from '../../model/numbers.js';
-import type { LabelRow, Report, Variant } from '../../model/report.js';
-import { counted } from '../../text/words.js';
+import type { Comparison, LabelRow, Report, Variant } from '../../model/report.js';
+import { formatRatio } from '../../text/format.js';
+import { counted, number } from '../../text/words.js';
 import { withShortNames } from './lists.js';
-import { buildTable, faultColumn, figureColumn, shareColumn, variantColumn, type Table } from './table.js';
+import { buildTable, faultColumn, figureColumn, shareColumn, variantColumn, type Column, type Table } from './table.js';
 
 type PlacedLabel = LabelRow & { variant: Variant };
 
@@ -28,6 +30,26 @@ export function labelsByConcern({ variants, findings = [] }: Report): PlacedLabe
 /** With one label a variant, a table of labels would repeat the table of variants. */
 export const hasSeveralLabels = ({ variants }: Report): boolean => variants.some(({ labels }) => labels.length > 1);
 
+const tones = { worse: 'bad', better: 'good', unclear: undefined, contested: undefined } as const;
+
+/** The ratio of each label's median, with its 95% interval. */
+function changeColumn(title: string, comparisons: Comparison[]): Column<PlacedLabel> {
+  const byVariant = new Map(
+    comparisons.map(({ variant, labels }) => [variant, new Map(labels.map((label) => [labelKey(label), label]))]),
+  );
+  return {
+    title,
+    cell(row) {
+      const label = byVariant.get(row.variant.name)?.get(labelKey(row));
+      if (label?.requests[0] === 0) return { text: 'new', tone: 'quiet' };
+      const change = label && changeIn(label, 'p50');
+      if (!change?.ratio) return null;
+      const note = change.interval?.map(number).join(' to ');
+      return { text: formatRatio(change.ratio), value: change.ratio, note, tone: tones[change.verdict] };
+    },
+  };
+}
+
 /** A row for each label and variant, across repeats. */
 export function labelsTable(report: Report, mostRows: number, mostCharacters?: number): Table {
   const labels = labelsByConcern(report);
@@ -45,6 +67,8 @@ export function labelsTable(report: Report, mostRows: number, mostCharacters?: n
     ...(['mean', 'p50', 'p95', 'p99'] as const).map((name) =>
       figureColumn(name, 'ms', (row: PlacedLabel) => row[`${name}Ms`]),
     ),
+    changeColumn('p50 vs first', report.comparisons),
+    changeColumn('p50 vs baseline', report.baselineComparisons ?? []),
   ]);
   const more = labels.length - shown.length;
   const leftOut =

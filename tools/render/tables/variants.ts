@@ -93,12 +93,14 @@ export function variantsTable(report: Report, { withRatios = true } = {}): Table
 /** What a reader must know to read the variants table. */
 export function variantsTableNote(report: Report): string {
   const mostRuns = Math.max(...report.variants.map(({ overview }) => overview?.runs ?? 0));
+  const judged = report.variants.flatMap(({ budgetResults }) => budgetResults.map(({ budget }) => budget));
+  const budgets = [...new Set([...report.budgets.map(({ text }) => text), ...judged])];
   return [
     'Latencies are of successful requests.',
     mostRuns > 1 &&
       `Over ${counted(mostRuns, 'run')}, counts are totals, peaks the highest, ratios of geometric means, and the rest medians.`,
     isSearch(report) && 'Figures are from the highest rate that met the budget, or the lowest if none did.',
-    report.budgets.length > 0 && `Budget: ${report.budgets.map(({ text }) => text).join(', ')}.`,
+    budgets.length > 0 && `Budget: ${budgets.join(', ')}.`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -1,9 +1,9 @@
 // The statements on variants that all ran under one load.
+import { isFinished } from '../../../model/metrics.js';
 import type { Variant } from '../../../model/report.js';
 import { recordsFailures } from '../../../model/warnings.js';
 import type { Statement } from '../../../text/report/verdict.js';
 import { percent } from '../../../text/words.js';
-import { isFinished } from '../../batch/variant.js';
 import { isEndpoint } from '../../compare/pairs.js';
 import { brokenLabelsOf, losesMuch } from '../../losses.js';
 import { warningsWith } from '../../warnings/list.js';

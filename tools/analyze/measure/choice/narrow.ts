@@ -4,7 +4,6 @@ import type { RunFacts } from '../../../model/run-facts.js';
 import type { Run } from '../../../model/run.js';
 import { windowOf } from '../../../model/strays.js';
 import type { SourceWarning } from '../../../model/warnings.js';
-import { redact } from '../../../text/redact.js';
 import { list } from '../../../text/words.js';
 import { highest, lowest, sum } from '../../numbers.js';
 import { firstArrivalMs } from '../planned.js';
@@ -60,10 +59,8 @@ export function narrow(whole: Recording, facts: RunFacts | null, choice: Choice)
   const unmatched = quotedChoices(choice, ['include', 'exclude', 'fold', 'by']).filter((one) => !matched.includes(one));
   const chosen = {
     choice: {
-      leftOutBy: leftOutBy(choice)
-        .map((one) => redact(one))
-        .sort(),
-      unmatched: unmatched.map((one) => redact(one)),
+      leftOutBy: leftOutBy(choice).sort(),
+      unmatched,
     },
     leftOut: { byTime: early + late, byLabel: leftOut, failed },
     firstStepsLeftOut: sum(
@@ -75,7 +72,7 @@ export function narrow(whole: Recording, facts: RunFacts | null, choice: Choice)
   const sent = tallies.filter((_, id) => whole.labels[id]!.kind === 'request');
   const lastOfAllMs = highest([...sent, ...requests].map((tally) => tally.lastOfAllMs))!;
   if (firstMs === Infinity)
-    return { chosen, problem: redact(nothingLeftInWords(choice, whole, (lastOfAllMs - originMs) / 1000)) };
+    return { chosen, problem: nothingLeftInWords(choice, whole, (lastOfAllMs - originMs) / 1000) };
 
   const message = leftOutInWords(choice, { kept, early, late, leftOut, failed }, whole);
   if (message) warnings.unshift({ code: 'left-out', message });

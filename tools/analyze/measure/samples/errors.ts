@@ -1,8 +1,6 @@
 import type { Reply } from '../../../model/run-facts.js';
 import type { Run } from '../../../model/run.js';
 import { compareText, groupBy, highest, lowest, sum } from '../../numbers.js';
-import { redactApart } from '../../../text/masked-names.js';
-import { redact } from '../../../text/redact.js';
 import { type Clock, secondsInto } from './clock.js';
 import type { CauseTally, LabelTally } from './tally.js';
 
@@ -21,11 +19,10 @@ function merged(cause: string, members: readonly CauseTally[], clock: Clock) {
 
 /** Why the run's requests, or one label's, failed: the commonest cause first. Times are those of the responses. */
 export function errorsOf(texts: readonly string[], requests: readonly LabelTally[], clock: Clock) {
-  const shownAs = redactApart(texts);
   const listed = (labels: readonly LabelTally[], most: number) => {
     const tallies = labels.flatMap(({ name, causes }) => causes.map((tally) => ({ ...tally, name })));
     const groups = groupBy(tallies, ({ cause }) => texts[cause])
-      .map((members) => ({ members, error: merged(shownAs(texts[members[0]!.cause]!), members, clock) }))
+      .map((members) => ({ members, error: merged(texts[members[0]!.cause]!, members, clock) }))
       .sort((a, b) => b.error.count - a.error.count || compareText(a.error.cause, b.error.cause));
     const members = groups.slice(most).flatMap((group) => group.members);
     if (members.length === 0) return groups;
@@ -46,8 +43,8 @@ export function withReplies(errors: Run['errors'], replies: readonly Reply[]): R
   const kindOf = (cause: string) => /^HTTP \d{3}/.exec(cause)?.[0] ?? cause.replace(/\d+|\bN\b/g, '');
   return errors.map((error) => {
     const reply =
-      replies.find(({ cause }) => redact(cause) === error.cause) ??
-      replies.find(({ cause }) => kindOf(redact(cause)) === kindOf(error.cause));
-    return reply ? { ...error, firstReply: { status: reply.status, body: redact(reply.body) } } : error;
+      replies.find(({ cause }) => cause === error.cause) ??
+      replies.find(({ cause }) => kindOf(cause) === kindOf(error.cause));
+    return reply ? { ...error, firstReply: { status: reply.status, body: reply.body } } : error;
   });
 }

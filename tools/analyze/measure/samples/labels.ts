@@ -1,5 +1,4 @@
 import { compareText, groupBy, known, sum } from '../../numbers.js';
-import { redactNames } from '../../../text/masked-names.js';
 import type { SortedPart } from './sorted.js';
 import type { LabelTally } from './tally.js';
 
@@ -50,8 +49,7 @@ export function labelRowsOf(labels: readonly LabelTally[]): LabelTally[] {
 export const urlRowsOf = (labels: readonly LabelTally[]): LabelTally[] => rowsOf(sharingUrls(labels));
 
 function rowsOf(used: readonly LabelTally[]): LabelTally[] {
-  const shown = redactNames(used.map(({ name }) => name));
   return groupBy(used, (row) => `${row.kind} ${row.name}`)
-    .map((rows) => ({ ...mergeLabelRows(rows), name: shown(rows[0]!.name) }))
+    .map(mergeLabelRows)
     .sort((a, b) => a.firstStartMs - b.firstStartMs || compareText(a.name, b.name) || compareText(a.kind, b.kind));
 }

@@ -1,0 +1,32 @@
+// What a gate says.
+import { named, percent } from '../words.js';
+
+export function resultInWords(result: { name: string; budget: string; outcome: string; message: string }): string {
+  const { name, budget, outcome, message } = result;
+  return `${name} ${outcome === 'missed' ? 'missed' : 'cannot be judged on'} ${budget}: ${message}`;
+}
+
+/** `ratio` is the worst that the intervals leave possible. Where more is better, it is below 1. */
+export function marginInWords({
+  metric,
+  label,
+  ratio,
+}: {
+  metric: string;
+  label: string | null;
+  ratio: number;
+}): string {
+  const isRate = metric === 'throughput' || metric === 'capacity';
+  const loss = isRate ? 1 - ratio : ratio - 1;
+  if (loss <= 0) return 'The intervals leave no room for a slowdown.';
+  const figure = `${metric}${label === null ? '' : ` of ${named(label)}`}`;
+  return `It could have missed a slowdown of up to ${percent(loss)}, in the ${figure}.`;
+}
+
+/** By what decided the number of runs. */
+export const moreRunsAdvice = {
+  'max-time': 'More rounds would narrow the intervals: raise --max-time.',
+  repeat:
+    'More runs would narrow the intervals: raise --repeat, or give no `repeat`, and loadlab goes on until it can decide.',
+  files: 'More runs would narrow the intervals: give several files of each side, each as NAME=FILE under one name.',
+};
