@@ -23,13 +23,18 @@ test('a remedy is answered first, by what it did', () => {
     [2000, flatRun(900), 'helps, but not enough: p95 goes from 2 s to 900 ms.'],
     [900, flatRun(880), 'does not clearly help: p95 goes from 900 ms to 880 ms'],
     [100, flatRun(900), 'makes it worse: p95 goes from 100 ms to 900 ms.'],
-    [400, flatRun(5, { failing: 30 }), 'makes it worse: p95 goes from 400 ms to 5 ms. tried failed 30% of its requests'],
+    [
+      400,
+      flatRun(5, { failing: 30 }),
+      'makes it worse: p95 goes from 400 ms to 5 ms. tried failed 30% of its requests',
+    ],
     [400, flatRun(5, { failing: 2 }), 'cannot be judged: p95 goes from 400 ms to 5 ms. tried failed 2%'],
   ]) {
     const text = answerTo(before, run);
     assert.ok(text.startsWith(`A cache ${answer}`), text);
     assert.match(text, /rests on one run/);
-    if (!run.summary.failed) assert.match(text, run.summary.latencyMs.succeeded.p95 < 500 ? /meets the budget/ : /tried misses the budget/);
+    if (!run.summary.failed)
+      assert.match(text, run.summary.latencyMs.succeeded.p95 < 500 ? /meets the budget/ : /tried misses the budget/);
   }
   assert.match(answerTo(400, flatRun(5, { failing: 100 })), /^plain holds up best.*tried falls behind/);
 });

@@ -1,9 +1,13 @@
 // What a gate says.
 import { named, percent } from '../words.js';
 
+/** A check of the default gate has a name such as "no slowdown", which would read as part of the sentence. */
+export const budgetInWords = (budget: string): string =>
+  /^no [a-z ]+$/.test(budget) ? `the check "${budget}"` : budget;
+
 export function resultInWords(result: { name: string; budget: string; outcome: string; message: string }): string {
   const { name, budget, outcome, message } = result;
-  return `${name} ${outcome === 'missed' ? 'missed' : 'cannot be judged on'} ${budget}: ${message}`;
+  return `${name} ${outcome === 'missed' ? 'missed' : 'cannot be judged on'} ${budgetInWords(budget)}: ${message}`;
 }
 
 /** `ratio` is the worst that the intervals leave possible. Where more is better, it is below 1. */

@@ -1,5 +1,6 @@
 // All that a verdict can state. Each kind of statement is one sentence, which holds whatever stands before or after it.
 import { counted, duration, list, named, number, percent, rate, verb } from '../words.js';
+import { budgetInWords } from './gate.js';
 
 const MOST_NAMES = 4;
 
@@ -126,7 +127,7 @@ const sentences = {
   'also-behind': (s: { entries: Entry[] }) => `${entries(s.entries)} ${verb(s.entries.length, 'fall')} behind too`,
   budget: (s: { names: string[]; outcome: Outcome }) => `${names(s.names)} ${budgetVerb(s.outcome, s.names.length)}`,
   'budget-reason': (s: { name: string; budget: string; outcome: Outcome; message: string }) =>
-    `${named(s.name)} ${s.outcome === 'missed' ? 'misses' : 'cannot be judged on'} ${s.budget}: ${s.message.replace(/\.$/, '')}`,
+    `${named(s.name)} ${s.outcome === 'missed' ? 'misses' : 'cannot be judged on'} ${budgetInWords(s.budget)}: ${s.message.replace(/\.$/, '')}`,
   loss: (s: { name: string; loss: string }) => `${named(s.name)} ${s.loss}`,
   losses: (s: { names: string[] }) => `${names(s.names)} had failed or dropped requests`,
   cause: (s: { names: string[]; cause: string }) => `${names(s.names)} ${verb(s.names.length, 'show')} ${s.cause}`,
@@ -146,7 +147,8 @@ const sentences = {
   'work-items': (s: { names: string[]; counts: number[] }) =>
     `The thread pool runs ${list(
       s.counts.map(
-        (count, index) => `${index === 0 ? `${counted(count, 'work item')} a request` : number(count)} in ${named(s.names[index]!)}`,
+        (count, index) =>
+          `${index === 0 ? `${counted(count, 'work item')} a request` : number(count)} in ${named(s.names[index]!)}`,
       ),
       MOST_NAMES,
     )}`,

@@ -92,7 +92,9 @@ export function onLeaders({ leaders, behind, winner }: Standings, judging: Judgi
   if (leaders.length === 1) {
     const noneHolds = ![...leaders, ...behind].some(holdsUp);
     const standing = winner && noneHolds ? 'least-bad' : winner && holdsUp(winner) ? 'best' : 'ahead';
-    return [{ kind: 'leader', entry: entry(leaders[0]!, judging), standing, meetsBudget: leaders[0]!.budget === 'met' }];
+    return [
+      { kind: 'leader', entry: entry(leaders[0]!, judging), standing, meetsBudget: leaders[0]!.budget === 'met' },
+    ];
   }
   const [all, why] = [entries(leaders, judging), objections(leaders, judging)];
   if (why.length > 0) return [{ kind: 'contested', entries: all }, ...why];
@@ -120,7 +122,10 @@ export const unfinished = (variants: readonly Variant[]): Statement[] =>
 export function onStandings(standings: Standings, judging: Judging): Statement[] {
   const all = inOrder([...standings.leaders, ...standings.behind], judging);
   if (all.every(({ overview }) => overview!.successRate === 0))
-    return [...(all.length > 1 ? noneHoldsUp(all) : []), { kind: 'all-failed', names: namesOf(all), errors: all.flatMap((one) => commonestError(one) ?? []) }];
+    return [
+      ...(all.length > 1 ? noneHoldsUp(all) : []),
+      { kind: 'all-failed', names: namesOf(all), errors: all.flatMap((one) => commonestError(one) ?? []) },
+    ];
   if (all.length === 1) return alone(all[0]!, judging);
   const leaders = inOrder(standings.leaders, judging);
   const reason = budgetReason(leaders, judging);

@@ -1,4 +1,5 @@
 // Chooses what a verdict states. text/report/ has the sentences.
+import { defaultChecks } from '../../../model/changes.js';
 import type { Report, Variant } from '../../../model/report.js';
 import { verdictInWords, type Statement } from '../../../text/report/verdict.js';
 import { holdsUp, isJudged, type Judging, standingsOf } from '../ranking.js';
@@ -60,9 +61,13 @@ export function verdictOf(fields: readonly Variant[][], setting: string | null, 
     });
   const change = highlight(judging);
   const opens = change?.opens && !comesFirst && setting === null;
+  // A default check that is missed has its finding, which says the same.
+  const totals = statements.filter(
+    (each) => !(opens && each.kind === 'budget-reason' && Object.values<string>(defaultChecks).includes(each.budget)),
+  );
   const text = verdictInWords([
     ...onWorkingTree(judging),
-    ...(opens ? [...change.statements, ...statements] : [...statements, ...(change?.statements ?? [])]),
+    ...(opens ? [...change.statements, ...totals] : [...totals, ...(change?.statements ?? [])]),
     ...onCulprit(judging, change?.opens ? change.variant : undefined),
   ]);
   return { text, winner };

@@ -48,8 +48,10 @@ const notes = {
   spike:
     'A time "at" counts from the start of the run. Time to drain is from the last request sent to the last response, and time to recover from the break of the budget until it held again. A lone second over the budget may be left out as a blip. The backlog is the requests sent and not yet answered.',
   bursts: 'What the load generator really delivered of "at once".',
-  comparisons: 'Each ratio is the variant over the baseline. An interval comes from repeats, never from one run.',
-  labels: 'Latencies are of successful requests. A row with its kind in brackets stays out of the other figures.',
+  comparisons:
+    'Each ratio is the variant over the baseline. With one run each, its interval rests on an assumed noise between runs.',
+  labels:
+    'Latencies are of successful requests. A row with its kind in brackets stays out of the other figures. A ratio has its 95% interval beside it.',
   jmeter: "By JMeter's own formulas: times are in ms and include failed samples.",
 };
 
