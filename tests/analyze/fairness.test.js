@@ -44,6 +44,6 @@ test('where no variant holds up, the verdict says so and crowns none', () => {
   const nearly = reportOf({ a: failing(100), b: failing(91) }).verdict;
   assert.match(nearly.text, /^No variant holds up\. b does least badly.*failed 91%/);
   const slow = reportOf({ a: [flatRun(9000)], b: [flatRun(900)] }, { budgets: ['p95<500ms'] }).verdict;
-  assert.match(slow.text, /^No variant holds up: both miss the budget\. b does least badly, with p95 900 ms\./);
+  assert.match(slow.text, /^No variant holds up\. b does least badly, with p95 900 ms\. a and b miss the budget\./);
   assert.deepEqual([nearly.winner, slow.winner], [null, null]);
 });
