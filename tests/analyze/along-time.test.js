@@ -3,79 +3,90 @@ import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { report } from '../../dist/index.js';
 import { bySecond, normal, reportOf, runOf, seeded, steady } from './builders.js';
+import { designs, found, saysNoRise, simulated } from './simulated-course.js';
 
 const reportOfCase = (name) => report([fileURLToPath(new URL(`../fixtures/cases/${name}.jtl`, import.meta.url))]);
 const near = (value, wanted, margin) => assert.ok(Math.abs(value - wanted) <= margin, `${value} is not near ${wanted}`);
 const seconds = 120;
-const labels = ['Search', 'Search', 'Cart', 'Checkout'];
-const usualMs = { Search: 300, Cart: 40, Checkout: 100 };
 
-/**
- * Random arrivals at three labels. Latency is log-normal around a level that wanders by 15% and remembers 10 s;
- * one request in 100 is five times slower, and failures come in clusters. `change` gives a request's factor or error.
- */
-function simulated(seed, { change = () => 1, rateAt = () => 20, ...options } = {}) {
-  const random = seeded(seed * 7919);
-  const samples = [];
-  let [level, failing] = [0.15 * normal(random), 0];
-  for (let second = 0; second < seconds; second++) {
-    level = 0.9 * level + 0.15 * Math.sqrt(1 - 0.81) * normal(random);
-    const gap = () => -Math.log(random()) / rateAt(second);
-    for (let at = second + gap(); at < second + 1; at += gap()) {
-      const label = labels[Math.floor(random() * labels.length)];
-      const changed = change(at / seconds, label, random);
-      const ms = usualMs[label] * Math.exp(level + 0.5 * normal(random)) * (random() < 0.01 ? 5 : 1);
-      failing = random() < (failing ? 0.5 : 0.002);
-      const error = changed === 'fails' || failing ? 'HTTP 500' : undefined;
-      samples.push({ at: at * 1000, label, ms: error ? 5 : ms * changed, error });
-    }
-  }
-  return runOf(samples, options);
-}
+// SIMULATED_RUNS=500 gives the rates in docs/findings.md. The constants were chosen on seeds from 10,001 on.
+const runs = Number(process.env.SIMULATED_RUNS ?? 20);
 
-const found = ({ episodes }) =>
-  [...new Set(episodes.map(({ kind, label }) => `${kind}${label ? ` ${label}` : ''}`))].join();
-const kindsFound = ({ episodes }) => [...new Set(episodes.map(({ kind }) => kind))].join();
-const during = (progress) => progress >= 0.5 && progress < 0.75;
-const ramp = (progress) => 1 + 5 * progress ** 3;
-const usersRamp = bySecond(Array.from({ length: seconds }, (_, second) => 10 + second));
-
-// SIMULATED_RUNS=500 gives the rates in docs/findings.md.
-const runs = Number(process.env.SIMULATED_RUNS ?? 40);
-const designs = [
-  ['a steady run', '', {}],
-  ['a warm-up', '', { change: (progress) => 1 + 20 * Math.exp(-progress * 50) }],
-  ['a ramp of the rate', '', { change: ramp, rateAt: (second) => 2 + second / 3 }],
-  ['a ramp of the users', '', { change: ramp, users: usersRamp, loadModel: 'closed' }],
-  [
-    'a spike of load',
-    '',
-    { change: (progress) => (during(progress) ? 8 : 1), rateAt: (second) => (during(second / seconds) ? 45 : 15) },
-  ],
-  ['latency that triples', 'drift', { change: (progress) => 1 + 2 * progress }],
-  ['one label that triples', 'drift Checkout', { change: (at, label) => (label === 'Checkout' ? 1 + 2 * at : 1) }, 0.5],
-  ['a slow eighth', 'tail-rise', { change: (at, _, random) => (during(at) && random() < 1 / 8 ? 25 : 1) }],
-  [
-    'a fifth that fails',
-    'failure-stretch',
-    { change: (at, _, random) => (during(at) && random() < 0.2 ? 'fails' : 1) },
-  ],
-  [
-    'one label that fails',
-    'failure-stretch Cart',
-    { change: (at, label, random) => (during(at) && label === 'Cart' && random() < 0.5 ? 'fails' : 1) },
-  ],
-];
-
-for (const [name, wanted, design, mostWrong = wanted ? 0.25 : 0.05] of designs) {
+for (const [name, wanted, design] of designs) {
   test(`${name} gives ${wanted ? `"${wanted}" alone` : 'nothing'} in most simulated runs`, (context) => {
-    const read = wanted.includes(' ') ? found : kindsFound;
-    const results = Array.from({ length: runs }, (_, seed) => read(simulated(seed + 1, design)));
-    const wrong = results.filter((result) => result !== wanted);
-    context.diagnostic(`right in ${runs - wrong.length} of ${runs}; else ${JSON.stringify([...new Set(wrong)])}`);
+    const results = Array.from({ length: runs }, (_, seed) => {
+      const run = simulated(seed + 1, design);
+      return { episodes: found(run), saysNoRise: saysNoRise(run) };
+    });
+    const wrong = results.map(({ episodes }) => episodes).filter((episodes) => episodes !== wanted);
+    const allClear = results.filter((result) => result.saysNoRise).length;
+    const others = JSON.stringify([...new Set(wrong)]);
+    context.diagnostic(`right in ${runs - wrong.length} of ${runs}, else ${others}; "no lasting rise" in ${allClear}`);
+    const mostWrong = wanted === 'drift Checkout' ? 0.5 : wanted ? 0.2 : 0.05;
     assert.ok(wrong.length <= mostWrong * runs, JSON.stringify(wrong));
+    if (wanted.startsWith('drift') || design.change?.(1) > 2) assert.equal(allClear, 0);
   });
 }
+
+test('a rise that all labels show is none of theirs, and begins when it did', async () => {
+  const [{ kind, label, spans, headline }, ...others] = (await reportOfCase('drift-of-all')).findings;
+  assert.deepEqual([kind, label, others], ['drift', null, []]);
+  near(spans[0].fromSeconds, 5400, 240);
+  assert.match(headline, /^Latency drifted up from 1 h (2[6-9]|3[0-4]) min/);
+});
+
+test('a median that rises by 45% over a soak has drifted', async () => {
+  const { findings, variants } = await reportOfCase('drift-45-percent');
+  assert.deepEqual(
+    findings.map(({ kind }) => kind),
+    ['drift'],
+  );
+  near(findings[0].course.to / findings[0].course.from, 1.45, 0.07);
+  assert.ok(!saysNoRise(variants[0].runs[0]));
+});
+
+test('"no lasting rise" is said only where one would have been found', () => {
+  const calm = { seconds: 600, wander: 0.02 };
+  assert.ok(saysNoRise(simulated(1, calm)));
+  for (const [why, design] of Object.entries({
+    short: { seconds: 10 },
+    sparse: { rateAt: () => 0.05 },
+    noisy: { wander: 0.3, memorySeconds: 60 },
+    'a rising load': { rateAt: (at) => 5 + 30 * at },
+    'a rise in the warm-up': { change: (at) => (at > 0.04 ? 1.4 : 1) },
+    'a small rise': { change: (at) => 1 + 0.15 * at },
+    'a rise in one label': { change: (at, label) => (label === 'Cart' ? 1 + at / 3 : 1) },
+  }))
+    assert.ok(!saysNoRise(simulated(1, { ...calm, ...design })), why);
+});
+
+test('a drift is found beside a slow spell, after a long warm-up, and where it thins out a bare closed load', () => {
+  const soak = { seconds: 1800, wander: 0.05, rateAt: () => 5 };
+  const spell = (at) => (1 + at / 2) * (at > 0.4 && at < 0.45 ? 30 : 1);
+  assert.equal(found(simulated(1, { ...soak, change: spell })), 'drift,tail-rise');
+  assert.equal(found(simulated(1, { ...soak, change: (at) => 1 + at / 2 + 2 * Math.exp(-at * 20) })), 'drift');
+  const late = (at) => 1 + 4 * Math.max(0, at - 0.75);
+  assert.equal(found(simulated(1, { ...soak, change: late, rateAt: (at) => 10 / late(at) })), 'drift');
+});
+
+test('a drift of quick and slow labels together is told by figures that show it', () => {
+  const samples = steady(10, 600, (second, index) => {
+    const isQuick = index % 10 < (second < 300 ? 4 : 6);
+    return { label: isQuick ? 'Quick' : 'Slow', ms: (isQuick ? 20 : 900) * (1 + second / 600) };
+  });
+  const [{ label, course }] = runOf(samples).episodes;
+  assert.equal(label, null);
+  near(course.to / course.from, 1.85, 0.1);
+  assert.ok(course.of);
+});
+
+test('two labels that fail together are both named, and the third is not', () => {
+  const change = (at, label) => (at > 0.5 && at < 0.6 && label !== 'Cart' ? 'fails' : 1);
+  assert.deepEqual(found(simulated(1, { change })).split(',').sort(), [
+    'failure-stretch Checkout',
+    'failure-stretch Search',
+  ]);
+});
 
 test('a soak whose latency triples says so, and nothing says that all is well', async () => {
   const { findings, verdict, validity, variants } = await reportOfCase('soak-drift');
@@ -113,13 +124,13 @@ test('two outages are one finding with both spans, which counts the runs that ha
 
 test('drift is found after a ramp, and where it slows the users or adds to them', () => {
   const change = (progress) => 1 + 2 * progress;
-  assert.equal(kindsFound(simulated(1, { change, rateAt: (second) => Math.min(2 + second, 25) })), 'drift');
+  assert.equal(found(simulated(1, { change, rateAt: (at) => Math.min(2 + seconds * at, 25) })), 'drift');
   const users = bySecond(Array(seconds).fill(8));
-  const rateAt = (second) => 40 / change(second / seconds);
-  assert.equal(kindsFound(simulated(1, { change, rateAt, users, loadModel: 'closed' })), 'drift');
-  assert.equal(kindsFound(simulated(1, { change, rateAt })), 'drift');
+  const rateAt = (at) => 40 / change(at);
+  assert.equal(found(simulated(1, { change, rateAt, users, loadModel: 'closed' })), 'drift');
+  assert.equal(found(simulated(1, { change, rateAt })), 'drift');
   const busy = bySecond(Array.from({ length: seconds }, (_, second) => Math.round(4 * change(second / seconds))));
-  assert.equal(kindsFound(simulated(1, { change, users: busy })), 'drift');
+  assert.equal(found(simulated(1, { change, users: busy })), 'drift');
 });
 
 test('over repeats, drift has to show in most runs', () => {

@@ -4,6 +4,10 @@ export const courseSchema = z.object({
   metric: z.enum(['p50', 'p95', 'error-rate']).describe('In ms, or from 0 to 1.'),
   from: z.number().describe('At the start of a drift, before a tail rose, or outside the stretches of failures.'),
   to: z.number().describe('At the end of a drift, or within the stretch.'),
+  of: z
+    .string()
+    .optional()
+    .describe('The label that the figures are of, where those of all labels together hide the change.'),
   slow: z
     .object({ share: z.number(), medianMs: z.number() })
     .optional()

@@ -54,20 +54,17 @@ export const limits = {
   steadyLoadShare: 0.1,
   steadySeconds: 20,
   warmUpSeconds: 30,
-  driftFactor: 1.5,
-  driftMs: 10,
-  driftScatters: 3.5,
-  /** A tail has risen when this share of the requests take so much longer than the p95 before. */
-  slowShare: 0.02,
-  /** Their share times how much slower they are: the fewer, the slower they have to be. */
-  slowWeight: 0.2,
-  slowFactor: 2,
+  driftFactor: 1.2,
+  /** A rise along time has to be this many of its standard errors. */
+  riseErrors: 4.5,
+  /** Of the median, from one second to the next. */
+  assumedWander: 0.2,
+  /** A slow request takes twice the calm p95, and this much more. */
   slowMs: 100,
   tailSeconds: 5,
-  /** In a stretch, slow or failed requests are this many times as common as outside it. */
+  /** In a stretch, the odds of a slow or failed request are this many times those outside it. */
   concentration: 4,
-  /** The same under a heavy loss: a low rate of failures rises and falls by itself. */
-  faintConcentration: 25,
+  stretchShare: 0.02,
   /** Fewer are a blip. */
   fewestInStretch: 10,
   /** A line of code that takes less of the request time is no culprit. */

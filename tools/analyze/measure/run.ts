@@ -53,7 +53,7 @@ export function analyzeRun(sources: RunSources & { budgets: Budget[]; stacks?: S
     ? []
     : burstsOf(measured.arrivals, clock, load, (summary.journeys ?? summary.requests) + (summary.dropped ?? 0));
   const model = load?.model ?? recording.loadModel;
-  const episodes = episodesOf(recording, measured, timeline, model);
+  const { episodes, isLatencySteady } = episodesOf(measured, timeline, model);
 
   // What the server and the load generator's machine did meanwhile, and what follows from all three.
   const figures = serverFiguresOf(sources, buckets, clock);
@@ -73,7 +73,20 @@ export function analyzeRun(sources: RunSources & { budgets: Budget[]; stacks?: S
     bursts,
     spike: spikeOf(measured, timeline, budgets),
     ...explainRun(
-      { summary, timeline, bursts, errors, episodes, buckets, model, unloadedMs, machine, hasProbeProblem, ...figures },
+      {
+        summary,
+        timeline,
+        bursts,
+        errors,
+        episodes,
+        isLatencySteady,
+        buckets,
+        model,
+        unloadedMs,
+        machine,
+        hasProbeProblem,
+        ...figures,
+      },
       measured,
       sources.stacks,
     ),

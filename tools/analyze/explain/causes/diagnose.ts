@@ -39,7 +39,7 @@ function nothingFound(observed: Observed): Finding {
   const [peakQueue, peakCpu] = [highest(recorded(observed, 'queue')), highest(recorded(observed, 'cpu'))];
   const queue = peakQueue ? `peaked at ${counted(peakQueue, 'item')}` : 'stayed empty';
   const evidence = [
-    ...(summary.succeeded > 0 && !rose ? ['Latency showed no lasting rise during the run.'] : []),
+    ...(observed.isLatencySteady ? ['Latency showed no lasting rise during the run.'] : []),
     ...(peakQueue === null ? [] : [`The thread pool's queue ${queue}.`]),
     ...(peakCpu === null ? [] : [`The server's CPU peaked at ${percent(peakCpu / 100)}.`]),
     ...(server ? [] : ['Without server figures, a queue that stood for the whole run would not show.']),

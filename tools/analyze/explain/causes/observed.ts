@@ -13,6 +13,8 @@ import { duration } from '../../../text/words.js';
 /** What was seen of a run, or of one label's requests in it. */
 export interface Seen extends ServerFigures, Pick<Run, 'summary' | 'timeline' | 'bursts' | 'errors' | 'episodes'> {
   buckets: readonly Bucket[];
+  /** The search along time ruled out a lasting rise. */
+  isLatencySteady: boolean;
   machine: MachineUse | null;
   model: Load['model'];
   /** What a request takes when it waits for nothing: each label's quickest success, weighted by its requests. */

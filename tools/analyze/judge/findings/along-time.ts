@@ -6,17 +6,20 @@ import { formatElapsed } from '../../../text/durations.js';
 import { counted, duration, named, percent } from '../../../text/words.js';
 import { groupBy } from '../../numbers.js';
 
-const when = ({ fromSeconds, toSeconds }: Episode) =>
+const when = ({ fromSeconds, toSeconds }: Omit<Episode, 'course'>) =>
   `from ${formatElapsed(fromSeconds)} to ${formatElapsed(toSeconds)}`;
+
+const figuresOf = ({ of }: Episode['course']) => (of === undefined ? '' : ` of ${named(of)}`);
 
 /** Each gives a sentence without its end. `of` is empty, or such as " of Checkout". */
 const wordings: Record<Episode['kind'], (episode: Episode, of: string) => string> = {
   drift: ({ course, fromSeconds, toSeconds }, of) =>
-    `Latency${of} drifted up under a steady load: the median went from ${duration(course.from)} to ` +
-    `${duration(course.to)} between ${formatElapsed(fromSeconds)} and ${formatElapsed(toSeconds)} into the run`,
-  'tail-rise': (episode, of) =>
-    `${episode.course.slow!.share > 0.5 ? 'Requests' : 'Some requests'}${of} were slow ${when(episode)}: ${percent(episode.course.slow!.share)} took about ` +
-    `${duration(episode.course.slow!.medianMs)}, where p95 had been ${duration(episode.course.from)}`,
+    `Latency${of} drifted up from ${formatElapsed(fromSeconds)} into the run, under a steady load: the median` +
+    `${figuresOf(course)} went from ${duration(course.from)} to ${duration(course.to)} by ${formatElapsed(toSeconds)}`,
+  'tail-rise': ({ course, ...episode }, of) =>
+    `${course.slow!.share > 0.5 ? 'Requests' : 'Some requests'}${of} were slow ${when(episode)}: ` +
+    `${percent(course.slow!.share)}${figuresOf(course)} took about ${duration(course.slow!.medianMs)}, ` +
+    `where p95 had been ${duration(course.from)}`,
   'failure-stretch': (episode, of) =>
     `Requests${of} failed ${when(episode)}: ${percent(episode.course.to)} of those sent then, against ` +
     `${episode.course.from === 0 ? 'none' : percent(episode.course.from)} otherwise`,

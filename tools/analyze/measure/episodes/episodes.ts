@@ -1,63 +1,108 @@
 import type { Episode } from '../../../model/episodes.js';
-import type { Recording } from '../../../model/recording.js';
+import { limits } from '../../../model/limits.js';
 import type { Load } from '../../../model/run-facts.js';
 import type { Timeline } from '../../../model/run.js';
-import { sum } from '../../numbers.js';
+import { groupBy, sum } from '../../numbers.js';
+import { joined, type Stretch, stretchesOf } from '../../stretches.js';
 import type { Measured } from '../samples/measure.js';
-import { samplesOf, type Span } from './exact.js';
-import { kinds } from './kinds.js';
-import { bucketsPerSlice, together, type Track, tracksOf } from './slices.js';
+import { countBelow } from '../samples/sorted.js';
+import { risesIn } from './attribute.js';
+import { countIn, driftCourse, failureCourse, tailCourse, trimmed } from './figures.js';
+import { median, mediansOf, rulesOutDrift, warmUpEnd } from './medians.js';
+import { parts, type Point, without } from './search.js';
+import { failuresOf, share, slowMsOf, slowSharesOf } from './shares.js';
 import { steadySlicesOf } from './steady.js';
+import { type Tracks, tracksOf } from './tracks.js';
 
-/** Each takes passes over the samples, and more would be no news. */
-const mostLabels = 10;
+type Found = Stretch & { track: number | null; size: number };
 
-const overlapOf = (a: Span, b: Span) =>
-  Math.max(0, Math.min(a.toSeconds, b.toSeconds) - Math.max(a.fromSeconds, b.fromSeconds));
+const touching = (found: Found[], track: number | null) =>
+  found.filter((each) => track === null || each.track === null || each.track === track);
 
-/** What changed in the course of a run. It is put down to labels when the other labels, taken together, show it under half as strongly. */
-export function episodesOf(
-  recording: Recording,
-  { requestRows, clock, traffic, grid }: Measured,
-  timeline: Timeline,
-  model: Load['model'],
-): Episode[] {
-  const tracks = tracksOf(grid, requestRows, clock);
-  const axis = {
-    sliceSeconds: bucketsPerSlice(clock) * clock.bucketSeconds,
-    tracks: tracks.length,
-    steady: steadySlicesOf(timeline, traffic.buckets, model, bucketsPerSlice(clock)),
-  };
-  const samplesIn = samplesOf(recording, grid, clock);
-  const all = together(tracks);
-  return (Object.keys(kinds) as Episode['kind'][]).flatMap((kind) => {
-    const search = (track: Track) => kinds[kind].search(track, axis);
-    const episodesIn = (track: Track, label: string | null, measures = search(track)) =>
-      measures.flatMap((measure) => {
-        const figures = measure(samplesIn(track));
-        return figures ? [{ kind, label, ...figures }] : [];
-      });
-    if (requestRows.length === 1) return episodesIn(tracks[0]!, null);
-    const isConfinedTo = (some: readonly Track[], whole: Track, span: Span) => {
-      const others = tracks.filter((track) => !some.includes(track));
-      const strengthIn = (track: Track) => kinds[kind].strength(track, axis, span);
-      return others.length > 0 && !(strengthIn(together(others)) >= strengthIn(whole) / 2);
-    };
-    const found = episodesIn(all, null);
-    const ofLabels = tracks
-      .map((track) => ({ track, measures: track.rows.length === 1 ? search(track) : [] }))
-      .filter(({ measures }) => measures.length > 0)
-      .slice(0, mostLabels)
-      .flatMap(({ track, measures }) =>
-        episodesIn(track, track.rows[0]!.name, measures).map((episode) => ({ track, episode })),
-      );
-    // Each is held against all the others: those in which nothing was found are the ones that chance spared.
-    const own = ofLabels.filter(({ track, episode }) => isConfinedTo([track], track, episode));
-    const shared = found.filter((span) => {
-      const blamed = own.filter(({ episode }) => overlapOf(episode, span) > 0).map(({ track }) => track);
-      return blamed.length === 0 || !isConfinedTo(blamed, all, span);
-    });
-    const isTold = (span: Span) => sum(shared.map((whole) => overlapOf(whole, span))) > overlapOf(span, span) / 2;
-    return [...shared, ...ofLabels.map(({ episode }) => episode).filter((episode) => !isTold(episode))];
+/** A track's stretches that are at most a slice apart are one. */
+function stretchesIn(series: Point[][], labels: number): Found[] {
+  return groupBy(risesIn(series, share, labels), ({ track }) => track).flatMap((found) => {
+    const rises = found.map(({ rise }) => rise).sort((a, b) => a.from - b.from);
+    const size = Math.min(...rises.map((rise) => rise.size));
+    return joined(rises, 1).map((stretch) => ({ ...stretch, track: found[0]!.track, size }));
   });
+}
+
+/** Failures count under any load, and from the first second. */
+function failureStretches({ grid, courses, labels, rowsIn, inBuckets, locate }: Tracks): Episode[] {
+  const found = stretchesIn(courses.map(failuresOf), labels);
+  return found.flatMap(({ track, ...stretch }) => {
+    const rows = rowsIn(track);
+    const isCalm = courses[0]!.map((_, at) => !touching(found, track).some(({ from, to }) => at >= from && at < to));
+    const during = trimmed(inBuckets(stretch), (bucket) => countIn(grid, rows, 'failed', [bucket]));
+    const course = failureCourse(grid, rows, stretchesOf(isCalm).map(inBuckets), during);
+    return course ? { kind: 'failure-stretch', ...locate(track, during), course } : [];
+  });
+}
+
+function drifts({ grid, sliceSeconds, labels, rowsIn, inBuckets, locate }: Tracks, medians: Point[][]) {
+  return risesIn(medians, median(sliceSeconds), labels).flatMap(({ track, rise: { from, size, residuals } }) => {
+    const used = residuals.flatMap(({ weight }, at) => (weight > 0 ? at : []));
+    const count = Math.ceil(used.length / parts);
+    const start = { from: used[0]!, to: used[count - 1]! + 1 };
+    const end = { from: used.at(-count)!, to: used.at(-1)! + 1 };
+    const course = driftCourse(grid, rowsIn(track), [inBuckets(start), inBuckets(end)], size);
+    const found = { track, size, from, to: end.to };
+    return course ? { ...found, episode: { kind: 'drift', ...locate(track, inBuckets(found)), course } as const } : [];
+  });
+}
+
+function tailRises(tracks: Tracks, found: Found[], slowMs: number[], steady: Stretch): Episode[] {
+  const { grid, courses, rowsIn, inBuckets, locate } = tracks;
+  return found.flatMap(({ track, size, ...stretch }, position) => {
+    const slowOf = (own: number, bucket: Stretch) => {
+      const latencies = grid.sorted(rowsIn(own), 'succeeded', bucket);
+      return latencies.count - countBelow(latencies, slowMs[own]!, false);
+    };
+    const own = track === null ? [...courses.keys()] : [track];
+    const during = trimmed(inBuckets(stretch), (bucket) => sum(own.map((each) => slowOf(each, bucket))));
+    const where = locate(track, during);
+    // What is slow from the start, or only at the start, is a warm-up.
+    const isWarmUp = stretch.from <= 1 || stretch.to <= steady.from + 1;
+    if (isWarmUp || where.toSeconds - where.fromSeconds < limits.tailSeconds) return [];
+    const previous = found[position - 1]?.track === track ? found[position - 1]!.to : 0;
+    const before = { from: Math.max(previous, stretch.from - (steady.to >> 2)), to: stretch.from };
+    const course = tailCourse(grid, rowsIn(track), [inBuckets(before), during], size);
+    return course ? { kind: 'tail-rise', ...where, course } : [];
+  });
+}
+
+/** What changed in the course of a run, and whether latency is known not to have risen. */
+export function episodesOf(measured: Measured, timeline: Timeline, model: Load['model']) {
+  const tracks = tracksOf(measured);
+  const { courses, sliceSeconds, bucketsPerSlice } = tracks;
+  const failing = failureStretches(tracks);
+  const steady = steadySlicesOf(timeline, measured.traffic.buckets, model, bucketsPerSlice);
+  if (!steady) return { episodes: failing, isLatencySteady: false };
+  const after = { from: steady.to, to: Infinity };
+  const slowStretches = (slowMs: number[]) =>
+    stretchesIn(
+      courses.map((course, track) => without(slowSharesOf(course, slowMs[track]!), [after])),
+      tracks.labels,
+    );
+
+  // A slow spell that passes must not hide a drift.
+  const usualMs = courses.map((course) => slowMsOf(course, steady));
+  const slow = slowStretches(usualMs);
+  const passing = slow.filter(({ to }) => to < steady.to - (steady.to - steady.from) / parts);
+  const medians = courses.map(mediansOf);
+  const warmUp = { from: 0, to: warmUpEnd(medians, steady, sliceSeconds) };
+  const steadyMedians = medians.map((points, track) => without(points, [warmUp, ...touching(passing, track), after]));
+  const drifted = drifts(tracks, steadyMedians);
+
+  // What is slow only because of a drift is no news.
+  const slowMs = usualMs.map(
+    (ms, track) => ms * Math.exp(Math.max(0, ...touching(drifted, track).map(({ size }) => size))),
+  );
+  const tails = tailRises(tracks, drifted.length > 0 ? slowStretches(slowMs) : slow, slowMs, steady);
+  const rises = [...drifted.map(({ episode }) => episode), ...tails];
+  return {
+    episodes: [...failing, ...rises],
+    isLatencySteady: rises.length === 0 && rulesOutDrift(medians, steadyMedians, sliceSeconds),
+  };
 }

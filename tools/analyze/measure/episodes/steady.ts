@@ -60,7 +60,10 @@ export function steadySlicesOf(
     warmUp,
     set.findIndex((value) => value !== null && value >= level),
   );
-  const stretch = { from, to: set.findLastIndex((value) => value !== null && value >= level) + 1 };
+  // Where only the rate is known, it may have fallen because the answers are slow, with as many in flight as before.
+  const isUp = (at: number) =>
+    (set[at] ?? -1) >= level || (set === rate && inFlight[at]! >= (1 - limits.steadyLoadShare) * median(inFlight)!);
+  const stretch = { from, to: set.findLastIndex((_, at) => isUp(at)) + 1 };
   if (!isLong(stretch)) return null;
   // Users who get quicker answers send more, with no more in flight.
   const isRamp = planned

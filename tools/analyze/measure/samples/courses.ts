@@ -1,5 +1,5 @@
 import type { Label } from '../../../model/run.js';
-import { roundedSeries } from '../../numbers.js';
+import { roundedSeries, sum } from '../../numbers.js';
 import { inSteps } from '../../stretches.js';
 import type { Clock } from './clock.js';
 import type { Grid, Row } from './grid.js';
@@ -15,15 +15,15 @@ export interface Cell {
 const mostCells = 12_000;
 const mostBuckets = 180;
 
-/** Follows each label through time, in buckets that are wider than the run's. */
-export function coursesOf(grid: Grid, rows: readonly Row[], { bucketCount, bucketSeconds }: Clock) {
-  const widening = Math.ceil(bucketCount / Math.min(mostBuckets, Math.floor(mostCells / rows.length)));
-  const courseOf = (row: Row): Cell[] =>
+/** Follows each group of labels through time, in buckets that are wider than the run's. */
+export function coursesOf(grid: Grid, groups: readonly Row[][], { bucketCount, bucketSeconds }: Clock) {
+  const widening = Math.ceil(bucketCount / Math.min(mostBuckets, Math.floor(mostCells / groups.length)));
+  const courseOf = (rows: Row[]): Cell[] =>
     inSteps(bucketCount, widening).map((buckets) => ({
-      successes: grid.sorted([row], 'succeeded', buckets),
-      failed: grid.count(row, 'failed', buckets),
+      successes: grid.sorted(rows, 'succeeded', buckets),
+      failed: sum(rows.map((row) => grid.count(row, 'failed', buckets))),
     }));
-  return { bucketSeconds: bucketSeconds * widening, courses: rows.map(courseOf) };
+  return { bucketSeconds: bucketSeconds * widening, courses: groups.map(courseOf) };
 }
 
 export function labelTimelineOf(course: readonly Cell[], bucketSeconds: number): Label['timeline'] {

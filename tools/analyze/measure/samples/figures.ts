@@ -20,7 +20,11 @@ export function wholeRunFigures(
   clock: Clock,
   abandoned: Abandoned,
 ) {
-  const { courses, bucketSeconds } = coursesOf(grid, rows, clock);
+  const { courses, bucketSeconds } = coursesOf(
+    grid,
+    rows.map((row) => [row]),
+    clock,
+  );
   const sorted = rows.map((row, position) => ({
     ...row,
     successes: grid.sorted([row], 'succeeded'),
