@@ -17,7 +17,7 @@ const PYTHONS = {
 };
 const PRINTS = {
   'signals.py': 'reloaded 0\n'.repeat(3),
-  'variables.py': 'None None None\nNone\n',
+  'variables.py': 'None None None None\nNone\n',
   'finalizers.py': 'True\n',
   'interrupted.py': 'timed out\n',
   'settings.py': '{(0.25, 900, True)}\n800\n',

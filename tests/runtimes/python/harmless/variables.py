@@ -37,12 +37,20 @@ def renders(scope):
     return context["scope"]
 
 
+def evaluates():
+    context = {"connection": Connection(), "time": time}
+    reference = weakref.ref(context["connection"])
+    exec("time.sleep(0.3)", context)
+    del context
+    return reference()
+
+
 def keeps(environ):
     time.sleep(0.3)
     return Connection()
 
 
-print(deletes(None), replaces(ENVIRON, None), renders({}))
+print(deletes(None), replaces(ENVIRON, None), renders({}), evaluates())
 with ThreadPoolExecutor(1) as pool:
     result = weakref.ref(pool.submit(keeps, ENVIRON).result())
     time.sleep(0.2)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dis
 import sys
-from types import BuiltinFunctionType
 
 from .sites import Site
 
@@ -29,8 +28,7 @@ WAITING_MODULES = ("threading", "queue", "subprocess", "concurrent.futures", "mu
 def callee(site: Site) -> str:
     if site.callee is None:
         name = _called_name(site)
-        target = site.globals.get(name)
-        site.callee = target.__name__ if type(target) is BuiltinFunctionType else name
+        site.callee = site.builtins.get(name, name)
     return site.callee
 
 

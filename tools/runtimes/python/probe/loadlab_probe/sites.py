@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from operator import methodcaller
+from types import BuiltinFunctionType
 
 from .routes import is_handler, request_argument
 from .snapshot import Place, Readers
@@ -22,11 +23,14 @@ class Site:
     """One instruction of one function."""
 
     def __init__(self, place: Place, file: str | None, own: bool) -> None:
-        code, self.offset, line, self.globals = place
+        code, self.offset, line, variables = place
         self.code = code
-        module = self.globals.get("__name__")
+        module = variables.get("__name__")
         self.module = module if type(module) is str else ""
         self.function = code.co_name
+        # As after `from time import sleep as nap`. The globals are not kept: a template's hold its request's objects.
+        named = {name: variables.get(name) for name in code.co_names}
+        self.builtins = {name: value.__name__ for name, value in named.items() if type(value) is BuiltinFunctionType}
         self.arguments = code.co_varnames[: code.co_argcount]
         self.is_coroutine = bool(code.co_flags & COROUTINE_FLAGS)
         self.is_task = self.is_coroutine or (self.module, self.function) == ("asyncio.events", "_run")
