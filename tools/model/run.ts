@@ -114,6 +114,7 @@ const timelineSchema = z.object({
   droppedPerSecond: series.nullable(),
   inFlight: series.describe('The peak in the bucket.'),
   errorRate: series.optional().describe('Of the requests sent in the bucket, from 0 to 1.'),
+  isErrorRateEstimated: z.literal(true).optional().describe('It is then good for a chart, and for no budget.'),
   meanMs: series.optional(),
   p50Ms: series.describe('Of the successful requests that started in the bucket, as are the other latencies.'),
   p95Ms: series,

@@ -16,6 +16,16 @@ export function migratedWarnings({ warnings, problem }: Pick<Run, 'warnings' | '
   return lacksVerdict ? [...migrated, { code: 'script-verdict', message: problem! }] : migrated;
 }
 
+/** The first release counted failures only by their end, and told by a missing latency that all of a bucket failed. */
+export function estimateErrorRate({ summary, timeline }: Run): void {
+  if (timeline.errorRate || summary.failed === 0) return;
+  const { sentPerSecond, succeededPerSecond, failedPerSecond, p95Ms } = timeline;
+  timeline.errorRate = failedPerSecond.map((failed, bucket) =>
+    sentPerSecond[bucket] && p95Ms[bucket] === null ? 1 : failed && failed / (failed + succeededPerSecond[bucket]!),
+  );
+  timeline.isErrorRateEstimated = true;
+}
+
 const SHARES = { p50: 0.5, p90: 0.9, p95: 0.95, p99: 0.99, max: 1 };
 
 /** Each unanswered request moves a percentile up by a rank at most, so a higher one that was stored bounds it. */

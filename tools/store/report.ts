@@ -4,7 +4,7 @@ import { labelsAcross } from '../model/labels.js';
 import { seriesOfTimeline } from '../model/server.js';
 import type { Diagnosis, Server } from '../model/run.js';
 import { reportSchema, type Report } from '../model/report.js';
-import { markDoubts, migratedWarnings } from './earlier-runs.js';
+import { estimateErrorRate, markDoubts, migratedWarnings } from './earlier-runs.js';
 import { checkStored, readStored } from './json.js';
 import { batchFiles } from './layout.js';
 
@@ -44,6 +44,7 @@ const storedReport = z.preprocess(migrated, reportSchema).transform((report) => 
   for (const run of report.variants.flatMap(({ runs }) => runs)) {
     run.warnings = migratedWarnings(run);
     markDoubts(run);
+    estimateErrorRate(run);
   }
   return report;
 });

@@ -29,7 +29,8 @@ function stands(counts: Label | Summary, label: string | null, stored: Budget[],
 
 /** A stored timeline's buckets; null if it lacks a figure that one of the budgets needs. */
 function cohortsOf(course: Course, counts: Label | Summary, budgets: readonly Budget[]): Cohort[] | null {
-  const { bucketSeconds, sentPerSecond, errorRate, withFailuresMs } = course;
+  const { bucketSeconds, sentPerSecond, withFailuresMs } = course;
+  const errorRate = course.isErrorRateEstimated ? undefined : course.errorRate;
   const latencies = {
     mean: course.meanMs,
     p50: course.p50Ms,

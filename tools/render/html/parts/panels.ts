@@ -24,19 +24,15 @@ function namedSeries({ server, timeline }: Run): Series[] {
   return [...(server?.series ?? []), ...custom];
 }
 
-/** A report of the first release has failures only by their end, and tells by a missing latency that all failed. */
-function failedShares({ summary, timeline }: Run): (number | null)[] | null {
-  if (summary.failed === 0) return null;
-  const { sentPerSecond, succeededPerSecond, failedPerSecond, p95Ms } = timeline;
-  const byEnd = (failed: number | null, bucket: number) =>
-    sentPerSecond[bucket] && p95Ms[bucket] === null ? 1 : failed && failed / (failed + succeededPerSecond[bucket]!);
-  return timeline.errorRate ?? failedPerSecond.map(byEnd);
-}
-
 /** The values of a run, by the keys that the measures name. */
 export function seriesOf(run: Run): [string, (number | null)[]][] {
   return [
-    ...Object.entries({ ...run.timeline, maxMs: null, custom: null, errorRate: failedShares(run) }),
+    ...Object.entries({
+      ...run.timeline,
+      maxMs: null,
+      custom: null,
+      errorRate: run.summary.failed > 0 && run.timeline.errorRate,
+    }),
     ...namedSeries(run).map((series) => [keyOf(series), series.values]),
   ].filter((entry): entry is [string, (number | null)[]] => Array.isArray(entry[1]));
 }
