@@ -19,4 +19,5 @@ async function build(name, specification, others = []) {
 }
 
 export const withServers = () => build('python-servers', 'python=3.12', ['uwsgi=2.0.31', 'gevent=25.9', 'gunicorn=25']);
+export const newest = () => build('python-newest', 'python=3.14');
 export const freeThreaded = () => build('python-free-threaded', 'python-freethreading=3.14');

@@ -5,15 +5,14 @@ import { test } from 'node:test';
 import { execa } from 'execa';
 import { python } from '../../../dist/runtimes/python/attach.js';
 import { startProbed } from '../probed.js';
-import { freeThreaded, withServers } from './builds.js';
+import { freeThreaded, newest, withServers } from './builds.js';
 import { prepareService } from './service.js';
 
 const folder = join(import.meta.dirname, 'harmless');
-const newest = join(await freeThreaded(), 'python');
 const PYTHONS = {
   "the machine's Python": { command: (await prepareService()).command },
   'Python 3.12': { command: join(await withServers(), 'python') },
-  'Python 3.14 with the GIL': { command: newest, env: { PYTHON_GIL: '1' } },
+  'Python 3.14': { command: join(await newest(), 'python') },
 };
 const PRINTS = {
   'signals.py': 'reloaded 0\n'.repeat(3),
@@ -32,7 +31,7 @@ async function check(t, build, file, printed) {
 
 for (const [name, build] of Object.entries(PYTHONS)) {
   test(`${name} runs each program as it does alone`, { concurrency: 3 }, async (t) => {
-    const { stdout } = await execa(build.command, ['startup.py'], { cwd: folder, env: build.env });
+    const { stdout } = await execa(build.command, ['startup.py'], { cwd: folder });
     const each = Object.entries({ ...PRINTS, 'startup.py': `${stdout}\n` }).map(([file, printed]) =>
       t.test(file, async (t) => assert.deepEqual(await check(t, build, file, printed), [])),
     );
@@ -40,13 +39,13 @@ for (const [name, build] of Object.entries(PYTHONS)) {
   });
 }
 
-for (const [PYTHON_GIL, reason] of [
-  ['0', /did not watch threads.*without the GIL/],
-  ['1', /did not watch threads.*subinterpreters/],
+for (const [name, build, reason] of [
+  ['Free-threaded Python', freeThreaded, /did not watch threads.*free-threaded/],
+  ['Python 3.14', newest, /did not watch threads.*subinterpreters/],
 ]) {
-  test(`Python: with PYTHON_GIL=${PYTHON_GIL} subinterpreters run, and the probe says what it left out`, async (t) => {
+  test(`${name} runs subinterpreters, and the probe says what it left out`, async (t) => {
     const printed = `${Array(4).fill(5888890).join(' ')}\npool closed\n`;
-    const problems = await check(t, { command: newest, env: { PYTHON_GIL } }, 'subinterpreters.py', printed);
+    const problems = await check(t, { command: join(await build(), 'python') }, 'subinterpreters.py', printed);
     assert.equal(problems.length, 1);
     assert.match(problems[0], reason);
   });

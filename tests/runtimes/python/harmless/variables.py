@@ -1,6 +1,5 @@
 """A variable that is deleted or replaced is freed at once, and the dictionary of locals() is the function's own."""
 
-import gc
 import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -54,5 +53,4 @@ print(deletes(None), replaces(ENVIRON, None), renders({}), evaluates())
 with ThreadPoolExecutor(1) as pool:
     result = weakref.ref(pool.submit(keeps, ENVIRON).result())
     time.sleep(0.2)
-    gc.collect()
     print(result())

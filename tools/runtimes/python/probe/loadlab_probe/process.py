@@ -40,7 +40,7 @@ class Collector:
         return self._total[0]
 
 
-def has_gil() -> bool:
+def _has_gil() -> bool:
     return getattr(sys, "_is_gil_enabled", lambda: True)()
 
 
@@ -58,5 +58,5 @@ def _memory_bytes() -> int | None:
 def process_figures() -> dict[str, object]:
     processors = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     figures: dict[str, object] = {"cpuSeconds": round(process_time(), 4), "processors": processors}
-    optional = {"parallelism": 1 if has_gil() else None, "memoryBytes": _memory_bytes()}
+    optional = {"parallelism": 1 if _has_gil() else None, "memoryBytes": _memory_bytes()}
     return {**figures, **{key: value for key, value in optional.items() if value}}

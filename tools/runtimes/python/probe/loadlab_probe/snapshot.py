@@ -15,7 +15,6 @@ from types import CodeType, FrameType
 from typing import Any, Dict, Iterator, NamedTuple, Optional, Tuple
 
 from .objects import attributes
-from .process import has_gil
 
 # A frame's code, instruction, line and globals.
 Place = Tuple[CodeType, int, Optional[int], Dict[str, Any]]
@@ -27,7 +26,7 @@ _caller, _code, _offset, _variables = map(attrgetter, ("f_back", "f_code", "f_la
 
 
 class Unsafe(Exception):
-    """Looking at other threads could crash the process. The message says why."""
+    """Looking at other threads could crash or change the process. The message says why."""
 
 
 class Snapshot(NamedTuple):
@@ -40,8 +39,9 @@ class Snapshot(NamedTuple):
 
 
 def take_snapshot(readers: Readers) -> Snapshot:
-    if not has_gil():
-        raise Unsafe("this Python runs without the GIL")
+    # Without the GIL it can crash. With it, a frame that the probe has touched is freed only when the probe next runs.
+    if "free-threading" in sys.version:
+        raise Unsafe("Python is a free-threaded build")
     taken = Snapshot({}, {}, {}, {})
     leaves: dict[int, FrameType] = {}
     idents: list[int] = []
