@@ -66,7 +66,11 @@ test('where processes cannot be looked into, the program and its script are foun
   const cwd = realpathSync(workFolder(t, { 'my server.js': '' }));
   const env = { PATH: join(process.execPath, '..') };
   assert.deepEqual(await programOnPath({ command: 'MODE=a node --no-warnings "my server.js"', cwd, env }), [
-    { executable: realpathSync(process.execPath), files: [join(cwd, 'my server.js')] },
+    {
+      executable: realpathSync(process.execPath),
+      args: ['--no-warnings', 'my server.js'],
+      files: [join(cwd, 'my server.js')],
+    },
   ]);
 });
 

@@ -49,7 +49,8 @@ export function copyOf(file: string, own: Tree, other: Tree): Copy | undefined {
     (tree.sources.get(basename(file)) ?? []).filter((path) => couldBeInstalledAs(file, tree, path)),
   );
   const text = paths.length > 0 ? textOf(file) : undefined;
-  if (!text?.trim()) return undefined;
+  // Two programs of one name have most of their bytes in common, whichever code they were built from.
+  if (!text?.trim() || text.includes('\0')) return undefined;
   const copies = [...new Set(paths)].flatMap((path): Copy[] => {
     const [ours, theirs] = [textOf(join(own.root, path)), textOf(join(other.root, path))];
     if (!isAlike(text, ours) && !isAlike(text, theirs)) return [];

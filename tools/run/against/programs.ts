@@ -9,6 +9,7 @@ import { realPath } from './tree.js';
 
 export interface Program {
   executable: string;
+  args: string[];
   /** The libraries that it has mapped, and for an interpreter the script that it was given. */
   files: string[];
 }
@@ -29,6 +30,10 @@ const nameOf = (executable: string): string => basename(executable).replace(/\.e
 export const isInterpreter = ({ executable }: Program): boolean => INTERPRETER.test(nameOf(executable));
 export const isContainerClient = ({ executable }: Program): boolean => CONTAINER_CLIENT.test(nameOf(executable));
 
+/** A container runs the image that is there, however old, unless its client is told to build it. */
+export const runsOldImage = (programs: Program[]): boolean =>
+  programs.some(isContainerClient) && !programs.some(({ args }) => args.includes('--build'));
+
 async function scriptOf(executable: string, args: string[], cwd: string): Promise<string[]> {
   const first = args.find((arg) => !arg.startsWith('-'));
   if (!first || !INTERPRETER.test(nameOf(executable))) return [];
@@ -42,7 +47,7 @@ async function programOnLinux(pid: number): Promise<Program> {
   const maps = await readFile(`/proc/${pid}/maps`, 'utf8');
   const libraries = [...maps.matchAll(/^\S+ ..x. [^/\n]*(\/.*)$/gm)].map(([, path]) => path!);
   const script = await scriptOf(executable, args, await readlink(`/proc/${pid}/cwd`));
-  return { executable, files: [...libraries.filter((path) => path !== executable), ...script] };
+  return { executable, args, files: [...libraries.filter((path) => path !== executable), ...script] };
 }
 
 /** Other systems do not show a process's files, so the command's first word is looked up as the shell would. */
@@ -58,7 +63,7 @@ export async function programOnPath({ command, cwd, env }: Started): Promise<Pro
     .map((folder) => resolve(cwd, folder))
     .join(delimiter);
   const found = await which(first.includes('/') ? resolve(cwd, first) : first, { path, nothrow: true });
-  return found ? [{ executable: realPath(found), files: await scriptOf(found, args, cwd) }] : [];
+  return found ? [{ executable: realPath(found), args, files: await scriptOf(found, args, cwd) }] : [];
 }
 
 export async function programsOf(service: Started): Promise<Program[]> {

@@ -35,7 +35,7 @@ export interface Attribution {
   usesOtherBuild: boolean;
   /** It uses a file that its own build wrote, or runs code that cannot be seen. */
   mayUseOwnBuild: boolean;
-  /** The jars, and failing code of its own the programs, that were installed before the batch. */
+  /** The jars that were installed before the batch; such programs too, if it ran nothing of its own. */
   oldBinaries: string[];
 }
 

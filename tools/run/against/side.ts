@@ -7,7 +7,7 @@ import type { Environment } from '../../process/child.js';
 import type { Scope } from '../scope.js';
 import { redirected } from './environment.js';
 import type { History } from './history.js';
-import { isInterpreter, programsOf, type Program, type Started } from './programs.js';
+import { isInterpreter, programsOf, runsOldImage, type Program, type Started } from './programs.js';
 import { attribute, importRootOf, type Attribution, type Evidence, type Stray } from './proof.js';
 import { watchReads } from './reads.js';
 import type { Tree } from './tree.js';
@@ -88,7 +88,9 @@ export class Side {
       if (this.#objection) return;
       const found = await look();
       this.#objection =
-        this.#wrongCode(found, wasReady) ?? (wasReady ? await this.#noProof(found, programs, hasRead) : undefined);
+        this.#wrongCode(found, wasReady) ??
+        (await this.#passedOver(found)) ??
+        (wasReady ? this.#noProof(found, programs, hasRead) : undefined);
     });
 
     const confirm = async (service: Started): Promise<void> => {
@@ -102,7 +104,7 @@ export class Side {
       while (!found.isSeenFromWithin && found.strays.length === 0 && Date.now() < deadline) {
         found = await setTimeout(250).then(look);
       }
-      this.#objection ??= this.#wrongCode(found, true);
+      this.#objection ??= this.#wrongCode(found, true) ?? (await this.#passedOver(found));
       if (this.#objection) throw new RunError(`The service ${this.#objection.what}.`);
       wasReady = true;
       onStop(async () => {
@@ -124,14 +126,18 @@ export class Side {
     return undefined;
   }
 
-  /** Both sides have one command, so if it leads to the ref's own code and to no stray, it leads to the working tree's too. */
-  async #noProof(found: Attribution, programs: Program[], hasRead: boolean): Promise<Objection | undefined> {
-    if (!this.#isRef) return undefined;
-    const { file, twin } = (await findTwin(this.tree, found.oldBinaries)) ?? {};
-    if (twin) return { what: `ran ${file}, and not its own ${relative(this.tree.root, twin)}`, strays: [] };
-    if (found.ranOwnCode) return undefined;
-    const wasJustInstalled = this.pair.history.lastBuilt === this.tree && found.mayUseOwnBuild;
-    if (hasRead || wasJustInstalled) return undefined;
+  /** Both sides have one command, so what it leaves out of the ref's fresh tree, it leaves out of the working tree too. */
+  async #passedOver({ oldBinaries }: Attribution): Promise<Objection | undefined> {
+    const found = this.#isRef ? await findTwin(this.tree, oldBinaries) : undefined;
+    return found && { what: `ran ${found.file}, and not its own ${relative(this.tree.root, found.twin)}`, strays: [] };
+  }
+
+  /** Asked of the ref alone, whose reads can be watched. */
+  #noProof(found: Attribution, programs: Program[], hasRead: boolean): Objection | undefined {
+    if (!this.#isRef || found.ranOwnCode) return undefined;
+    if (this.pair.history.lastBuilt === this.tree && found.mayUseOwnBuild) return undefined;
+    if (runsOldImage(programs)) return { what: 'ran a container whose image no `build` has made', strays: [] };
+    if (hasRead) return undefined;
     const last = programs.at(-1)?.executable;
     return { what: `${last ? `ran ${last}, and ` : ''}was not seen to use any file of its own tree`, strays: [] };
   }
