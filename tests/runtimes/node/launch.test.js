@@ -104,3 +104,14 @@ test('Node: of two lines that make the same call, neither is blamed', async (t) 
   });
   assert.equal(await firstBlamed(await startProbed(t, node, prepared)), 'main.js:null cpu');
 });
+
+test('Node: a server on a worker thread is reported as unwatched', async (t) => {
+  const prepared = project(t, {
+    'main.js': "new (require('node:worker_threads').Worker)('./thread.js');",
+    'thread.js': "require('node:http').createServer((_, reply) => reply.end()).listen(process.env.PORT, '127.0.0.1');",
+  });
+  const service = await startProbed(t, node, prepared);
+  await service.load({ ms: 100 });
+  const problems = service.readings().flatMap(({ problem }) => problem ?? []);
+  assert.deepEqual(problems, ['The Node probe watches only the main thread: a worker thread serves requests.']);
+});

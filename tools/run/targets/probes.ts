@@ -6,6 +6,7 @@ import type { Child } from '../../process/child.js';
 import type { Environment, Runtime } from '../../runtimes/runtime.js';
 import { defaultOverriddenBy } from '../../runtimes/scripts.js';
 import { whyNoProbe } from '../../runtimes/unprobed.js';
+import { listenersUnder } from './listeners.js';
 import { recordFromOutside } from './outside.js';
 import type { TargetContext } from './target.js';
 
@@ -72,8 +73,15 @@ export async function confirmProbes(
   const deadline = Date.now() + FIRST_READING_MS;
   const probedIn = (lines: Record<string, unknown>[]) => lines.flatMap(({ pid, problem }) => (problem ? [] : [pid]));
   let lines = await readingsIn(serverFile);
-  while (probedIn(lines).length === 0 && Date.now() < deadline) lines = await sleep(50, serverFile).then(readingsIn);
+  // The first probe to write may be a wrapper's.
+  const listeners = server.pid ? await listenersUnder(server.pid) : [];
+  const isServerProbed = () => probedIn(lines).some((pid) => listeners.length === 0 || listeners.includes(Number(pid)));
+  while (!isServerProbed() && Date.now() < deadline) lines = await sleep(50, serverFile).then(readingsIn);
   for (const runtime of runtimes) runtime.confirm?.(settings, lines);
   if (lines.length === 0) await noteProblem(context, whyNoProbe(settings.command ?? '', runtimes, refusal?.()));
+  if (probedIn(lines).length > 0 && !isServerProbed()) {
+    const other = 'but only into another that the command started';
+    await noteProblem(context, `No probe loaded into process ${listeners[0]}, which takes the requests, ${other}.`);
+  }
   if (server.pid) onStop(await recordFromOutside(server.pid, probedIn(lines), serverFile));
 }

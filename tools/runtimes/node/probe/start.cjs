@@ -1,4 +1,5 @@
 // All the recording is done by a worker, which goes on while the main thread is stuck.
+const { subscribe } = require('node:diagnostics_channel');
 const { basename, join, resolve } = require('node:path');
 const { isMainThread, Worker } = require('node:worker_threads');
 const { applyEnvFiles } = require('./env-file.cjs');
@@ -17,6 +18,18 @@ function isProfiledByNode() {
   const { NODE_OPTIONS, NODE_V8_COVERAGE } = process.env;
   const flags = [...process.execArgv, NODE_OPTIONS].join(' ');
   return Boolean(NODE_V8_COVERAGE) || /--(cpu[-_]prof|experimental-test-coverage)\b/.test(flags);
+}
+
+/**
+ * The main thread's idle loop would say nothing of a server on another thread.
+ * @param {string} readingsFile
+ */
+function reportIfServing(readingsFile) {
+  let hasReported = false;
+  subscribe('http.server.request.start', () => {
+    if (!hasReported) reportProblem(readingsFile, 'watches only the main thread', 'a worker thread serves requests.');
+    hasReported = true;
+  });
 }
 
 /** @param {Settings} settings */
@@ -64,7 +77,7 @@ function start(hook, readingsFile) {
       reportProblem(settings.readingsFile, 'cannot list the ES modules that were loaded', why),
     );
   }
-  if (!isMainThread) return;
+  if (!isMainThread) return reportIfServing(settings.readingsFile);
   if (settings.stacksFile && isProfiledByNode()) {
     reportProblem(settings.readingsFile, 'samples no stacks', 'it would disturb --cpu-prof or NODE_V8_COVERAGE.');
     settings.stacksFile = undefined;
