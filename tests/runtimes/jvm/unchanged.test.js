@@ -54,13 +54,14 @@ test('Java 25: a service that writes an archive, and so allows no agent, runs wi
 
 test('JVM: what a program sets up in main is still its own to set up', async (t) => {
   const cwd = scratchFolder(t, {
-    'Main.java': `public class Main extends java.util.logging.LogManager {
+    'Main.java': `public class Main {
+      public static class Logs extends java.util.logging.LogManager {}
       public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, error) -> Runtime.getRuntime().halt(9));
         Thread.sleep(1000);
-        System.setProperty("java.util.logging.manager", "Main");
+        System.setProperty("java.util.logging.manager", "Main$Logs");
         System.setProperty("java.util.concurrent.ForkJoinPool.common.parallelism", "7");
-        System.out.println(getLogManager().getClass() + " " + java.util.concurrent.ForkJoinPool.getCommonPoolParallelism());
+        System.out.println(java.util.logging.LogManager.getLogManager().getClass() + " " + java.util.concurrent.ForkJoinPool.getCommonPoolParallelism());
         try { System.setSecurityManager(new SecurityManager()); } catch (UnsupportedOperationException fromJava18) {}
         Thread.sleep(1500);
         System.exit(3);
@@ -73,6 +74,6 @@ test('JVM: what a program sets up in main is still its own to set up', async (t)
   const env = { ...files, ...jvm.attach(await jvm.probe(), { env: {} }) };
   for (const java of [await javaCommand(), join(first, 'java')]) {
     const { exitCode, stdout } = await execa(java, ['Main'], { cwd, env, reject: false, timeout: 60_000 });
-    assert.deepEqual([exitCode, stdout], [3, 'class Main 7']);
+    assert.deepEqual([exitCode, stdout], [3, 'class Main$Logs 7']);
   }
 });
