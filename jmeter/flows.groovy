@@ -7,24 +7,59 @@ import java.util.concurrent.ThreadLocalRandom
 import java.util.concurrent.atomic.AtomicInteger
 import java.util.concurrent.atomic.AtomicLong
 import java.util.regex.Pattern
+import org.apache.http.client.utils.DateUtils
 import org.apache.jmeter.config.Arguments
-import org.apache.jmeter.protocol.http.control.CookieManager
 import org.apache.jmeter.protocol.http.control.Header
 import org.apache.jmeter.protocol.http.control.HeaderManager
 import org.apache.jmeter.protocol.http.util.HTTPArgument
 import org.apache.jmeter.services.FileServer
 
+/** A user's cookies, by RFC 6265, as in the other engines' interpreters. JMeter's own jar drops or requotes unusual values. */
+class Jar {
+    static final String[] DATES = ['EEE, dd MMM yy HH:mm:ss zzz', 'EEE MMM d HH:mm:ss yyyy']
+    Map cookies = [:]
+
+    static String unquoted(String value) { value.replaceFirst(/^"(.*)"\z/, '$1') }
+
+    static Map parse(String header, URL url) {
+        List parts = header.split(';', -1).collect { it.split('=', 2)*.trim() }
+        if (parts[0].size() < 2 || !parts[0][0]) return null
+        Map given = parts.drop(1).collectEntries { [it[0].toLowerCase(), it[1] ?: ''] }
+        String maxAge = given['max-age'] ?: '', domain = given.domain?.toLowerCase()?.replaceFirst(/^\./, '')
+        [
+            name: parts[0][0], value: parts[0][1], isSecure: given.containsKey('secure'),
+            path: given.path?.startsWith('/') ? given.path : url.path.take(url.path.lastIndexOf('/')) ?: '/',
+            endMs: maxAge ==~ /-?\d+/ ? System.currentTimeMillis() + maxAge.toDouble() * 1000 :
+                given.expires ? DateUtils.parseDate(given.expires.replace('-', ' '), DATES)?.time : null,
+            isForeign: domain && !('.' + url.host.toLowerCase()).endsWith('.' + domain),
+        ]
+    }
+
+    /** Gives those whose values are new to it. */
+    List keep(List set) {
+        List fresh = set.findAll { !(it.value in cookies.values().collect { kept -> kept.value }) }
+        for (cookie in set) if (!cookie.isForeign) cookies.put([cookie.name, cookie.path], cookie)
+        fresh
+    }
+
+    List pairsFor(URL url) {
+        cookies.values()
+            .findAll { (url.protocol == 'https' || !it.isSecure) && (it.endMs == null || it.endMs > System.currentTimeMillis()) }
+            .findAll { url.path == it.path || url.path.startsWith(it.path.endsWith('/') ? it.path : it.path + '/') }
+            .sort(false) { -it.path.length() }
+            .collect { it.name + '=' + it.value }
+    }
+}
+
 /** A row of data, cookies, and what was captured. A value is its text, and whether that is JSON other than a string. */
 class User {
     Map row
     Map captured = [:]
-    CookieManager jar = new CookieManager(cookiePolicy: 'standard').tap { testStarted() }
+    Jar jar = new Jar()
     boolean isIn = true
 
     synchronized User copy() {
-        def twin = new User(row: row, captured: new HashMap(captured), isIn: isIn)
-        jar.cookieCount.times { twin.jar.add(jar.get(it).clone()) }
-        twin
+        new User(row: row, captured: new HashMap(captured), jar: new Jar(cookies: new LinkedHashMap(jar.cookies)), isIn: isIn)
     }
 }
 
@@ -73,8 +108,10 @@ class Values {
 /** The parts of a reply that a step can expect or capture. */
 class Reply {
     def result
+    String url
     @Lazy String body = new String(result.responseData, 'UTF-8').replaceFirst('^\uFEFF', '')
     @Lazy List headers = result.responseHeaders.readLines().drop(1).findAll { it.contains(':') }.collect { it.split(':', 2)*.trim() }
+    @Lazy List cookies = header('Set-Cookie').findResults { Jar.parse(it, new URL(url)) }
     @Lazy List json = parse(body)
 
     /** The one value in a list, or none. */
@@ -103,18 +140,13 @@ class Reply {
         if (source.json != null) return jsonAt(source.json)
         String text
         if (source.header) text = header(source.header).with { it ? it.join(', ') : null }
-        else if (source.cookie) text = cookie(source.cookie)
+        else if (source.cookie) text = cookies.reverse().findResult { it.name == source.cookie ? Jar.unquoted(it.value) : null }
         else text = body
         if (source.pattern && text != null) {
             def match = Pattern.compile(source.pattern).matcher(text)
             text = !match.find() ? null : match.groupCount() > 0 && match.group(1) != null ? match.group(1) : match.group()
         }
         text == null ? null : [text: text]
-    }
-
-    String cookie(String name) {
-        def pair = header('Set-Cookie').collect { it.split(';')[0].split('=', 2)*.trim() }.reverse().find { it[0] == name }
-        pair?.getAt(1)?.replaceAll('^"|"\\z', '')
     }
 }
 
@@ -177,15 +209,15 @@ class Journeys {
         byte[] body = step.body == null ? null : values.fillBody(step.body, user)
         journey.sent = [method: step.method, url: url, headers: new LinkedHashMap(headers), body: body]
 
-        String cookies = user.jar.getCookieHeaderForURL(new URL(url))
+        List cookies = user.jar.pairsFor(new URL(url))
         if (cookies) {
             String name = headers.keySet().find { it.equalsIgnoreCase('Cookie') } ?: 'Cookie'
-            headers[name] = [headers[name], cookies].findAll().join('; ')
+            headers[name] = [headers[name], *cookies].findAll().join('; ')
         }
         sampler.name = step.name
         sampler.method = step.method
         sampler.path = url
-        sampler.connectTimeout = sampler.responseTimeout = String.valueOf(step.timeoutSeconds * 1000)
+        vars.put('stepTimeoutMs', String.valueOf((long) (step.timeoutSeconds * 1000)))
         sampler.headerManager = new HeaderManager().tap { manager -> headers.each { name, value -> manager.add(new Header(name, value)) } }
         // Latin-1 has one character for each byte, so any body arrives as it is.
         sampler.contentEncoding = 'ISO-8859-1'
@@ -202,20 +234,26 @@ class Journeys {
 
     void judge(vars, result) {
         def journey = vars.getObject('journey')
-        def reply = new Reply(result: result)
+        def reply = new Reply(result: result, url: journey.sent.url)
         result.successful = false
         // The result file gets no path or query, which may hold a token. By this data type loadlab tells what is not load.
         result.setURL(new URL(vars.get('baseUrl')))
         result.responseMessage = result.responseMessage?.replaceAll(/https?:\/\/\S+/, vars.get('baseUrl'))
         if (journey.flow == null) result.dataType = 'setup'
-        reply.header('Set-Cookie').each { journey.user.jar.addCookieFromHeader(it, new URL(journey.sent.url)) }
+        if (!result.responseCode.isInteger() && result.responseMessage =~ /(?i)socket (is )?closed|request aborted/) {
+            // Only the plan's Sample Timeout closes a connection from this end.
+            result.responseCode = 'Non HTTP response code: java.net.SocketTimeoutException'
+            result.responseMessage = 'Non HTTP response message: request timeout'
+        }
+        List freshCookies = journey.user.jar.keep(reply.cookies)
 
         String cause = causeOf(journey.step, reply, journey.user)
         result.successful = cause == null
         vars.put('hasStep', String.valueOf(cause == null && !journey.steps.isEmpty()))
-        def (least, most) = cause == null && !isTrial ? journey.step.thinkMs : [0, 0]
-        vars.put('pauseMs', String.valueOf(ThreadLocalRandom.current().nextLong(least, most + 1)))
-        if (notesFile) noteSecrets(journey)
+        // A failure keeps the pauses of the steps that it skips too, or a server that fails would get more load.
+        List paused = isTrial ? [] : cause == null ? [journey.step] : [journey.step, *journey.steps]
+        vars.put('pauseMs', String.valueOf(paused.sum(0L) { ThreadLocalRandom.current().nextLong(it.thinkMs[0], it.thinkMs[1] + 1) }))
+        if (notesFile) noteSecrets(journey, freshCookies)
         if (cause == null) return
         if (journey.flow == null) journey.user.isIn = false
         // Every failed login is told, since each takes a user out of the load.
@@ -254,17 +292,17 @@ class Journeys {
             secrets: described.secretColumns.collect { ['{{' + it + '}}', user.row.get(it)] } +
                 user.captured.collect { name, value -> ['{{' + name + '}}', value.text] } +
                 values.environment.collect { name, value -> ['$' + '{' + name + '}', value] } +
-                (0..<user.jar.cookieCount).collect { ['***', user.jar.get(it).value] },
+                user.jar.cookies.values().collect { ['***', Jar.unquoted(it.value)] },
         ]
         note('failure', record)
     }
 
     /** The server may write them to its own log, which is kept with the run. */
-    void noteSecrets(Map journey) {
+    void noteSecrets(Map journey, List cookies) {
         User user = journey.user
         def names = journey.step.checks*.captureAs.findAll { it in described.secretCaptures }
         def secrets = names.collect { ['{{' + it + '}}', user.captured.get(it)?.text ?: ''] }
-        if (journey.flow == null) user.jar.cookieCount.times { secrets << ['***', user.jar.get(it).value] }
+        secrets += cookies.collect { ['***', Jar.unquoted(it.value)] }
         if (secrets) note('secrets', secrets)
     }
 

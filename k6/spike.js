@@ -1,7 +1,9 @@
 // An open load: requests arrive at a planned rate, however slowly the server answers.
 // On its own:  k6 run -o json=result.json -e APIPATH=Registration/ThreadSleep k6/spike.js
 import encoding from 'k6/encoding';
+import execution from 'k6/execution';
 import http from 'k6/http';
+import { Trend } from 'k6/metrics';
 
 // Requests a second. Each stage ramps to its target from where the one before ended, the first from zero.
 // loadlab also derives JMeter's schedule from these.
@@ -58,14 +60,36 @@ export function requestSender(method, path, body = '') {
     // A redirect could take the load to another host. Nor is it a success: a quick 302 to a login page would flatter.
     redirects: 0,
     responseCallback: http.expectedStatuses({ min: 200, max: 299 }, ...okStatuses),
+    responseType: /** @type {'text' | 'none'} */ (__ENV.LOADLAB_NOTES ? 'text' : 'none'),
     tags: { name: __ENV.LABEL ?? `${request.method} ${request.path.split('?')[0]}` },
   };
-  const responseType = __ENV.LOADLAB_NOTES ? 'text' : 'none';
   return () => {
-    const response = http.request(request.method, url, request.body || null, { ...params, responseType });
+    const startMs = nowMs();
+    const response = http.request(request.method, url, request.body || null, params);
+    noteIfResent(response, startMs);
     const { status } = response;
     if (__ENV.LOADLAB_NOTES && status >= 300 && !okStatuses.includes(status)) noteFailure(params.tags.name, response);
   };
+}
+
+// k6 sends a GET again that the server dropped, and records one success. A point of this metric names it by its latency.
+const resent = new Trend('loadlab_resent', true);
+/** @type {typeof execution.instance | undefined} */
+let instance;
+
+/** Finer than Date.now(). It stands at 0 during set-up. */
+const nowMs = () => (instance ??= execution.instance).currentTestRunDuration;
+
+/**
+ * The second connection's time is counted twice, so the timings add up to more than the time that has passed.
+ * @param {import('k6/http').Response} response
+ * @param {number} startMs
+ */
+function noteIfResent(response, startMs) {
+  const passedMs = nowMs() - startMs;
+  const { blocked, connecting, sending, duration } = response.timings;
+  if (startMs > 0 && connecting === 0 && sending > blocked && duration + blocked > passedMs)
+    resent.add(duration + blocked);
 }
 
 const noted = new Set();

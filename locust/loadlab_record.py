@@ -15,14 +15,19 @@ import json
 import logging
 import os
 import re
+import select
+import sys
 import time
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
 import gevent
+from gevent.local import local
+from geventhttpclient._parser import HTTPParseError
+from geventhttpclient.client import HTTPClient
+from geventhttpclient.connectionpool import ConnectionPool, SSLConnectionPool
 from locust import __version__, events
-from locust.clients import HttpSession
 from locust.env import Environment
 from locust.exception import CatchResponseError
 from locust.rpc import Message
@@ -49,6 +54,11 @@ def cause_of(error: object, status: object) -> str:
     return f"{type(root).__name__}: {root}".rstrip(": ")
 
 
+def was_answered(response: Any, error: object) -> bool:
+    """FastHttpUser keeps the status of a reply whose body was cut off."""
+    return bool(response.status_code) and not isinstance(error, HTTPParseError)
+
+
 class Account:
     """What the lines cannot tell of one process."""
 
@@ -66,18 +76,26 @@ class IdleClock:
     """The seconds that the event loop has spent waiting. CPU time would miss a process that others leave too little."""
 
     def __init__(self) -> None:
-        self.seconds, self.since = 0.0, time.monotonic()
+        self.waited, self.since = 0.0, time.monotonic()
         loop: Any = gevent.get_hub().loop
-        # The last thing before each wait, and the first after it.
-        self.watchers = loop.prepare(ref=False, priority=-2), loop.check(ref=False, priority=2)
-        self.watchers[0].start(self.begin_wait)
-        self.watchers[1].start(self.end_wait)
+        try:
+            # The last thing before each wait, and the first after it.
+            self.watchers = [loop.prepare(ref=False, priority=-2), loop.check(ref=False, priority=2)]
+        except NotImplementedError:
+            self.watchers = []
+        for watcher, callback in zip(self.watchers, (self.begin_wait, self.end_wait)):
+            watcher.start(callback)
 
     def begin_wait(self) -> None:
         self.since = time.monotonic()
 
     def end_wait(self) -> None:
-        self.seconds += time.monotonic() - self.since
+        self.waited += time.monotonic() - self.since
+
+    @property
+    def seconds(self) -> float:
+        """libuv, the loop of Windows, has no such watchers, so there CPU time has to do."""
+        return self.waited if self.watchers else time.monotonic() - time.process_time()
 
 
 class Recorder(logging.Handler):
@@ -111,8 +129,7 @@ class Recorder(logging.Handler):
         exception: object = None,
         **more: Any,
     ) -> None:
-        latency_ms = 0 if response_time is None and exception else response_time
-        latest_start = time.time() - (latency_ms or 0) / 1000
+        latest_start = time.time() - (response_time or 0) / 1000
         # A file that fires its own events may give no start, or one by another clock.
         start = more.get("start_time") or latest_start
         start = start if -1 < latest_start - start < 3600 else latest_start
@@ -121,7 +138,7 @@ class Recorder(logging.Handler):
         named = name if str(name).startswith(f"{request_type} ") else f"{request_type or ''} {name}".strip()
         line = {
             "startMs": round(start * 1000, 3),
-            "latencyMs": latency_ms and round(float(latency_ms), 3),
+            "latencyMs": response_time and round(float(response_time), 3),
             "label": named if known is None else name,
             "bytes": int(response_length or 0),
         }
@@ -130,6 +147,8 @@ class Recorder(logging.Handler):
         if exception:
             response = more.get("response")
             line["failure"] = cause = cause_of(exception, getattr(response, "status_code", None))
+            if hasattr(response, "status_code"):
+                line["answered"] = was_answered(response, exception)
             if known is None:
                 self.note_reply(named, cause, response)
         if known is not None:
@@ -138,6 +157,9 @@ class Recorder(logging.Handler):
                 line["setup"] = True
         self.account.requests += 1
         self.lines.append(to_json(line))
+        # loadlab must know a secret before the server's log shows it.
+        if self.notes:
+            self.hand_over()
 
     def note_reply(self, label: str, cause: str, response: Any) -> None:
         status = getattr(response, "status_code", None)
@@ -160,8 +182,6 @@ class Recorder(logging.Handler):
 
     def on_start(self, **_: object) -> None:
         self.timers = [gevent.spawn(self.keep_handing_over), gevent.spawn(self.keep_counting)]
-        if getattr(self.environment.parsed_options, "loadlab_insecure", False):
-            accept_any_certificate()
 
     def keep_handing_over(self) -> None:
         while True:
@@ -203,12 +223,36 @@ class Recorder(logging.Handler):
             self.runner.send_message("loadlab_batch", batch)
 
 
-def accept_any_certificate() -> None:
-    """FastHttpUser does by default."""
-    import urllib3
+def count_dropped_requests() -> None:
+    """FastHttpUser would send a request again that the server dropped, and report only the last try. Now it fails."""
+    send, get_socket, state = HTTPClient.request, ConnectionPool.get_socket, local()
 
-    urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
-    setattr(HttpSession, "verify", property(lambda _: False, lambda *_: None))  # noqa: B010
+    def send_once(*arguments: Any, **options: Any) -> Any:
+        state.was_sent = False
+        return send(*arguments, **options)
+
+    def get_first_socket(pool: Any) -> Any:
+        if getattr(state, "was_sent", False):
+            raise ConnectionResetError("The server closed the connection without a reply")
+        state.was_sent = True
+        while True:
+            may_be_stale = not hasattr(pool, "_is_socket_alive") and not pool._socket_queue.empty()
+            socket = get_socket(pool)
+            # A connection that the server closed while it was idle is no failure. Newer clients see to that.
+            if not (may_be_stale and select.select([socket], [], [], 0)[0]):
+                return socket
+            pool.release_socket(socket)
+
+    setattr(HTTPClient, "request", send_once)  # noqa: B010
+    setattr(ConnectionPool, "get_socket", get_first_socket)  # noqa: B010
+
+
+def trust_authorities(file: str) -> None:
+    """As the other engines do. Both of Locust's clients know only the authorities of certifi."""
+    SSLConnectionPool.default_options["ca_certs"] = file
+    for module in ("locust.clients", "requests.adapters"):
+        if context := getattr(sys.modules[module], "_preloaded_ssl_context", None):
+            context.load_verify_locations(file)
 
 
 class Writer:
@@ -222,7 +266,6 @@ class Writer:
         self.workers: set[str] = set()
         self.accounts: dict[str, object] = {}
         self.listening: set[str] = set()
-        self.began, self.ended = time.monotonic(), 0.0
         self.runner.register_message("loadlab_listening", lambda msg, **_: self.listening.add(msg.node_id))
         self.runner.register_message("loadlab_batch", self.on_batch)
         environment.events.test_start.add_listener(self.on_start)
@@ -255,7 +298,6 @@ class Writer:
 
     def on_stopping(self, **_: object) -> None:
         """A master that quits gives its workers half a second, which would lose the slowest requests."""
-        self.ended = self.ended or time.monotonic()
         for worker in self.connected() - self.accounts.keys():
             self.runner.send_message("loadlab_stop", client_id=worker)
         deadline = time.monotonic() + (self.environment.stop_timeout or 0) + GRACE_SECONDS
@@ -272,7 +314,6 @@ class Writer:
             account = {
                 "processes": list(self.accounts.values()),
                 "lost_workers": lost_workers,
-                "seconds": self.ended - self.began,
                 "own_exit_code": self.environment.process_exit_code,
             }
             Path(self.options.loadlab_account).write_text(json.dumps(account), encoding="ascii")
@@ -283,7 +324,6 @@ def add_options(parser: ArgumentParser) -> None:
     group.add_argument("--loadlab-results", default="locust.jsonl", help="The file that gets a line for each request")
     group.add_argument("--loadlab-notes", help="A file that gets the first reply of each failure, unmasked")
     group.add_argument("--loadlab-account", help="A file that gets what the lines cannot tell, at the end")
-    group.add_argument("--loadlab-insecure", action="store_true", help="Accept any certificate")
 
 
 def start_listening(environment: Environment, **_: object) -> None:
@@ -291,6 +331,9 @@ def start_listening(environment: Environment, **_: object) -> None:
         Writer(environment)
     if not isinstance(environment.runner, MasterRunner):
         Recorder(environment)
+        count_dropped_requests()
+        if os.path.isfile(authorities := os.environ.get("SSL_CERT_FILE", "")):
+            trust_authorities(authorities)
 
 
 events.init_command_line_parser.add_listener(add_options)

@@ -6,16 +6,19 @@ import base64
 import math
 import random
 import time
+from http.cookiejar import DefaultCookiePolicy
 from typing import Any
 
 import gevent
+from loadlab_cookies import Cookie, Jar, cookies_in
 from loadlab_values import Known, Reply
 from locust.clients import HttpSession
 from locust.env import Environment
-from requests import PreparedRequest, Request, Response
+from requests import PreparedRequest, Request, Response, Timeout
 from urllib3 import PoolManager
 
 KEPT_CHARACTERS = 8000
+NO_COOKIES = DefaultCookiePolicy(allowed_domains=[])
 
 
 class Plan:
@@ -40,6 +43,12 @@ class ExactSession(HttpSession):
         prepared.url = str(request.url)
         return prepared
 
+    def send(self, request: PreparedRequest, **options: Any) -> Response:
+        # The time-out of requests starts anew with each byte that arrives.
+        with gevent.Timeout(options.pop("timeout"), False):  # type: ignore[arg-type]
+            return super().send(request, **options)
+        raise Timeout("request timeout", request=request)
+
 
 class Visitor:
     def __init__(self, plan: Plan, environment: Environment, row: int, connections: PoolManager | None = None) -> None:
@@ -52,29 +61,34 @@ class Visitor:
         # Like the other engines, it asks for no compression.
         self.client.headers.clear()
         self.client.headers["User-Agent"] = "Locust"
+        self.client.cookies.set_policy(NO_COOKIES)
+        self.jar = Jar()
 
     def take_over(self, other: Visitor) -> None:
         """Starts from what the other's login left."""
         self.known.captured.update(other.known.captured)
-        self.client.cookies.update(other.client.cookies)
+        self.jar.cookies.update(other.jar.cookies)
 
     def log_in(self) -> bool:
         return self.take_all(self.plan.journeys["login"], None, math.inf)
 
     def make_journey(self, flow: dict[str, Any], end: float) -> None:
         if flow.get("forgetsCookies"):
-            self.client.cookies.clear()
+            self.jar.cookies.clear()
         self.take_all(flow["steps"], flow["name"], end)
 
     def take_all(self, steps: list[dict[str, Any]], flow: str | None, end: float) -> bool:
         """No step starts after `end`. The login is the flow without a name."""
-        for step in steps:
+        for index, step in enumerate(steps):
             if time.monotonic() >= end:
                 break
-            if not self.take(step, flow):
+            succeeded = self.take(step, flow)
+            # A failure keeps the pauses of the steps that it skips too, or a server that fails would get more load.
+            think_ms = sum(random.uniform(*each["thinkMs"]) for each in ([step] if succeeded else steps[index:]))
+            if think_ms and not self.plan.is_trial:
+                gevent.sleep(max(0, min(think_ms / 1000, end - time.monotonic())))
+            if not succeeded:
                 return False
-            if step["thinkMs"][1] and not self.plan.is_trial:
-                gevent.sleep(max(0, min(random.uniform(*step["thinkMs"]) / 1000, end - time.monotonic())))
         return True
 
     def take(self, step: dict[str, Any], flow: str | None) -> bool:
@@ -89,7 +103,7 @@ class Visitor:
             catch_response=True,
             context={"loadlab": {"setup": flow is None, "notes": notes}},
             data=body,
-            headers=headers,
+            headers=self.jar.added_to(headers, url),
             timeout=step["timeoutSeconds"],
             allow_redirects=False,
         ) as response:
@@ -102,7 +116,7 @@ class Visitor:
                 cause = f"HTTP {response.status_code}{', marked as failed' if response.status_code < 400 else ''}"
             else:
                 cause = Reply(response).first_failure(step["checks"], self.known)
-            if secrets := self.given_secrets(step, response, flow is None):
+            if secrets := self.given_secrets(step, self.jar.keep(cookies_in(response))):
                 notes.append(("secrets", secrets))
             if cause is None:
                 response.success()
@@ -118,18 +132,18 @@ class Visitor:
                 notes.append(("failure", {**failure, "reply": noted_reply(response), "secrets": self.secrets()}))
         return False
 
-    def given_secrets(self, step: dict[str, Any], response: Response, is_login: bool) -> list[tuple[str, str]]:
+    def given_secrets(self, step: dict[str, Any], cookies: list[Cookie]) -> list[tuple[str, str]]:
         """The server may write them to its own log, which is kept with the run."""
         names = {check.get("captureAs") for check in step["checks"]} & set(self.plan.journeys["secretCaptures"])
         captured = [("{{" + name + "}}", value.text) for name, value in self.known.captured.items() if name in names]
-        return captured + [("***", cookie.value or "") for cookie in response.cookies if is_login]
+        return captured + [("***", cookie.unquoted) for cookie in cookies]
 
     def secrets(self) -> list[tuple[str, str]]:
         return [
             *(("{{" + column + "}}", self.known.row[column]) for column in self.plan.journeys["secretColumns"]),
             *(("{{" + name + "}}", value.text) for name, value in self.known.captured.items()),
             *(("${" + name + "}", value) for name, value in self.plan.variables.items()),
-            *(("***", cookie.value or "") for cookie in self.client.cookies),
+            *(("***", cookie.unquoted) for cookie in self.jar.cookies.values()),
         ]
 
 

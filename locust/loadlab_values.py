@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Any, Callable, NamedTuple
 from urllib.parse import quote
 
+from loadlab_cookies import cookies_in
 from requests import Response
 
 
@@ -112,7 +113,7 @@ class Reply:
         if "header" in source:
             text = self.response.headers.get(source["header"])
         elif "cookie" in source:
-            text = {cookie.name: cookie.value for cookie in self.response.cookies}.get(source["cookie"])
+            text = {cookie.name: cookie.unquoted for cookie in cookies_in(self.response)}.get(source["cookie"])
         else:
             text = self.body
         if text is not None and "pattern" in source:

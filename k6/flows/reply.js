@@ -1,4 +1,5 @@
 // Holds a reply to a step's expectations, and takes its captures.
+import { cookiesIn, unquoted } from './cookies.js';
 import { fill } from './values.js';
 
 /** @typedef {import('k6/http').RefinedResponse<'text'>} Response */
@@ -50,7 +51,11 @@ export function failureIn(checks, response, user) {
     if (json) return jsonAt(root, json);
     const ofHeader = () =>
       Object.entries(response.headers).find(([name]) => name.toLowerCase() === header?.toLowerCase())?.[1];
-    const whole = header ? ofHeader() : cookie ? response.cookies[cookie]?.at(-1)?.value : body();
+    const ofCookie = () =>
+      cookiesIn(response, response.url)
+        .flatMap(({ name, value }) => (name === cookie ? unquoted(value) : []))
+        .at(-1);
+    const whole = header ? ofHeader() : cookie ? ofCookie() : body();
     const match = pattern && whole !== undefined ? new RegExp(pattern).exec(whole) : null;
     const text = pattern ? (match?.[1] ?? match?.[0]) : whole;
     return text === undefined ? undefined : /** @type {Value} */ ({ text });

@@ -3,8 +3,10 @@ import { check } from 'k6';
 import encoding from 'k6/encoding';
 import http from 'k6/http';
 import { Trend } from 'k6/metrics';
+import { cookiesIn, keep, unquoted, withCookies } from './cookies.js';
 import { baseUrl, environment, journeys, parameter } from './input.js';
 import { failureIn } from './reply.js';
+import { noteIfResent, nowMs } from './resent.js';
 import { fill, fillBody } from './values.js';
 
 /** @typedef {import('../../tools/scenario/flows/journeys.js').Step} Step */
@@ -40,15 +42,20 @@ export async function take(step, user, flow) {
   let cause;
   try {
     // Without `throw`, k6 would log the URL of a request that fails, with any token in it.
-    const params = { headers, tags, jar: user.jar, timeout: `${step.timeoutSeconds}s`, redirects: 0, throw: true };
-    response = await http.asyncRequest(step.method, url, body, { ...params, responseCallback, responseType: 'text' });
+    const params = { tags, timeout: `${step.timeoutSeconds}s`, redirects: 0, throw: true, responseCallback };
+    // An empty jar keeps k6's own out of it.
+    const cookies = { headers: withCookies(headers, user.cookies, url), jar: new http.CookieJar() };
+    const options = { ...params, ...cookies, responseType: /** @type {const} */ ('text') };
+    const startMs = nowMs();
+    response = await http.asyncRequest(step.method, url, body, options);
+    noteIfResent(response, startMs);
   } catch (error) {
     cause = String(error).replace(/^.*?"https?:\/\/\S+": /, '');
   }
   if (response) {
-    if (flow === null) noteCookies(user, url, response);
+    const fresh = keep(user.cookies, cookiesIn(response, url));
     cause = judge(step, user, response, tags);
-    if (__ENV.LOADLAB_NOTES) noteSecrets(step, user, response, flow === null);
+    if (__ENV.LOADLAB_NOTES) noteSecrets(step, user, fresh);
   }
   if (cause === undefined) return true;
 
@@ -69,7 +76,7 @@ export async function take(step, user, flow) {
       cause,
       sent,
       reply,
-      secrets: secretsOf(user, url),
+      secrets: secretsOf(user),
     };
     note('failure', record);
   }
@@ -93,18 +100,6 @@ function judge(step, user, response, tags) {
 }
 
 /**
- * @param {User} user
- * @param {string} url
- * @param {Response} response
- */
-function noteCookies(user, url, response) {
-  for (const { name, value, path, max_age: maxAge, expires } of Object.values(response.cookies).flat()) {
-    const isGone = maxAge < 0 || (maxAge === 0 && expires >= 0 && expires < Date.now());
-    user.cookies.push([url, name, value, { path, max_age: isGone ? -1 : 0 }]);
-  }
-}
-
-/**
  * For loadlab, which keeps these lines out of the log.
  * @param {'failure' | 'secrets'} kind
  * @param {unknown} content
@@ -117,30 +112,25 @@ function note(kind, content) {
  * The server may write them to its own log, which is kept with the run.
  * @param {Step} step
  * @param {User} user
- * @param {Response} response
- * @param {boolean} isLogin
+ * @param {User['cookies']} cookies
  */
-function noteSecrets({ checks }, { captured }, response, isLogin) {
+function noteSecrets({ checks }, { captured }, cookies) {
   const names = checks.flatMap(({ captureAs = '' }) =>
     journeys.secretCaptures.includes(captureAs) ? [captureAs] : [],
   );
-  const cookies = isLogin ? Object.values(response.cookies).flat() : [];
   const secrets = [
     ...names.map((name) => [`{{${name}}}`, captured[name]?.text ?? '']),
-    ...cookies.map(({ value }) => ['***', value]),
+    ...cookies.map(({ value }) => ['***', unquoted(value)]),
   ];
   if (secrets.length > 0) note('secrets', secrets);
 }
 
-/**
- * @param {User} user
- * @param {string} url
- */
-function secretsOf({ row, captured, jar }, url) {
+/** @param {User} user */
+function secretsOf({ row, captured, cookies }) {
   return [
     ...journeys.secretColumns.map((column) => [`{{${column}}}`, row[column]]),
     ...Object.entries(captured).map(([name, { text }]) => [`{{${name}}}`, text]),
     ...Object.entries(environment).map(([name, value]) => [`\${${name}}`, value]),
-    ...Object.values(jar.cookiesForURL(url)).flatMap((values) => values.map((value) => ['***', value])),
+    ...cookies.map(({ value }) => ['***', unquoted(value)]),
   ];
 }

@@ -1,5 +1,4 @@
 // A user: a row of data, cookies, and what was captured.
-import http from 'k6/http';
 import { data, journeys, parameter } from './input.js';
 import { take } from './step.js';
 
@@ -7,8 +6,7 @@ import { take } from './step.js';
  * @typedef {object} User
  * @property {Record<string, string>} row
  * @property {Record<string, import('./values.js').Value>} captured
- * @property {import('k6/http').CookieJar} jar
- * @property {Parameters<import('k6/http').CookieJar['set']>[]} cookies What the login set, to fill another jar with.
+ * @property {import('./cookies.js').Cookie[]} cookies
  * @property {boolean} isIn
  */
 
@@ -18,17 +16,7 @@ import { take } from './step.js';
  * @returns {User}
  */
 export function newUser(index, saved = '{}') {
-  /** @type {User} */
-  const user = {
-    row: data.rows[index] ?? {},
-    captured: {},
-    jar: new http.CookieJar(),
-    cookies: [],
-    isIn: true,
-    ...JSON.parse(saved),
-  };
-  for (const cookie of user.cookies) user.jar.set(...cookie);
-  return user;
+  return { row: data.rows[index] ?? {}, captured: {}, cookies: [], isIn: true, ...JSON.parse(saved) };
 }
 
 /**
@@ -39,12 +27,17 @@ export function newUser(index, saved = '{}') {
  * @param {number} endMs No step starts after it.
  */
 async function takeAll(steps, user, flow, endMs) {
-  for (const step of steps) {
+  for (const [index, step] of steps.entries()) {
     if (Date.now() >= endMs) break;
-    if (!(await take(step, user, flow))) return false;
-    const [least, most] = step.thinkMs;
-    const pauseMs = Math.min(least + Math.random() * (most - least), endMs - Date.now());
+    const succeeded = await take(step, user, flow);
+    // A failure keeps the pauses of the steps that it skips too, or a server that fails would get more load.
+    const thinkMs = (succeeded ? [step] : steps.slice(index)).reduce(
+      (sum, { thinkMs: [least, most] }) => sum + least + Math.random() * (most - least),
+      0,
+    );
+    const pauseMs = Math.min(thinkMs, endMs - Date.now());
     if (pauseMs > 0 && !parameter('TRIAL')) await new Promise((resolve) => setTimeout(resolve, pauseMs));
+    if (!succeeded) return false;
   }
   return true;
 }

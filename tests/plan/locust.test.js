@@ -7,10 +7,6 @@ import { workFolder } from '../run/support.js';
 const user = 'class Own(HttpUser):\n  @task\n  def look(self): self.client.get("/")  # os.environ["LOOPS"]\n';
 const files = {
   'own.py': user,
-  'shaped.py': `from shapes import Steps\n${user}`,
-  'shapes.py': 'class Steps(LoadTestShape):\n  pass\n',
-  'set/own.py': user,
-  'set/locust.conf': 'users = 5\nrun-time = 10s\n',
 };
 const planOf = (t, scenario) => plan(join(workFolder(t, { ...files, 's.yaml': scenario }), 's.yaml'));
 const own = { url: 'https://example.com', locust: 'own.py' };
@@ -24,16 +20,13 @@ test('Locust plans each bundled scenario but the bursts', async () => {
   await assert.rejects(plan('burst', { engine: 'locust' }), { exitCode: 2, message });
 });
 
-test("a locustfile's load comes from the scenario, a shape or locust.conf", async (t) => {
-  for (const scenario of [timed, { ...own, locust: 'shaped.py' }, { ...own, locust: 'set/own.py' }])
-    await assert.doesNotReject(planOf(t, scenario));
+test('a locustfile need not read users, duration or a time-out, which the run holds it to', async (t) => {
+  await assert.doesNotReject(planOf(t, { ...timed, timeout: '5s' }));
 });
 
 for (const [name, [scenario, message]] of Object.entries({
-  'no end': [own, /Nothing would end own\.py/],
   'loops that only a comment reads': [{ ...own, users: 2, loops: 3 }, /own\.py does not read LOOPS/],
   'an arrival rate for a file of users': [{ ...own, stages: '5s:10' }, /own\.py does not read STAGES/],
-  'users beside a shape': [{ ...timed, locust: 'shaped.py' }, /`users` cannot take effect/],
   'a locustfile under k6': [{ ...timed, engine: 'k6', route: '/' }, /k6 cannot run the Locust locustfile own\.py/],
   'processes under k6': [{ route: '/', stages: '1s:5', locustProcesses: 2 }, /needs the engine locust/],
   'users that do not divide': [{ ...timed, locustProcesses: 3 }, /4 users cannot be divided evenly among 3/],

@@ -23,8 +23,22 @@ test("a Locust recording gives its requests, and adds up its workers' users", as
   }
 });
 
-test('a line that is cut off, or has no latency, is no request and is told', async () => {
-  const untimed = JSON.stringify({ startMs: START_MS, latencyMs: null, label: 'Café', bytes: 0 });
+test('an event without a response time counts as in Locust, and is in no latency', async () => {
+  const untimed = (label, more) => JSON.stringify({ startMs: START_MS, latencyMs: null, label, bytes: 0, ...more });
+  const events = [untimed('Café'), untimed('Push'), untimed('Push'), untimed('Lost', { failure: 'Gone' })];
+  const { summary, labels, warnings } = await runOf(`${[...lines, ...events].join('\n')}\n`);
+  assert.deepEqual([summary.requests, summary.failed, summary.errorRate, summary.unanswered], [6, 2, 2 / 6, 1]);
+  assert.deepEqual([summary.latencyMs.succeeded.min, summary.latencyMs.succeeded.p50], [10.5, 10.5]);
+  const figuresOf = (wanted) =>
+    labels
+      .filter(({ name }) => name === wanted)
+      .map(({ succeeded, latencyMs }) => [succeeded, latencyMs.succeeded?.min]);
+  assert.deepEqual([figuresOf('Café'), figuresOf('Push')], [[[2, 10.5]], [[2, undefined]]]);
+  assert.ok(!warnings.some(({ code }) => code === 'bad-records'));
+});
+
+test('a line that is cut off, or whose latency is no number, is no request and is told', async () => {
+  const untimed = JSON.stringify({ startMs: START_MS, latencyMs: 'long', label: 'Café', bytes: 0 });
   for (const [last, code] of [
     [`${untimed}\n`, 'bad-records'],
     [lines[4].slice(0, -9), 'cut-off'],

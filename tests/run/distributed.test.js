@@ -19,6 +19,7 @@ import {
   until,
   workFolder,
 } from './support.js';
+import { certificatesIn, outcomeOf, troubleServer } from './trouble-server.js';
 
 async function startJmeterServer(t, folder) {
   const { command, args, env } = await ensureTool('jmeter');
@@ -79,6 +80,23 @@ test('two JMeter servers share the planned load, and Ctrl-C stops them too', asy
     for (let sent = 0; sent < received.length; await setTimeout(1500)) sent = received.length;
     assert.ok(received.length < before + 1200, `${signal} left the servers running`);
   }
+});
+
+test('a JMeter server checks a certificate, but not in a later run that sets `insecure`', async (t) => {
+  const home = workFolder(t);
+  const { url, received } = await troubleServer(t, (await certificatesIn(home)).selfSigned);
+  const remote = { jmeterServers: [await startJmeterServer(t, home)], parameters: { 'server.rmi.ssl.disable': true } };
+  const variants = [{ name: 'Checked' }, { name: 'Unchecked', insecure: true }];
+  const { runs, all } = await outcomeOf(t, {
+    engine: 'jmeter',
+    ...remote,
+    url,
+    route: '/',
+    users: 1,
+    loops: 2,
+    variants,
+  });
+  assert.deepEqual([...runs.map(({ summary }) => summary.failed), received.length], [2, 0, 2], all);
 });
 
 test("the exported TestRun's script runs in two execution segments, and --merge gives exact percentiles", async (t) => {

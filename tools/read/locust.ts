@@ -27,12 +27,15 @@ function take(collector: Collector, line: string): string | undefined {
     return void groupIn(collector.userGroups, String(numberOf(worker)), '').note(timeMs, users, 0);
   if (typeof label !== 'string') return 'its label is missing';
   if (failure !== null && typeof failure !== 'string') return 'its failure is not text';
+  // An event may have no response time. If it failed, it was never answered, and like a refused one took none.
+  const isUntimed = latencyMs === null;
   return addRequest(collector, {
     startMs: numberOf(startMs),
-    latencyMs: numberOf(latencyMs),
+    latencyMs: isUntimed ? 0 : numberOf(latencyMs),
     label,
-    kind: setup === true ? 'setup' : 'request',
+    kind: setup === true ? 'setup' : isUntimed && failure === null ? 'untimed' : 'request',
     failure,
+    answered: typeof record.answered === 'boolean' ? record.answered : isUntimed ? false : undefined,
     receivedBytes: numberOf(bytes),
   });
 }

@@ -5,32 +5,12 @@ import { join } from 'node:path';
 import { bundledPath } from '../../paths.js';
 import type { LoadShape } from '../../scenario/plan/load.js';
 import { cacheFolder, fillOnce } from '../../setup/cache.js';
+import { element, groovy, property, sampleTimeout } from './jmeter-elements.js';
 
 type Kind = LoadShape['kind'];
 
 export const bundledPlanFor = (kind: Kind): string => bundledPath('jmeter', `${kind === 'open' ? 'spike' : kind}.jmx`);
 
-const escaped = (text: string) => text.replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`);
-const property = (name: string, value: string) => `<stringProp name="${name}">${escaped(value)}</stringProp>`;
-
-/** An element, and the tree of what lies under it. */
-function element(type: string, gui: string, name: string, properties: string[], under: string[] = []): string {
-  return [
-    `<${type} guiclass="${gui}" testclass="${type}" testname="${name}">`,
-    ...properties,
-    `</${type}>`,
-    '<hashTree>',
-    ...under,
-    '</hashTree>',
-  ].join('\n');
-}
-
-const groovy = (type: string, name: string, script: string) =>
-  element(`JSR223${type}`, 'TestBeanGUI', name, [
-    property('scriptLanguage', 'groovy'),
-    property('cacheKey', 'true'),
-    property('script', script),
-  ]);
 const call = (type: string, name: string, method: string) =>
   groovy(type, name, `props.get('loadlab.journeys').${method}`);
 /** It leaves no sample, but sets off what lies under it. */
@@ -92,6 +72,7 @@ export async function flowsPlanText(kind: Kind): Promise<string> {
     await readFile(bundledPath('jmeter', 'flows.groovy'), 'utf8'),
   ];
   const allAtOnce = /<SyncTimer[^]*?<hashTree\/>/.exec(plan)?.[0];
+  const timeOut = sampleTimeout('stepTimeoutMs');
   const journey = [
     ...(kind === 'open' ? [] : steps('Log in, the first time', 'beginLogin(vars, ctx.threadNum)')),
     ...(allAtOnce ? [action('Wait for the others', allAtOnce)] : []),
@@ -100,6 +81,7 @@ export async function flowsPlanText(kind: Kind): Promise<string> {
   // Set-up groups run side by side, so the logins wait for the interpreter.
   const waiting = groovy('PreProcessor', 'Wait', "while (!props.get('loadlab.journeys')) Thread.sleep(20)");
   const logins = [
+    timeOut,
     action('Wait for the interpreter', waiting),
     loop('Each user', 'hasUser', steps('Log in', 'beginEarlyLogin(vars)')),
   ];
@@ -108,7 +90,7 @@ export async function flowsPlanText(kind: Kind): Promise<string> {
     ...(kind === 'open' ? [setUpGroup('Log the users in', LOGINS_AT_ONCE, logins)] : []),
   ];
   return plan
-    .replace(REQUEST, () => journey.join('\n'))
+    .replace(REQUEST, () => [timeOut, ...journey].join('\n'))
     .replace('<SetupThreadGroup', (start) => `${setUp.join('\n')}\n${start}`);
 }
 

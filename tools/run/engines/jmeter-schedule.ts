@@ -12,3 +12,12 @@ export function scheduleOf(startRate: number, stages: Stage[], generators: numbe
     })
     .join(' ');
 }
+
+/** How many arrivals such a schedule has. */
+export function arrivalsIn(schedule: string): number {
+  const ramps = schedule.matchAll(/rate\(([\d.]+)\/sec\) even_arrivals\(([\d.]+) sec\) rate\(([\d.]+)\/sec\)/g);
+  return [...ramps].reduce(
+    (sum, [, from, seconds, to]) => sum + (Number(seconds) * (Number(from) + Number(to))) / 2,
+    0,
+  );
+}

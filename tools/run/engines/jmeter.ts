@@ -1,11 +1,13 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import getPort from 'get-port';
-import { bundledPath } from '../../paths.js';
+import { say } from '../../caller.js';
+import { CERTIFICATE_ADVICE } from '../../process/ready.js';
 import { ensureTool } from '../../setup/tools.js';
 import { SettingError, loadKinds } from '../../scenario/plan/load.js';
 import { runFiles } from '../../store/layout.js';
 import type { LoadEngine } from './engine.js';
+import { attach, otherLoadIn } from './jmeter-attach.js';
 import { bundledPlanFor, flowsPlanFor } from './jmeter-flows.js';
 import { LOG_LEVELS, stopsIn } from './jmeter-log.js';
 import { scheduleOf } from './jmeter-schedule.js';
@@ -39,8 +41,13 @@ const FIXED_PROPERTIES = {
   [`${SAVE}.default_delimiter`]: ',',
   ...Object.fromEntries(SAVED.map((name) => [`${SAVE}.${name}`, 'true'])),
 };
-/** Functions in the result file's name are the only code that JMeter runs between loading a plan and starting it. */
-const RESULTS_WITH_REPLIES = '${__P(loadlabResults)}${__groovy(evaluate(new File(props.loadlabReplies)))}';
+/** The scenario's `parameters` can change these. */
+const DEFAULT_PROPERTIES = {
+  // An installation's retries would hide the requests that the server dropped.
+  'httpclient4.retrycount': '0',
+  // JMeter would send unchecked on a connection that has idled for 4.9 s, and blame a server that has closed it.
+  'httpclient4.validate_after_inactivity': '900',
+};
 
 /** Java's properties format, with everything but letters and digits escaped. */
 function propertiesText(properties: Record<string, string>): string {
@@ -88,17 +95,19 @@ export const jmeter: LoadEngine = {
     });
   },
 
-  async prepare({ script, parameters, settings, resultFile, notesFile, takesNotes, scratchFolder }) {
+  async prepare(job) {
+    const { script, parameters, settings, resultFile, notesFile, scratchFolder } = job;
     const [tool, java] = [await ensureTool('jmeter'), await ensureTool('java')];
     const servers = settings.jmeterServers;
     // Ending the client leaves remote servers running. Only its control port passes a stop on to them.
     const controlPort = servers ? await getPort() : 0;
-    const planProperties = variablesOf(jmeter, parameters, settings);
+    const given = variablesOf(jmeter, parameters, settings);
+    const { plan, results, local, shared, sentFile } = await attach(job, given);
+    const planProperties = { ...DEFAULT_PROPERTIES, ...given, ...shared };
     const control = {
       'jmeterengine.nongui.port': String(controlPort),
       'jmeterengine.nongui.maxport': String(controlPort),
     };
-    const listens = resultFile !== null && !takesNotes && !servers;
     const localFile = join(scratchFolder, 'local.properties');
     const remoteFile = join(scratchFolder, 'remote.properties');
     // JMeter writes this log itself, so it enters the result folder only once it is masked.
@@ -111,7 +120,7 @@ export const jmeter: LoadEngine = {
         ...FIXED_PROPERTIES,
         ...control,
         loadlabNotes: notesFile,
-        ...(listens && { loadlabResults: resultFile, loadlabReplies: bundledPath('jmeter', 'replies.groovy') }),
+        ...local,
       }),
     );
     if (servers) await writeFile(remoteFile, propertiesText(planProperties));
@@ -126,13 +135,17 @@ export const jmeter: LoadEngine = {
             ? ['-Djava.rmi.server.hostname=127.0.0.1']
             : []),
           ...tool.args,
-          ...['-n', '-t', script, '-q', localFile],
+          ...['-n', '-t', plan, '-q', localFile],
           ...['-j', details, ...LOG_LEVELS],
-          ...(resultFile ? ['-l', listens ? RESULTS_WITH_REPLIES : resultFile] : []),
+          ...(results ? ['-l', results] : []),
           ...(servers ? ['-R', servers.join(','), `-G${remoteFile}`] : []),
         ],
         env: tool.env,
         cwd: dirname(script),
+        onLine(line) {
+          if (line.startsWith("The server's certificate is not trusted"))
+            say(`    JMeter does not trust the server's certificate. ${CERTIFICATE_ADVICE}`);
+        },
         stopMessage: servers && { port: controlPort, text: 'StopTestNow' },
       },
       versions: { JMeter: tool.version, Java: java.version },
@@ -140,7 +153,9 @@ export const jmeter: LoadEngine = {
       async account(exitCode) {
         const finished = exitCode === 0;
         const loops = parameters.find(({ name }) => name === 'loops' || name === 'bursts');
-        return { finished, interrupted: null, ...(await stopsIn(details, finished ? Number(loops?.value ?? 0) : 0)) };
+        const { problem, warnings } = await stopsIn(details, finished ? Number(loops?.value ?? 0) : 0);
+        const otherLoad = sentFile && resultFile ? await otherLoadIn(sentFile, parameters, warnings.length > 0) : null;
+        return { finished, interrupted: null, problem: problem ?? otherLoad, warnings };
       },
       ...(servers && { loadIsMadeBy: 'other-machines' }),
     };

@@ -9,9 +9,8 @@ import type { Settings } from '../../scenario/schema.js';
 const STRING_OR_COMMENT = /("""|''')[^]*?\1|(["'])(?:\\.|(?!\2)[^\\\n])*\2|(#.*)/g;
 const IMPORT = /^\s*(?:from|import)\s+(\w[\w.]*)/gm;
 const VARIABLE = /(?<=\b(?:environ\s*\[|environ\.get\s*\(|getenv\s*\()\s*['"])\w+/g;
-const SHAPE = /^class \w+\(.*\bLoadTestShape\b/m;
-/** Locust's own options carry these to any file. */
-const OPTIONS = ['users', 'rampUpSeconds', 'durationSeconds'];
+/** These reach any file, and the run tells whether it kept to them. */
+const OPTIONS = ['baseUrl', 'users', 'rampUpSeconds', 'durationSeconds', 'timeoutSeconds', 'insecure'];
 
 export const variableFor = (parameter: string): string => parameter.replace(/[A-Z]/g, '_$&').toUpperCase();
 
@@ -30,28 +29,15 @@ async function textOf(path: string): Promise<string> {
   return all;
 }
 
-/** Locust reads these in the folder that it runs in. */
-async function configurationBeside(path: string): Promise<string> {
-  const files = ['locust.conf', 'pyproject.toml'].map((name) => join(dirname(path), name)).filter(existsSync);
-  return (await Promise.all(files.map((file) => readFile(file, 'utf8')))).join('\n');
-}
+export const mayQuitItself = async (path: string): Promise<boolean> => /\.quit\b/.test(await textOf(path));
 
 export async function readLocustfile(path: string, settings: Settings): Promise<Script> {
   const name = basename(path);
   if (!/^[^,]*\.py$/.test(name))
     throw new SettingError('locust', `Locust runs only a file whose name ends in .py and holds no comma, not ${name}.`);
   const text = await textOf(path);
-  const hasShape = SHAPE.test(text);
   const variables: string[] = text.match(VARIABLE) ?? [];
 
-  const { engine = 'locust', users, duration, stages, capacity } = settings;
-  const endsItself = hasShape || /\.quit\(/.test(text) || /^\s*run-time\b/m.test(await configurationBeside(path));
-  if (engine === 'locust' && !endsItself && !duration && !stages && !capacity && !users) {
-    throw new SettingError(
-      'locust',
-      `Nothing would end ${name}. Give \`users\` and \`duration\`, or put a LoadTestShape in the file.`,
-    );
-  }
   if (settings.locustWorkers && settings.parameters) {
     throw new SettingError('parameters', "`parameters` cannot reach `locustWorkers`. Set them in each worker's shell.");
   }
@@ -59,9 +45,7 @@ export async function readLocustfile(path: string, settings: Settings): Promise<
   function reads(parameter: string): boolean {
     // A worker on another machine has an environment of its own.
     if (!settings.locustWorkers && variables.includes(variableFor(parameter))) return true;
-    // A shape replaces those options, unless it asks for them.
-    if (OPTIONS.includes(parameter)) return !hasShape || /\buse_common_options\s*=\s*True/.test(text);
-    return parameter === 'baseUrl' || parameter === 'insecure';
+    return OPTIONS.includes(parameter);
   }
   return { path, text, variables, reads };
 }

@@ -9,15 +9,17 @@ import { DEFAULT_TIMEOUT_SECONDS } from '../../scenario/plan/request.js';
 import type { Settings } from '../../scenario/schema.js';
 import { ensureTool } from '../../setup/tools.js';
 import type { LoadEngine } from './engine.js';
-import { accountIn } from './locust-account.js';
-import { readLocustfile, variableFor } from './locust-source.js';
+import { accountIn, otherLoadIn } from './locust-account.js';
+import { mayQuitItself, readLocustfile, variableFor } from './locust-source.js';
 import { userParameters, variablesOf } from './parameters.js';
 import { locustRecords } from './records-locust.js';
 
 const FOLDER = bundledPath('locust');
 const LISTENER = 'loadlab_record.py';
+/** Before the listener, which waits for the workers' last messages. */
+const HOLDER = 'loadlab_hold.py';
 /** Each after those that it imports. They are named to Locust, since a master sends its workers no other file. */
-const MODULES = ['loadlab_values.py', 'loadlab_steps.py', 'loadlab_load.py'];
+const MODULES = ['loadlab_cookies.py', 'loadlab_values.py', 'loadlab_steps.py', 'loadlab_load.py'];
 const WORKERS_WAIT_SECONDS = 60;
 
 const isBundled = (script: string): boolean => dirname(script) === FOLDER;
@@ -41,12 +43,18 @@ async function masterOptions({ locustWorkers, locustProcesses }: Settings): Prom
   ];
 }
 
-/** Locust's own options for a load. The bundled files set theirs themselves. */
-function loadOptions({ USERS, RAMP_UP_SECONDS, DURATION_SECONDS }: Record<string, string>): string[] {
-  if (!USERS) return [];
+/** What the scenario asks of a user's own file. The bundled files set their load themselves. */
+async function ownOptions(script: string, variables: Record<string, string>, { timeout }: Settings): Promise<string[]> {
+  const { USERS, RAMP_UP_SECONDS, DURATION_SECONDS = '0', STAGES, INSECURE } = variables;
   const perSecond = Number(USERS) / (Number(RAMP_UP_SECONDS) || 1);
-  const runTime = DURATION_SECONDS ? [`--run-time=${DURATION_SECONDS}`] : [];
-  return [`--users=${USERS}`, `--spawn-rate=${perSecond}`, ...runTime];
+  return [
+    // A run time of 0 sets aside that of a locust.conf.
+    ...(USERS ? [`--users=${USERS}`, `--spawn-rate=${perSecond}`, `--run-time=${DURATION_SECONDS}`] : []),
+    ...(USERS ? [`--loadlab-users=${USERS}`] : []),
+    ...(USERS || STAGES || (await mayQuitItself(script)) ? [] : ['--loadlab-needs-end']),
+    ...(timeout ? [`--loadlab-timeout=${timeout}`] : []),
+    ...(INSECURE ? ['--loadlab-insecure'] : []),
+  ];
 }
 
 export const locust: LoadEngine = {
@@ -101,10 +109,12 @@ export const locust: LoadEngine = {
     const tool = await ensureTool('locust');
     const variables = variablesOf(locust, parameters, settings);
     const [parametersFile, accountFile] = [join(scratchFolder, 'parameters.json'), join(scratchFolder, 'account.json')];
-    await writeFile(accountFile, '');
+    const sentFile = join(scratchFolder, 'sent.json');
+    for (const file of [accountFile, sentFile]) await writeFile(file, '');
     await writeFile(parametersFile, JSON.stringify(variables));
     const isOwn = !isBundled(script);
-    const files = isOwn ? [basename(script), join(FOLDER, LISTENER)] : [...MODULES, basename(script), LISTENER];
+    const beside = [HOLDER, LISTENER].map((name) => join(FOLDER, name));
+    const files = isOwn ? [basename(script), ...beside] : [...MODULES, basename(script), LISTENER];
     let [wasSignalled, hasAdvised] = [false, false];
     return {
       launch: {
@@ -113,11 +123,10 @@ export const locust: LoadEngine = {
         args: [
           ...[`--locustfile=${files.join(',')}`, '--headless', '--exit-code-on-error=0'],
           // Or Locust would abandon the requests in flight at the end, which are the slowest.
-          `--stop-timeout=${Math.ceil(settings.timeout ?? DEFAULT_TIMEOUT_SECONDS) + 5}`,
+          `--stop-timeout=${Math.ceil(Math.max(settings.timeout ?? 0, DEFAULT_TIMEOUT_SECONDS)) + 5}`,
           ...[`--loadlab-results=${resultFile ?? ''}`, `--loadlab-notes=${notesFile}`],
           `--loadlab-account=${accountFile}`,
-          ...(isOwn && variables.INSECURE ? ['--loadlab-insecure'] : []),
-          ...(isOwn ? loadOptions(variables) : []),
+          ...(isOwn ? [`--loadlab-sent=${sentFile}`, ...(await ownOptions(script, variables, settings))] : []),
           ...(await masterOptions(settings)),
         ],
         env: {
@@ -137,12 +146,10 @@ export const locust: LoadEngine = {
       },
       versions: { Locust: tool.version },
       loadIsMadeBy: settings.locustWorkers ? 'other-machines' : settings.locustProcesses ? 'descendants' : undefined,
-      account: (exitCode) =>
-        accountIn(
-          accountFile,
-          wasSignalled ? undefined : exitCode,
-          isOwn ? Number(variables.DURATION_SECONDS ?? 0) : 0,
-        ),
+      async account(exitCode) {
+        const account = await accountIn(accountFile, wasSignalled ? undefined : exitCode);
+        return { ...account, problem: account.problem ?? (await otherLoadIn(sentFile, parameters)) };
+      },
     };
   },
 };

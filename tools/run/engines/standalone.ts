@@ -2,6 +2,7 @@
 import { readFile, readdir } from 'node:fs/promises';
 import { bundledPath } from '../../paths.js';
 import type { LoadShape } from '../../scenario/plan/load.js';
+import { atStart } from './jmeter-elements.js';
 import { flowsPlanText } from './jmeter-flows.js';
 
 export interface Standalone {
@@ -36,8 +37,14 @@ export async function standalonePlan(kind: LoadShape['kind'], parameters: Record
     /(?<=>\$\{__P\((\w+),).*(?=\)\}\d*<)/g,
     (given, name: string) => defaults[name] ?? given,
   );
+  const beside = "new File(org.apache.jmeter.services.FileServer.fileServer.baseDir + '/certificates.groovy')";
+  const check = atStart('Check certificates', `evaluate(${beside}.text)`);
+  const checking = {
+    'flows.jmx': plan.replace('<SetupThreadGroup', (start) => `${check}\n${start}`),
+    'certificates.groovy': await readFile(bundledPath('jmeter', 'certificates.groovy'), 'utf8'),
+  };
   return {
-    files: { 'flows.jmx': plan },
+    files: parameters.insecure ? { 'flows.jmx': plan } : checking,
     command: 'jmeter -n -t flows.jmx -l result.jtl -Jjmeterengine.force.system.exit=true',
   };
 }

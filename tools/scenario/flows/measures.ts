@@ -18,7 +18,8 @@ export function timesOf(login: Step[], flows: Journeys['flows']): Pick<Journeys,
 export function beginningsOf({ flows }: Journeys): NonNullable<Load['journeys']> {
   const firstSteps = [...new Set(flows.map(({ steps }) => steps[0]!.name))];
   const usesIn = (steps: Step[]) => steps.filter(({ name }) => firstSteps.includes(name)).length;
-  return { firstSteps, laterUses: sumOf(flows, ({ share, steps }) => share * usesIn(steps.slice(1))) };
+  const steps = [...new Set(flows.flatMap((flow) => flow.steps.map(({ name }) => name)))];
+  return { firstSteps, steps, laterUses: sumOf(flows, (flow) => flow.share * usesIn(flow.steps.slice(1))) };
 }
 
 export function describeMix({ flows }: Journeys): string {

@@ -1,0 +1,81 @@
+// A server that misbehaves as its paths say, and keeps what it saw.
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import http from 'node:http';
+import https from 'node:https';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { filesNamed, firstRuns, loadlab, readJson, workFolder } from './support.js';
+
+const DRIP = { everyMs: 200, times: 30 };
+
+function drip(socket, opening, drop, closing) {
+  let left = DRIP.times;
+  socket.write(opening);
+  const timer = setInterval(() => (left-- > 0 ? socket.write(drop) : socket.end(closing)), DRIP.everyMs);
+  socket.on('close', () => clearInterval(timer));
+  return once(socket, 'close').then(
+    () => left < 0,
+    () => false,
+  );
+}
+
+/** Under /later/, the first request of each path succeeds, for the trial. With a certificate, it speaks HTTPS. */
+export async function troubleServer(t, certificate) {
+  const received = [];
+  const seen = (wanted) => received.filter(({ path }) => path === wanted);
+  async function respond({ url, headers, socket }, response) {
+    const { pathname: path, searchParams } = new URL(url, 'http://localhost');
+    const wasTrial = path.startsWith('/later/') && seen(path).length === 0;
+    const request = { url, path, headers, timeMs: Date.now(), wasTrial, wasAnswered: false };
+    received.push(request);
+    const trouble = wasTrial ? '' : path.split('/').at(-1);
+    if (trouble === 'drip-body') {
+      request.wasAnswered = await drip(socket, `HTTP/1.1 200 OK\r\nContent-Length: ${DRIP.times}\r\n\r\n`, 'x', '');
+    } else if (trouble === 'drip-headers') {
+      request.wasAnswered = await drip(socket, 'HTTP/1.1 200 OK\r\nContent-Length: 0\r\nX-Drip: ', 'x', '\r\n\r\n');
+    } else if (trouble === 'drop' && seen(path).length % 4 === 0) {
+      socket.destroy();
+    } else {
+      request.wasAnswered = true;
+      const cookies = JSON.parse(searchParams.get('cookies') ?? '[]');
+      response.writeHead(trouble === 'fail' ? 503 : 200, { 'Set-Cookie': cookies }).end('ok');
+    }
+  }
+  const server = certificate ? https.createServer(certificate, respond) : http.createServer(respond);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => server.close().closeAllConnections());
+  return { url: `${certificate ? 'https' : 'http'}://127.0.0.1:${server.address().port}`, received, seen };
+}
+
+/** An authority's file, a certificate that it signed for loopback and one for another name, and one that it did not. */
+export async function certificatesIn(cwd) {
+  async function make(name, extensions, signer = []) {
+    const args = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=${name} -keyout ${name}.key -out ${name}.pem`;
+    await execa('openssl', [...args.split(' '), ...extensions.flatMap((each) => ['-addext', each]), ...signer], {
+      cwd,
+    });
+    return { key: readFileSync(join(cwd, `${name}.key`)), cert: readFileSync(join(cwd, `${name}.pem`)) };
+  }
+  const signer = ['-CA', 'authority.pem', '-CAkey', 'authority.key'];
+  const leafFor = (name) => [`subjectAltName=${name}`, 'basicConstraints=critical,CA:FALSE'];
+  await make('authority', ['keyUsage=critical,keyCertSign']);
+  return {
+    authority: join(cwd, 'authority.pem'),
+    trusted: await make('trusted', leafFor('IP:127.0.0.1'), signer),
+    misnamed: await make('misnamed', leafFor('DNS:example.com'), signer),
+    selfSigned: await make('own', leafFor('IP:127.0.0.1')),
+  };
+}
+
+/** Runs a scenario, however that ends. */
+export async function outcomeOf(t, scenario, { files = {}, env = {} } = {}) {
+  const folder = workFolder(t, { ...files, 's.yaml': scenario });
+  const { exitCode, all } = await loadlab(folder, ['run', 's.yaml'], { env });
+  const [report] = filesNamed(join(folder, 'results'), /^report\.json$/);
+  if (!report && exitCode !== 3) throw new Error(all);
+  const runs = report ? firstRuns(readJson(report)) : [];
+  return { exitCode, all, runs, run: runs[0] };
+}
+
+export const countsByCause = ({ errors }) => Object.fromEntries(errors.map(({ cause, count }) => [cause, count]));

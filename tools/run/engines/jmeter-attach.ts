@@ -1,0 +1,136 @@
+// What loadlab adds to a plan as it runs, and what it tells of the load afterwards.
+import { readFile, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { z } from 'zod';
+import { RunError } from '../../errors.js';
+import { bundledPath } from '../../paths.js';
+import type { Parameter } from '../../scenario/plan/request.js';
+import { describeSeconds } from '../../text/durations.js';
+import { counted } from '../../text/words.js';
+import type { Job } from './engine.js';
+import { atStart, groovy, sampleTimeout } from './jmeter-elements.js';
+import { arrivalsIn } from './jmeter-schedule.js';
+import { asked, notTheLoad, otherUsers } from './sent-load.js';
+
+/** Functions in the result file's name are the only code that JMeter runs between loading a plan and starting it. */
+const ATTACHING_NAME = '${__P(loadlabResults)}${__groovy(evaluate(new File(props.loadlabAttach)))}';
+const TOP_OF_PLAN = /(<\/TestPlan>|<TestPlan\b[^>]*\/>)\s*<hashTree>/;
+/** A thread that wakes late on a busy machine can still send a request just after the end. */
+const LATE_SECONDS = 2;
+
+const timeOut = (seconds: number) => [
+  sampleTimeout('loadlabTimeoutMs'),
+  groovy(
+    'PreProcessor',
+    'Time out all but pauses',
+    `vars.put('loadlabTimeoutMs', sampler instanceof org.apache.jmeter.sampler.TestAction ? '0' : '${seconds * 1000}')`,
+  ),
+  groovy(
+    'PostProcessor',
+    'Name a time-out',
+    `if (!prev.responseCode?.isInteger() && prev.responseMessage =~ /(?i)socket (is )?closed|request aborted/) {
+      prev.responseCode = 'Non HTTP response code: java.net.SocketTimeoutException'
+      prev.responseMessage = 'Non HTTP response message: request timeout'
+    }`,
+  ),
+];
+
+interface Attached {
+  plan: string;
+  /** What JMeter is given as the result file. */
+  results: string | null;
+  /** Properties for this JMeter alone, and those that its servers need too. */
+  local?: Record<string, string>;
+  shared?: Record<string, string>;
+  /** Gets the load that the plan made. */
+  sentFile?: string;
+}
+
+/** JMeter's servers run what they are sent, so they are sent a copy that has the elements. */
+async function copyWith(elements: string[], { script, scratchFolder }: Job): Promise<string> {
+  const text = await readFile(script, 'latin1');
+  if (!TOP_OF_PLAN.test(text)) throw new RunError(`${basename(script)} is not a JMeter plan with anything to run.`);
+  const server = 'org.apache.jmeter.services.FileServer.fileServer';
+  const base = atStart('Keep relative paths', `props.loadlabPlan?.with { ${server}.setBaseForScript(new File(it)) }`);
+  const copy = join(scratchFolder, 'plan.jmx');
+  await writeFile(
+    copy,
+    text.replace(TOP_OF_PLAN, (top) => [top, base, ...elements].join('\n')),
+    'latin1',
+  );
+  return copy;
+}
+
+/** `given` are the plan's properties. */
+export async function attach(job: Job, given: Record<string, string>): Promise<Attached> {
+  const { script, settings, resultFile, scratchFolder } = job;
+  const isBundled = settings.flows !== undefined || dirname(script) === bundledPath('jmeter');
+  // The bundled plans time out by themselves, and call one server.
+  const checks = !given.insecure && !(isBundled && given.baseUrl?.startsWith('http:'));
+  if (isBundled && !checks) return { plan: script, results: resultFile };
+  const elements = [
+    ...(checks ? [atStart('Check certificates', 'evaluate(props.loadlabCertificates)')] : []),
+    ...(settings.timeout && !isBundled ? timeOut(settings.timeout) : []),
+  ];
+  const shared = { loadlabCertificates: await readFile(bundledPath('jmeter', 'certificates.groovy'), 'utf8') };
+  if (settings.jmeterServers)
+    return { plan: await copyWith(elements, job), results: resultFile, local: { loadlabPlan: script }, shared };
+
+  const [elementsFile, sentFile] = [join(scratchFolder, 'elements.jmx'), join(scratchFolder, 'sent.json')];
+  await writeFile(
+    elementsFile,
+    `<jmeterTestPlan version="1.2"><hashTree>${elements.join('\n')}</hashTree></jmeterTestPlan>`,
+  );
+  await writeFile(sentFile, '');
+  const local = {
+    loadlabAttach: bundledPath('jmeter', 'attach.groovy'),
+    loadlabResults: resultFile ?? '',
+    loadlabElements: elementsFile,
+    ...(!isBundled && { loadlabSent: sentFile }),
+  };
+  return { plan: script, results: ATTACHING_NAME, local, shared, sentFile };
+}
+
+const sentSchema = z.object({
+  groups: z.array(z.object({ users: z.number(), userMs: z.number(), loops: z.number() })),
+  labelCounts: z.array(z.number()),
+  lastStartMs: z.number(),
+});
+
+function differenceOf(parameters: Parameter[], sent: z.infer<typeof sentSchema>, threadsStopped: boolean) {
+  const total = (groups: typeof sent.groups, key: 'users' | 'userMs' | 'loops') =>
+    groups.reduce((sum, group) => sum + group[key], 0);
+  const schedule = parameters.find(({ name }) => name === 'schedule');
+  if (schedule) {
+    // Each arrival is a thread. The report itself tells of too few, which may be the machine's fault.
+    const [arrivals, planned] = [total(sent.groups, 'users'), arrivalsIn(schedule.value)];
+    const isMore = arrivals > 1.1 * planned + sent.groups.length;
+    return isMore ? `started ${counted(arrivals, 'arrival')}, not ${Math.floor(planned)}` : undefined;
+  }
+
+  const users = asked(parameters, 'users') || asked(parameters, 'burstSize');
+  // Beside the users, a group of one thread does a chore, such as renewing a token.
+  const [busiest, ...others] = sent.groups.toSorted(
+    (one, other) => other.users - one.users || other.userMs - one.userMs,
+  );
+  const withoutChores = busiest ? [busiest, ...others.filter((group) => group.users > 1)] : [];
+  const groups = total(withoutChores, 'users') === users ? withoutChores : sent.groups;
+  const other = otherUsers(parameters, { users: total(groups, 'users'), userSeconds: total(groups, 'userMs') / 1000 });
+  if (other) return other;
+
+  const seconds = asked(parameters, 'durationSeconds');
+  if (seconds && sent.lastStartMs / 1000 > 1.1 * seconds + LATE_SECONDS)
+    return `went on for ${describeSeconds(Math.round(sent.lastStartMs / 1000))}, not ${describeSeconds(seconds)}`;
+  const loops = asked(parameters, 'loops') || asked(parameters, 'bursts');
+  // The loop may be the thread group's or an inner one.
+  if (loops && !threadsStopped && ![total(groups, 'loops'), ...sent.labelCounts].includes(users * loops))
+    return `ran neither its thread groups nor any sampler ${counted(loops, 'time')} for each user`;
+  return undefined;
+}
+
+/** Why the load of a user's own plan was not the scenario's, if it was not. */
+export async function otherLoadIn(sentFile: string, parameters: Parameter[], threadsStopped: boolean) {
+  const text = await readFile(sentFile, 'utf8');
+  const difference = text && differenceOf(parameters, sentSchema.parse(JSON.parse(text)), threadsStopped);
+  return difference ? notTheLoad('The plan', difference) : null;
+}
