@@ -3,6 +3,7 @@
 import groovy.json.JsonOutput
 import groovy.transform.CompileStatic
 import java.util.concurrent.ConcurrentHashMap
+import java.util.concurrent.atomic.AtomicBoolean
 import java.util.concurrent.atomic.LongAccumulator
 import java.util.concurrent.atomic.LongAdder
 import org.apache.jmeter.engine.PreCompiler
@@ -39,18 +40,23 @@ class FirstReplies extends AbstractTestElement implements SampleListener, NoThre
     void sampleStopped(SampleEvent event) {}
 }
 
-/** Writes down the load that the plan really made, without its set-up and tear-down. */
+/** Writes down the load that the plan really made, without its set-up and tear-down. It stops one that clearly makes more. */
 @CompileStatic
 class SentLoad extends AbstractTestElement implements SampleListener, ThreadListener, NoThreadClone {
     static final int MOST_LABELS = 1000
-    final long askedMs = JMeterUtils.getPropDefault('durationSeconds', 0) * 1000L
+    final long askedMs = JMeterUtils.getPropDefault('loadlabDurationMs', 0L)
+    final long askedUsers = JMeterUtils.getPropDefault('loadlabUsers', 0)
+    final long latestStartMs = JMeterUtils.getPropDefault('loadlabLatestStartMs', 0L)
+    final AtomicBoolean hasStopped = new AtomicBoolean()
     final Map<Object, Map<String, Long>> groups = new IdentityHashMap<>()
     final Map<String, LongAdder> labels = new ConcurrentHashMap<>()
     final LongAccumulator lastStartMs = new LongAccumulator(Math::max, 0L)
     /** JMeter clears a thread's context before it tells of the thread's end. */
     final ThreadLocal<Map<String, Long>> ownGroup = new ThreadLocal<>()
     final ThreadLocal<JMeterVariables> ownVariables = new ThreadLocal<>()
-    Long beganMs
+    volatile Long beganMs
+
+    void stopTest() { if (!hasStopped.getAndSet(true)) StandardJMeterEngine.stopEngine() }
 
     /** Within the asked duration, since a thread outlasts that by its last request. */
     long elapsedMs() {
@@ -66,6 +72,7 @@ class SentLoad extends AbstractTestElement implements SampleListener, ThreadList
         ownVariables.set(context.variables)
         group.users += 1
         group.userMs -= elapsedMs()
+        if (askedUsers && group.users > askedUsers) stopTest()
     }
 
     synchronized void threadFinished() {
@@ -78,6 +85,7 @@ class SentLoad extends AbstractTestElement implements SampleListener, ThreadList
     void sampleOccurred(SampleEvent event) {
         if (ownGroup.get() == null) return
         lastStartMs.accumulate(event.result.startTime)
+        if (latestStartMs && event.result.startTime - beganMs > latestStartMs) stopTest()
         if (labels.size() < MOST_LABELS) labels.putIfAbsent(event.result.sampleLabel, new LongAdder())
         labels.get(event.result.sampleLabel)?.increment()
     }

@@ -118,7 +118,7 @@ test('JMeter: a plan that only mentions a setting gives no result; set-up and a 
   const others = [group({ ...once, users: 3 }, sampler('/'), 'SetupThreadGroup'), group(once, sampler('/'))];
   for (const [groups, load, message] of [
     [[group({ ...timed, users: 2 }, sampler('/'))], TEN, /ran 2 users, not 10/],
-    [[group({ ...timed, seconds: 6 }, sampler('/'))], TEN, /went on for [56] s, not 2 s/],
+    [[group({ ...timed, seconds: 600 }, sampler('/'))], TEN, /went on for \d s, not 2 s/],
     [[group({ loops: 1 }, sampler('/').repeat(3))], { users: 2, loops: 2 }, /2 times for each user/],
     [[group(timed, sampler('/')), ...others], TEN, /^$/],
   ]) {

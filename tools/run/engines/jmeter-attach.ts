@@ -10,13 +10,14 @@ import { counted } from '../../text/words.js';
 import type { Job } from './engine.js';
 import { atStart, groovy, sampleTimeout } from './jmeter-elements.js';
 import { arrivalsIn } from './jmeter-schedule.js';
-import { asked, notTheLoad, otherUsers } from './sent-load.js';
+import { asked, askedUsers, notTheLoad, otherUsers } from './sent-load.js';
 
 /** Functions in the result file's name are the only code that JMeter runs between loading a plan and starting it. */
 const ATTACHING_NAME = '${__P(loadlabResults)}${__groovy(evaluate(new File(props.loadlabAttach)))}';
 const TOP_OF_PLAN = /(<\/TestPlan>|<TestPlan\b[^>]*\/>)\s*<hashTree>/;
 /** A thread that wakes late on a busy machine can still send a request just after the end. */
-const LATE_SECONDS = 2;
+const latestStartMsOf = (parameters: Parameter[]): number =>
+  asked(parameters, 'durationSeconds') && 1100 * asked(parameters, 'durationSeconds') + 2000;
 
 const timeOut = (seconds: number) => [
   sampleTimeout('loadlabTimeoutMs'),
@@ -63,7 +64,7 @@ async function copyWith(elements: string[], { script, scratchFolder }: Job): Pro
 
 /** `given` are the plan's properties. */
 export async function attach(job: Job, given: Record<string, string>): Promise<Attached> {
-  const { script, settings, resultFile, scratchFolder } = job;
+  const { script, parameters, settings, resultFile, scratchFolder } = job;
   const isBundled = settings.flows !== undefined || dirname(script) === bundledPath('jmeter');
   // The bundled plans time out by themselves, and call one server.
   const checks = !given.insecure && !(isBundled && given.baseUrl?.startsWith('http:'));
@@ -86,7 +87,12 @@ export async function attach(job: Job, given: Record<string, string>): Promise<A
     loadlabAttach: bundledPath('jmeter', 'attach.groovy'),
     loadlabResults: resultFile ?? '',
     loadlabElements: elementsFile,
-    ...(!isBundled && { loadlabSent: sentFile }),
+    ...(!isBundled && {
+      loadlabSent: sentFile,
+      loadlabUsers: String(askedUsers(parameters)),
+      loadlabDurationMs: String(1000 * asked(parameters, 'durationSeconds')),
+      loadlabLatestStartMs: String(latestStartMsOf(parameters)),
+    }),
   };
   return { plan: script, results: ATTACHING_NAME, local, shared, sentFile };
 }
@@ -108,7 +114,7 @@ function differenceOf(parameters: Parameter[], sent: z.infer<typeof sentSchema>,
     return isMore ? `started ${counted(arrivals, 'arrival')}, not ${Math.floor(planned)}` : undefined;
   }
 
-  const users = asked(parameters, 'users') || asked(parameters, 'burstSize');
+  const users = askedUsers(parameters);
   // Beside the users, a group of one thread does a chore, such as renewing a token.
   const [busiest, ...others] = sent.groups.toSorted(
     (one, other) => other.users - one.users || other.userMs - one.userMs,
@@ -119,7 +125,7 @@ function differenceOf(parameters: Parameter[], sent: z.infer<typeof sentSchema>,
   if (other) return other;
 
   const seconds = asked(parameters, 'durationSeconds');
-  if (seconds && sent.lastStartMs / 1000 > 1.1 * seconds + LATE_SECONDS)
+  if (seconds && sent.lastStartMs > latestStartMsOf(parameters))
     return `went on for ${describeSeconds(Math.round(sent.lastStartMs / 1000))}, not ${describeSeconds(seconds)}`;
   const loops = asked(parameters, 'loops') || asked(parameters, 'bursts');
   // The loop may be the thread group's or an inner one.

@@ -17,9 +17,12 @@ const SLACK = { share: 0.1, secondsPerUser: 1 };
 export const asked = (parameters: Parameter[], wanted: string): number =>
   Number(parameters.find(({ name }) => name === wanted)?.value ?? 0);
 
+export const askedUsers = (parameters: Parameter[]): number =>
+  asked(parameters, 'users') || asked(parameters, 'burstSize');
+
 /** How the users differed from those that were asked for, to follow "it". */
 export function otherUsers(parameters: Parameter[], sent: SentUsers): string | undefined {
-  const users = asked(parameters, 'users') || asked(parameters, 'burstSize');
+  const users = askedUsers(parameters);
   const [seconds, rampUpSeconds] = [asked(parameters, 'durationSeconds'), asked(parameters, 'rampUpSeconds')];
   if (!users) return undefined;
   if (sent.users !== users) return `ran ${counted(sent.users, 'user')}, not ${users}`;
