@@ -45,7 +45,7 @@ test('the scenario of format 1 still plans the runs that were recorded', async (
   );
 });
 
-test('the throughput of a stored overview or capacity step opens under both its names', () => {
+test('the throughput of a stored overview or capacity step opens under its present name', () => {
   const stored = readJson(join(fixtures, 'k6', 'report.json'));
   const { successPerSecond } = stored.variants[0].overview;
   const step = { repeat: 1, ratePerSecond: 9, outcome: 'met', successPerSecond: 8, p50Ms: 1, p95Ms: 1, p99Ms: 1 };
@@ -54,7 +54,7 @@ test('the throughput of a stored overview or capacity step opens under both its 
   stored.variants[0].capacity = { ...bracket, cpuMsPerRequest: null, steps };
   const [{ overview, capacity }] = checkReport(stored).variants;
   assert.deepEqual(
-    [overview, ...capacity.steps].flatMap((figures) => [figures.successPerSecond, figures.activeSuccessPerSecond]),
-    [successPerSecond, successPerSecond, 8, 8],
+    [overview, ...capacity.steps].map((figures) => figures.activeSuccessPerSecond),
+    [successPerSecond, 8],
   );
 });

@@ -7,11 +7,7 @@ import { sourceKeys } from './source.js';
 const known = z.number().nullable();
 const setting = z.union([z.string(), z.number(), z.boolean()]);
 
-const throughput = {
-  activeSuccessPerSecond: known.describe('Leaving out idle gaps.'),
-  /** @deprecated Only written, for those who read report.json. Elsewhere the name means the whole duration. */
-  successPerSecond: known.describe('Here, the older name of activeSuccessPerSecond.'),
-};
+const activeSuccessPerSecond = known.describe('Leaving out idle gaps.');
 
 const budgetSchema = z.object({
   text: z.string().describe('As written, such as "p95<500ms".'),
@@ -37,7 +33,7 @@ const overviewSchema = z.object({
   failed: z.number(),
   dropped: known,
   successRate: known,
-  ...throughput,
+  activeSuccessPerSecond,
   meanMs: known,
   p50Ms: known,
   p95Ms: known,
@@ -62,7 +58,7 @@ const capacityStepSchema = z.object({
   repeat: z.number(),
   ratePerSecond: z.number(),
   outcome: z.enum(['met', 'missed', 'generator-limited', 'failed']),
-  ...throughput,
+  activeSuccessPerSecond,
   p50Ms: known,
   p95Ms: known,
   p99Ms: known,

@@ -56,7 +56,8 @@ function seriesRows({ timeline }: Run, named: { values: (number | null)[] }[] = 
 
 const sheets: Record<string, Sheet> = {
   'variants.csv': {
-    columns: words(`variant skipped budget runs requests failed dropped successRate successPerSecond meanMs p50Ms p95Ms
+    columns:
+      words(`variant skipped budget runs requests failed dropped successRate activeSuccessPerSecond meanMs p50Ms p95Ms
       p99Ms peakThreads peakQueue cpuMsPerRequest lowPerSecond highPerSecond atLeast`),
     rows: ({ variants }) =>
       variants.map((each) => ({ ...each, runs: null, ...each.overview, ...each.capacity, variant: each.name })),
@@ -81,7 +82,7 @@ const sheets: Record<string, Sheet> = {
       variants.flatMap(({ name, labels }) => labels.map((row) => ({ ...row, variant: name, label: row.name }))),
   },
   'capacity.csv': {
-    columns: words(`variant repeat ratePerSecond outcome successPerSecond p50Ms p95Ms p99Ms errorRate dropped
+    columns: words(`variant repeat ratePerSecond outcome activeSuccessPerSecond p50Ms p95Ms p99Ms errorRate dropped
       cpuMsPerRequest`),
     rows: ({ variants }) =>
       variants.flatMap(({ name, capacity }) => capacity?.steps.map((step) => ({ ...step, variant: name })) ?? []),

@@ -50,7 +50,6 @@ export function judgeStep(run: Run, budgets: Budget[]): CapacityStep {
     ratePerSecond: run.load?.ratePoints[0]?.perSecond ?? 0,
     outcome: outcomeOf(run, budgets),
     activeSuccessPerSecond,
-    successPerSecond: activeSuccessPerSecond,
     p50Ms: latencyMs.succeeded?.p50 ?? null,
     p95Ms: latencyMs.succeeded?.p95 ?? null,
     p99Ms: latencyMs.succeeded?.p99 ?? null,

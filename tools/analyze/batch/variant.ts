@@ -31,7 +31,6 @@ function overviewOf(allRuns: readonly Run[], primaryByRun: Series): Overview | n
     dropped: dropped.length === 0 ? null : sum(dropped),
     successRate: runs.every(recordsFailures) ? (requests - failed) / requests : null,
     activeSuccessPerSecond,
-    successPerSecond: activeSuccessPerSecond,
     meanMs: median(latencies.map((figures) => figures?.mean)),
     p50Ms: median(latencies.map((figures) => figures?.p50)),
     p95Ms: median(latencies.map((figures) => figures?.p95)),

@@ -1,6 +1,6 @@
 import { engineNames } from '../../model/engines.js';
 import { isSecretName } from '../../text/secret-names.js';
-import { SettingError } from '../plan/load.js';
+import { SettingError, type LoadShape } from '../plan/load.js';
 import type { Lookup } from '../plan/placeholders.js';
 import type { Parameter } from '../plan/request.js';
 import type { Settings } from '../schema.js';
@@ -111,7 +111,11 @@ export function planFlows(
   };
 }
 
-export function flowParameters({ journeys, data }: PlannedFlows): Parameter[] {
+/** An engine takes seconds to load a million rows, so it gets only those that the load has users for. */
+export function flowParameters({ journeys, data: all }: PlannedFlows, shape: LoadShape | null): Parameter[] {
+  const users =
+    !shape || shape.kind === 'open' ? journeys.arrivingUsers : shape.kind === 'burst' ? shape.size : shape.users;
+  const data = { ...all, rows: all.rows.slice(0, users) };
   // JMeter's open plan waits for stragglers by this.
   const timeoutSeconds = String(journeys.longestSeconds.journey);
   const values = { journeys: JSON.stringify(journeys), journeyData: JSON.stringify(data), timeoutSeconds };

@@ -46,11 +46,11 @@ export async function planVariant(variant: VariantSettings, context: Context): P
   const { settings } = variant;
   const { folder, lookup } = context;
   const flows = planFlows(settings, folder, lookup);
-  const request = flows ? flowParameters(flows) : requestParameters(settings, lookup);
+  const shape = loadShapeOf(settings);
+  const request = flows ? flowParameters(flows, shape) : requestParameters(settings, lookup);
   if (settings.insecure) request.push(INSECURE);
   fillAll(settings.parameters, 'parameters', lookup);
   const engine = engineOf(settings, context);
-  const shape = loadShapeOf(settings);
   const script = await engine.readScript(await scriptOf(engine, settings, shape, context), settings);
 
   const isOwn =
