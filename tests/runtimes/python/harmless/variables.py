@@ -1,6 +1,5 @@
 """A variable that is deleted or replaced is freed at once, and the dictionary of locals() is the function's own."""
 
-import gc
 import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -37,14 +36,21 @@ def renders(scope):
     return context["scope"]
 
 
+def evaluates():
+    context = {"connection": Connection(), "time": time}
+    reference = weakref.ref(context["connection"])
+    exec("time.sleep(0.3)", context)
+    del context
+    return reference()
+
+
 def keeps(environ):
     time.sleep(0.3)
     return Connection()
 
 
-print(deletes(None), replaces(ENVIRON, None), renders({}))
+print(deletes(None), replaces(ENVIRON, None), renders({}), evaluates())
 with ThreadPoolExecutor(1) as pool:
     result = weakref.ref(pool.submit(keeps, ENVIRON).result())
     time.sleep(0.2)
-    gc.collect()
     print(result())
