@@ -1,7 +1,7 @@
 // Builds recordings, runs and reports from a few words, for the tests in this folder.
 import { parseBudget } from '../../dist/model/budget.js';
 import { analyzeBatch } from '../../dist/analyze/batch/report.js';
-import { analyzeRun } from '../../dist/analyze/measure/run.js';
+import { analyzeRun } from '../../dist/analyze/run.js';
 import { failureKindOf } from '../../dist/read/collect/failure-kind.js';
 import { seriesOf } from '../../dist/read/server/format.js';
 import { figuresOf } from '../../dist/read/server/probe.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { analyzeRun } from '../../dist/analyze/measure/run.js';
+import { analyzeRun } from '../../dist/analyze/run.js';
 import { blameInWords } from '../../dist/model/culprit-words.js';
 import { figuresOf } from '../../dist/read/server/probe.js';
 import { epochMs, everySecond, factsOf, recordingOf, reportOf, steady } from './builders.js';

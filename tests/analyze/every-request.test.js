@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { judgeStep } from '../../dist/analyze/judge/capacity.js';
 import { StopLimit } from '../../dist/analyze/live/stop.js';
-import { runUnder } from '../../dist/analyze/measure/stored.js';
+import { runUnder } from '../../dist/analyze/judge/recovery.js';
 import { judgeGate } from '../../dist/analyze/judge/gate.js';
 import { parseBudget } from '../../dist/model/budget.js';
 import { checkReport } from '../../dist/store/report.js';

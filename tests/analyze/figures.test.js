@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { analyzeRun } from '../../dist/analyze/measure/run.js';
+import { analyzeRun } from '../../dist/analyze/run.js';
 import { runSchema } from '../../dist/model/run.js';
 import { factsOf, recordingOf, runOf, seeded, steady } from './builders.js';
 

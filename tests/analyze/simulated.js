@@ -1,5 +1,5 @@
 // Seeded runs of a service with many labels, whose latencies are skewed and wander, and differ from run to run.
-import { analyzeRun } from '../../dist/analyze/measure/run.js';
+import { analyzeRun } from '../../dist/analyze/run.js';
 import { epochMs, normal, recordingOf, reportOf, seeded } from './builders.js';
 
 const seconds = 60;

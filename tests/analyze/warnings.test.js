@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { analyzeRun } from '../../dist/analyze/measure/run.js';
+import { analyzeRun } from '../../dist/analyze/run.js';
 import { reportSchema } from '../../dist/model/report.js';
 import { BadRecords } from '../../dist/read/collect/bad-records.js';
 import { bySecond, codesOf, flatRun, recordingOf, reportOf, runOf, steady } from './builders.js';

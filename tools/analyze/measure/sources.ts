@@ -3,7 +3,7 @@ import type { ServerRecording } from '../../model/server.js';
 import type { RunFacts } from '../../model/run-facts.js';
 import type { Run } from '../../model/run.js';
 import { countIn } from '../../model/warnings.js';
-import type { Chosen } from './choice/narrow.js';
+import type { Chosen } from './filter/filter.js';
 import type { Abandoned } from './samples/unanswered.js';
 import { compareText, groupBy, sum } from '../numbers.js';
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { analyzeBatch } from '../../analyze/batch/report.js';
-import { runUnder } from '../../analyze/measure/stored.js';
+import { runUnder } from '../../analyze/judge/recovery.js';
 import { InputError } from '../../errors.js';
 import type { Choice } from '../../model/choice.js';
 import type { Budget, Report } from '../../model/report.js';

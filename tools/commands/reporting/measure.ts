@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
-import { analyzeRun } from '../../analyze/measure/run.js';
+import { analyzeRun } from '../../analyze/run.js';
 import { clearProgress, showProgress } from '../../caller.js';
-import { narrow, type Chosen } from '../../analyze/measure/choice/narrow.js';
+import { narrow, type Chosen } from '../../analyze/measure/filter/filter.js';
 import type { Choice, RunChoice } from '../../model/choice.js';
 import type { PrometheusRecord } from '../../model/prometheus.js';
 import type { Recording } from '../../model/recording.js';

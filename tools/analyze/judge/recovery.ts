@@ -2,7 +2,7 @@ import type { Budget } from '../../model/report.js';
 import type { Label, Run, Summary, Timeline } from '../../model/run.js';
 import { redactBudget, satisfies, toleratedFailures } from '../../model/budget.js';
 import { isLatencyMetric } from '../../model/metrics.js';
-import { breakOf, type Cohort, momentaryBudgets, recoveryOf } from './spike.js';
+import { breakOf, type Cohort, momentaryBudgets, recoveryOf } from '../measure/spike.js';
 
 type Course = Pick<Timeline, 'bucketSeconds' | 'sentPerSecond'> & Partial<Timeline>;
 
