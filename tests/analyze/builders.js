@@ -1,6 +1,7 @@
 // Builds recordings, runs and reports from a few words, for the tests in this folder.
 import { parseBudget } from '../../dist/model/budget.js';
 import { analyzeBatch } from '../../dist/analyze/batch/report.js';
+import { withRecovery } from '../../dist/analyze/judge/recovery.js';
 import { analyzeRun } from '../../dist/analyze/run.js';
 import { failureKindOf } from '../../dist/read/collect/failure-kind.js';
 import { seriesOf } from '../../dist/read/server/format.js';
@@ -113,13 +114,14 @@ export function runOf(
   samples,
   { budgets = [], facts, readings, server = readings && serverOf(readings), repeat = 1, ...recording } = {},
 ) {
-  return analyzeRun({
+  const run = analyzeRun({
     recording: recordingOf(samples, recording),
     server: server ?? null,
     facts: facts ? factsOf(facts) : null,
     repeat,
-    budgets: budgets.map(parseBudget),
+    isFollowed: (label) => budgets.some((budget) => budget.startsWith(`${label}:recovery`)),
   });
+  return budgets.length > 0 ? withRecovery(run, budgets.map(parseBudget)) : run;
 }
 
 /** 100 requests in 2 s that each take `ms`, of which the first `failing` fail at once. */

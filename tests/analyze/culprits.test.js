@@ -32,7 +32,6 @@ function runWith(samples, threadsAt, { reading = () => ({}), revealed, cpu = [] 
     stacks: threadsAt && { windows: windowsOf(threadsAt), revealed },
     facts: factsOf({ load: { model: 'closed' }, cpu }),
     repeat: 1,
-    budgets: [],
   });
 }
 

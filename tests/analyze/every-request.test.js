@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { judgeStep } from '../../dist/analyze/judge/capacity.js';
 import { StopLimit } from '../../dist/analyze/live/stop.js';
-import { runUnder } from '../../dist/analyze/judge/recovery.js';
+import { withoutStaleRecovery, withRecovery } from '../../dist/analyze/judge/recovery.js';
 import { judgeGate } from '../../dist/analyze/judge/gate.js';
 import { parseBudget } from '../../dist/model/budget.js';
 import { checkReport } from '../../dist/store/report.js';
@@ -88,6 +88,7 @@ test("a baseline's failures excuse no slower successes, and mending them passes"
 
 const spell = (bad) =>
   steady(50, 20, (second, index) => (second >= 5 && second < 9 && index % 25 === 0 ? bad : { ms: 9 }));
+const runUnder = (run, stored, budgets) => withRecovery(withoutStaleRecovery(run, stored, budgets), budgets);
 const recoveryBudgets = ['recovery<2s', 'p99<1s'];
 
 test('failures break the budget and delay the recovery, also in a stored report', () => {

@@ -128,7 +128,7 @@ test("the Summary Report follows JMeter's formulas", () => {
     { engine: 'jmeter' },
   );
   Object.assign(recording.labels[0], { receivedBytes: 4096, sentBytes: 1024 });
-  const run = analyzeRun({ recording, server: null, facts: null, repeat: 1, budgets: [] });
+  const run = analyzeRun({ recording, server: null, facts: null, repeat: 1 });
   const [row, , total] = run.jmeterSummary;
   assert.deepEqual(row, {
     label: 'a',
@@ -169,7 +169,7 @@ test('each of many labels is listed, many causes are folded, and every request s
 
 test('a run without a request is failed, whatever the engine said', () => {
   for (const recording of [null, recordingOf([]), recordingOf([{ at: 0, ms: 5, kind: 'setup' }])]) {
-    const run = runSchema.parse(analyzeRun({ recording, server: null, facts: factsOf(), repeat: 1, budgets: [] }));
+    const run = runSchema.parse(analyzeRun({ recording, server: null, facts: factsOf(), repeat: 1 }));
     assert.deepEqual([run.status, run.summary.requests, run.summary.successRate], ['failed', 0, null]);
   }
 });

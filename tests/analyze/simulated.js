@@ -59,7 +59,7 @@ export function simulatedRun(random, service, factor = 1) {
     causes: ['', 'HTTP 503'],
     hasConnectTimes: false,
   });
-  return analyzeRun({ recording, server: null, facts: null, repeat: 1, budgets: [] });
+  return analyzeRun({ recording, server: null, facts: null, repeat: 1 });
 }
 
 /** The shares of `batches` with each result, for equal variants and for two of which one doubled its first label. */

@@ -13,7 +13,6 @@ function runWith(figures, { warnings = [], windows = [] } = {}) {
     stacks: { windows },
     facts: factsOf({ load: { model: 'closed' } }),
     repeat: 1,
-    budgets: [],
   });
 }
 

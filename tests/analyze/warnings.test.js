@@ -41,7 +41,7 @@ test("one bad record in a large file, or damage to the server's file, is only a 
     ['met', 'unknown', 'unknown'],
   );
   const server = { series: [], processors: null, ...warned('server-cut-off') };
-  const run = analyzeRun({ recording: recordingOf(quick(50, 2)), server, facts: null, repeat: 1, budgets: [] });
+  const run = analyzeRun({ recording: recordingOf(quick(50, 2)), server, facts: null, repeat: 1 });
   assert.deepEqual([outcomeOf(run), codesOf(run)], ['met', ['server-cut-off']]);
 });
 

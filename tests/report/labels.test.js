@@ -15,12 +15,12 @@ const gateOf = async (input, options) => (await report(input, { gate: true, ...o
 async function stored(t, input, { released, ...options } = {}) {
   const json = join(workFolder(t), 'report.json');
   await report(input, { json, ...options });
-  const without = (key, value) => (['noise', 'findings'].includes(key) ? undefined : value);
+  const without = (key, value) => (['noise', 'findings', 'fullTimeline'].includes(key) ? undefined : value);
   const model = JSON.parse(readFileSync(json, 'utf8'), released ? without : undefined);
   for (const variant of released ? model.variants : []) {
     delete variant.labels;
     for (const { timeline, labels } of variant.runs) {
-      for (const key of ['errorRate', 'meanMs']) delete timeline[key];
+      for (const key of ['errorRate', 'meanMs', 'p90Ms']) delete timeline[key];
       for (const label of labels) delete label.timeline;
     }
   }
@@ -100,9 +100,10 @@ test('a stored report under new budgets gives the break and recovery of its file
     assert.equal(whole.outcome, 'missed');
     assert.ok(released ? ofLabel.outcome === 'unknown' : ofLabel.outcome !== 'met');
 
-    // No timeline has p90.
-    const unjudged = await report(json, { budget: ['p90<500ms', 'recovery<10s'] });
-    assert.deepEqual([spikeOf(unjudged).unjudged, unjudged.variants[0].budgetResults[1].outcome], [true, 'unknown']);
+    // A released timeline has no p90.
+    const byP90 = await report(json, { budget: ['p90<500ms', 'recovery<10s'] });
+    const outcomes = [spikeOf(byP90).unjudged, byP90.variants[0].budgetResults[1].outcome];
+    assert.deepEqual(outcomes, released ? [true, 'unknown'] : [undefined, 'missed']);
   }
   const relaxed = await report(await stored(t, file, { budget }), { budget: ['p95<2s'] });
   assert.equal(spikeOf(relaxed).budgetBroke, null);

@@ -1,5 +1,4 @@
 import { namedIn } from '../model/labels.js';
-import type { Budget } from '../model/report.js';
 import type { Run } from '../model/run.js';
 import type { StackRecording } from '../model/stacks.js';
 import { recordsFailures } from '../model/warnings.js';
@@ -13,9 +12,8 @@ import { measureSamples } from './measure/samples/measure.js';
 import { withUntimed } from './measure/samples/untimed.js';
 import { serverFiguresOf } from './measure/server.js';
 import { abandonedIn, givenBy, type RunSources } from './measure/sources.js';
-import { labelsWithRecovery, spikeOf } from './measure/spike.js';
-import { summaryOf } from './measure/summary.js';
-import { emptyTimeline, timelineOf } from './measure/timeline.js';
+import { spikeOf, summaryOf } from './measure/summary.js';
+import { emptyTimeline, timelineOf, withFullTimelines } from './measure/timeline.js';
 
 function runWithoutRequests(sources: RunSources): Run {
   const given = givenBy(sources);
@@ -37,9 +35,8 @@ function runWithoutRequests(sources: RunSources): Run {
 }
 
 /** Everything the report says of one run. The order of the samples makes no difference. */
-export function analyzeRun(sources: RunSources & { budgets: Budget[]; stacks?: StackRecording | null }): Run {
+export function analyzeRun(sources: RunSources & { stacks?: StackRecording | null }): Run {
   const { recording, facts } = sources;
-  const { budgets } = sources;
   const load = facts?.load ?? null;
   const measured = recording && measureSamples(recording, load, abandonedIn(sources));
   if (!measured) return runWithoutRequests(sources);
@@ -54,6 +51,7 @@ export function analyzeRun(sources: RunSources & { budgets: Budget[]; stacks?: S
     : burstsOf(measured.arrivals, clock, load, (summary.journeys ?? summary.requests) + (summary.dropped ?? 0));
   const model = load?.model ?? recording.loadModel;
   const { episodes, isLatencySteady } = episodesOf(measured, timeline, model);
+  const client = { summary, timeline, bursts, errors, episodes, isLatencySteady, buckets, model, unloadedMs };
 
   // What the server and the load generator's machine did meanwhile, and what follows from all three.
   const figures = serverFiguresOf(sources, buckets, clock);
@@ -63,7 +61,7 @@ export function analyzeRun(sources: RunSources & { budgets: Budget[]; stacks?: S
     ...givenBy(sources),
     startedAt: new Date(clock.originMs).toISOString(),
     summary,
-    ...labelsWithRecovery(measured, budgets),
+    ...withFullTimelines(measured, sources.isFollowed),
     errors: withReplies(errors, facts?.replies ?? []),
     timeline,
     distribution: measured.distribution,
@@ -71,25 +69,8 @@ export function analyzeRun(sources: RunSources & { budgets: Budget[]; stacks?: S
     ...(machine && { generator: generatorOf(machine, figures.serverCores, clock) }),
     jmeterSummary: measured.jmeterSummary,
     bursts,
-    spike: spikeOf(measured, timeline, budgets),
-    ...explainRun(
-      {
-        summary,
-        timeline,
-        bursts,
-        errors,
-        episodes,
-        isLatencySteady,
-        buckets,
-        model,
-        unloadedMs,
-        machine,
-        hasProbeProblem,
-        ...figures,
-      },
-      measured,
-      sources.stacks,
-    ),
+    spike: spikeOf(measured, timeline),
+    ...explainRun({ ...client, machine, hasProbeProblem, ...figures }, measured, sources.stacks),
     episodes,
   };
   const run = withUntimed(timed, measured.untimedRows);

@@ -87,6 +87,33 @@ const errorSchema = z.object({
   lastAtSeconds: z.number(),
 });
 
+const timelineSchema = z.object({
+  bucketSeconds: z.number().describe('Bucket i starts i times this many seconds into the run.'),
+  plannedPerSecond: series.nullable(),
+  sentPerSecond: series.describe('By start.'),
+  succeededPerSecond: series.describe('By end.'),
+  failedPerSecond: series.describe('By end.'),
+  droppedPerSecond: series.nullable(),
+  inFlight: series.describe('The peak in the bucket.'),
+  errorRate: series.optional().describe('Of the requests sent in the bucket, from 0 to 1.'),
+  isErrorRateEstimated: z.literal(true).optional().describe('It is then good for a chart, and for no budget.'),
+  meanMs: series.optional(),
+  p50Ms: series.describe('Of the successful requests that started in the bucket, as are the other latencies.'),
+  p90Ms: series.optional(),
+  p95Ms: series,
+  p99Ms: series,
+  maxMs: series,
+  withFailuresMs: z
+    .object({ mean: series, p50: series, p90: series.optional(), p95: series, p99: series, max: series })
+    .optional()
+    .describe(
+      'If any failed: of all requests that started in the bucket. Null also where it falls on an unanswered one.',
+    ),
+  connectMs: series.nullable().describe('Mean wait for a connection.'),
+  users: series.nullable(),
+  custom: z.array(z.object({ name: z.string(), meaning: z.string(), values: series })),
+});
+
 const labelTimelineSchema = z.object({
   bucketSeconds: z.number().describe("A whole multiple of the run's, from the same second 0."),
   sentPerSecond: series,
@@ -102,33 +129,10 @@ export const labelSchema = z.object({
   ...counts,
   recovery: recoverySchema.optional().describe('Only for a label with a recovery budget.'),
   timeline: labelTimelineSchema.optional().describe('The more labels a run has, the wider their buckets.'),
-  errors: z.array(errorSchema).optional().describe('The commonest first; absent when none failed.'),
-});
-
-const timelineSchema = z.object({
-  bucketSeconds: z.number().describe('Bucket i starts i times this many seconds into the run.'),
-  plannedPerSecond: series.nullable(),
-  sentPerSecond: series.describe('By start.'),
-  succeededPerSecond: series.describe('By end.'),
-  failedPerSecond: series.describe('By end.'),
-  droppedPerSecond: series.nullable(),
-  inFlight: series.describe('The peak in the bucket.'),
-  errorRate: series.optional().describe('Of the requests sent in the bucket, from 0 to 1.'),
-  isErrorRateEstimated: z.literal(true).optional().describe('It is then good for a chart, and for no budget.'),
-  meanMs: series.optional(),
-  p50Ms: series.describe('Of the successful requests that started in the bucket, as are the other latencies.'),
-  p95Ms: series,
-  p99Ms: series,
-  maxMs: series,
-  withFailuresMs: z
-    .object({ mean: series, p50: series, p95: series, p99: series, max: series })
+  fullTimeline: timelineSchema
     .optional()
-    .describe(
-      'If any failed: of all requests that started in the bucket. Null also where it falls on an unanswered one.',
-    ),
-  connectMs: series.nullable().describe('Mean wait for a connection.'),
-  users: series.nullable(),
-  custom: z.array(z.object({ name: z.string(), meaning: z.string(), values: series })),
+    .describe("Only for a label with a recovery budget. Its second 0 is earlier than the run's if it began earlier."),
+  errors: z.array(errorSchema).optional().describe('The commonest first; absent when none failed.'),
 });
 
 const serverSchema = z.object({

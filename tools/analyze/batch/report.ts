@@ -6,6 +6,7 @@ import { judgeBatch } from '../judge/judge.js';
 import { metricNamed, primaryMetrics } from '../../model/metrics.js';
 import { masked } from './mask.js';
 import { groupBy } from '../numbers.js';
+import { withRecovery } from '../judge/recovery.js';
 import { validityOf } from '../judge/validity.js';
 import { variantOf, type VariantRuns } from './variant.js';
 import { verdictOf } from '../judge/verdict/verdict.js';
@@ -47,7 +48,9 @@ export function analyzeBatch(input: Batch): Report {
   const { baseline, budgets, sweptSetting, against, rounds } = batch;
   const isSearch = batch.variants.some((variant) => variant.capacitySearch);
   const metric = primaryMetricOf(batch.metric, isSearch);
-  const variants = batch.variants.map((variant) => variantOf(variant, metric, budgets));
+  const variants = batch.variants.map(({ runs, ...variant }) =>
+    variantOf({ ...variant, runs: runs.map((run) => withRecovery(run, budgets)) }, metric, budgets),
+  );
   const fields = fieldsOf(variants, sweptSetting);
   const { contests, comparisons, baselineComparisons, findings } = judgeBatch({
     metric: metric.name,

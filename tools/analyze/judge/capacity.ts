@@ -7,6 +7,7 @@ import { limits } from '../../model/limits.js';
 import { isClean } from '../../model/metrics.js';
 import { rate } from '../../text/words.js';
 import { groupBy, highest, lowest, median } from '../numbers.js';
+import { withRecovery } from './recovery.js';
 
 function whoFilledMachine({ generator, warnings }: Run) {
   if (warnings.some(({ code }) => code === 'generator-core-full')) return 'generator';
@@ -48,7 +49,7 @@ export function judgeStep(run: Run, budgets: Budget[]): CapacityStep {
   return {
     repeat: run.repeat,
     ratePerSecond: run.load?.ratePoints[0]?.perSecond ?? 0,
-    outcome: outcomeOf(run, budgets),
+    outcome: outcomeOf(withRecovery(run, budgets), budgets),
     activeSuccessPerSecond,
     p50Ms: latencyMs.succeeded?.p50 ?? null,
     p95Ms: latencyMs.succeeded?.p95 ?? null,

@@ -1,18 +1,35 @@
+// When a budget broke, and how long it took to hold again. Each bucket of a timeline is judged by the requests sent in it.
+import { covers, redactBudget, satisfies, toleratedFailures } from '../../model/budget.js';
+import { isLatencyMetric, type LatencyMetric } from '../../model/metrics.js';
 import type { Budget } from '../../model/report.js';
 import type { Label, Run, Summary, Timeline } from '../../model/run.js';
-import { redactBudget, satisfies, toleratedFailures } from '../../model/budget.js';
-import { isLatencyMetric } from '../../model/metrics.js';
-import { breakOf, type Cohort, momentaryBudgets, recoveryOf } from '../measure/spike.js';
+import { offeredRates } from '../measure/timeline.js';
+import { rounded, sum } from '../numbers.js';
+import { type Stretch, stretchesOf } from '../stretches.js';
 
 type Course = Pick<Timeline, 'bucketSeconds' | 'sentPerSecond'> & Partial<Timeline>;
 
-/** All of the budgets that shapes a break and a recovery. */
-function ruleOf(budgets: readonly Budget[], label: string | null): string {
-  const own = momentaryBudgets(budgets, label);
-  return own
-    .map((one) => `${one.metric}${one.operator}${one.limit} ${toleratedFailures(own, one.label)}`)
-    .sort()
-    .join();
+/** The budgets that one bucket can be held to. A label without any of its own is held to the overall ones. */
+export function momentaryBudgets(budgets: readonly Budget[], label: string | null): Budget[] {
+  const usable = budgets.filter(
+    ({ metric, relativeToBaseline }) => !relativeToBaseline && (isLatencyMetric(metric) || metric.endsWith('-rate')),
+  );
+  const own = usable.filter((budget) => covers(budget, label));
+  return own.length > 0 ? own : usable.filter((budget) => budget.label === null);
+}
+
+/** `latencies` gives a figure of the successes and of all requests. One that is missing is over any limit. */
+function breaks(
+  budgets: Budget[],
+  errorRate: number,
+  latencies: (metric: LatencyMetric) => (number | null | undefined)[],
+) {
+  return budgets.some((budget) =>
+    isLatencyMetric(budget.metric)
+      ? errorRate > toleratedFailures(budgets, budget.label) ||
+        latencies(budget.metric).some((latencyMs) => !satisfies(budget, latencyMs ?? Infinity))
+      : !satisfies(budget, 100 * (budget.metric === 'error-rate' ? errorRate : 1 - errorRate)),
+  );
 }
 
 /** Whether the failures alone could take a bucket over a latency budget. */
@@ -21,58 +38,89 @@ function mayBreakByFailures({ unanswered, doubt, latencyMs }: Label | Summary, b
   return budgets.some((budget) => isLatencyMetric(budget.metric) && !satisfies(budget, slowestMs));
 }
 
-/** Whether a stored break or recovery stands under these budgets. */
-function stands(counts: Label | Summary, label: string | null, stored: Budget[], budgets: Budget[]): boolean {
-  const countedAll = counts.unanswered !== undefined || !mayBreakByFailures(counts, momentaryBudgets(budgets, label));
-  return countedAll && ruleOf(stored, label) === ruleOf(budgets, label);
-}
-
-/** A stored timeline's buckets; null if it lacks a figure that one of the budgets needs. */
-function cohortsOf(course: Course, counts: Label | Summary, budgets: readonly Budget[]): Cohort[] | null {
-  const { bucketSeconds, sentPerSecond, withFailuresMs } = course;
+/** Null if the timeline lacks a figure that one of the budgets needs. */
+function recoveryOf(course: Course, counts: Label | Summary, budgets: Budget[]) {
+  const { bucketSeconds, withFailuresMs } = course;
   const errorRate = course.isErrorRateEstimated ? undefined : course.errorRate;
-  const latencies = {
-    mean: course.meanMs,
-    p50: course.p50Ms,
-    p90: undefined,
-    p95: course.p95Ms,
-    p99: course.p99Ms,
-    max: course.maxMs,
-  };
-  const metrics = budgets.map(({ metric }) => metric).filter(isLatencyMetric);
-  if (metrics.some((metric) => !latencies[metric]) || (budgets.length > 0 && counts.failed > 0 && !errorRate))
-    return null;
-  if (!withFailuresMs && mayBreakByFailures(counts, budgets)) return null;
-  return sentPerSecond.map((perSecond, bucket) => {
-    const sent = Math.round((perSecond ?? 0) * bucketSeconds);
-    const figures = Object.fromEntries(metrics.map((metric) => [metric, latencies[metric]![bucket]]));
-    const latencyMs = Object.values(figures).includes(null) ? null : figures;
-    const ofAll = Object.entries(withFailuresMs ?? {}).map(([metric, series]) => [metric, series[bucket]]);
-    const sentAndFailed = Math.round(sent * (errorRate?.[bucket] ?? 0));
-    return { sent, sentAndFailed, latencyMs, withFailuresMs: withFailuresMs && Object.fromEntries(ofAll) };
+  const lacksFigure =
+    budgets.some(
+      ({ metric }) => (isLatencyMetric(metric) && !course[`${metric}Ms`]) || (counts.failed > 0 && !errorRate),
+    ) ||
+    (!withFailuresMs && mayBreakByFailures(counts, budgets));
+  if (lacksFigure) return null;
+  const sent = course.sentPerSecond.map((perSecond) => Math.round((perSecond ?? 0) * bucketSeconds));
+  const flags = sent.map((count, bucket) => {
+    const latencies = (metric: LatencyMetric) =>
+      [course[`${metric}Ms`]!, withFailuresMs?.[metric] ?? course[`${metric}Ms`]!].map((series) => series[bucket]);
+    return count === 0 ? null : breaks(budgets, Math.round(count * (errorRate?.[bucket] ?? 0)) / count, latencies);
   });
+  // A lone second with few of the run's requests is a blip, such as a cold start.
+  const lasts = ({ from, to }: Stretch) => {
+    const counted = sent.slice(from, to).filter(Boolean);
+    return counted.length * bucketSeconds >= 2 || sum(counted) >= counts.requests / 20;
+  };
+  const { latencyMs, withUnansweredMs = latencyMs.all } = counts;
+  const isMissed = breaks(budgets, counts.failed / counts.requests, (metric) => [
+    latencyMs.succeeded?.[metric],
+    withUnansweredMs?.[metric],
+  ]);
+  const all = stretchesOf(flags);
+  // Blips alone can add up to a missed budget, and then they are the break.
+  const broken = isMissed && !all.some(lasts) ? all : all.filter(lasts);
+  if (broken.length === 0) return { brokeAt: null, recovery: { recovered: null, recoverySeconds: null } };
+  const brokeAt = broken[0]!.from;
+  const heldFrom = flags.indexOf(false, broken.at(-1)!.to);
+  const recovered = heldFrom >= 0 && lasts({ from: heldFrom, to: sent.length });
+  return { brokeAt, recovery: { recovered, recoverySeconds: recovered ? (heldFrom - brokeAt) * bucketSeconds : null } };
 }
 
-function labelUnder({ recovery, ...label }: Label, run: Run, stored: Budget[], budgets: Budget[]): Label {
-  if (!budgets.some((budget) => budget.metric === 'recovery' && budget.label === label.name)) return label;
-  if (recovery && stands(label, label.name, stored, budgets)) return { ...label, recovery };
-  const own = momentaryBudgets(budgets, label.name);
-  const { timeline } = label;
-  // Wider buckets than the run's would give another answer than the result file does.
-  const cohorts = timeline?.bucketSeconds === run.timeline.bucketSeconds && cohortsOf(timeline, label, own);
-  return cohorts ? { ...label, recovery: recoveryOf(cohorts, label, own, run.timeline).recovery } : label;
+const withLabels = (run: Run, change: (label: Label) => Label): Run => ({
+  ...run,
+  labels: run.labels.map(change),
+  ...(run.urls && { urls: run.urls.map(change) }),
+});
+
+const asksRecovery = (budgets: Budget[], { name }: Label) =>
+  budgets.some(({ metric, label }) => metric === 'recovery' && label === name);
+
+/** Fills in the break and the recoveries that the run does not have yet, where its timelines allow. */
+export function withRecovery(given: Run, budgets: Budget[]): Run {
+  const { spike, timeline, summary } = given;
+  const run = withLabels(given, (label) => {
+    if (label.recovery || !asksRecovery(budgets, label)) return label;
+    // Wider buckets than the run's would give another answer than the result file does.
+    const course = label.fullTimeline ?? (label.timeline?.bucketSeconds === timeline.bucketSeconds && label.timeline);
+    const found = course && recoveryOf(course, label, momentaryBudgets(budgets, label.name));
+    return found ? { ...label, recovery: found.recovery } : label;
+  });
+  const found = spike?.unjudged && recoveryOf(timeline, summary, momentaryBudgets(budgets, null));
+  if (!found) return run;
+  const { brokeAt, recovery } = found;
+  const budgetBroke =
+    brokeAt === null
+      ? null
+      : { atSeconds: brokeAt * timeline.bucketSeconds, offeredPerSecond: rounded(offeredRates(timeline)[brokeAt]!) };
+  const judged = { ...spike, budgetBroke, ...recovery };
+  delete judged.unjudged;
+  return { ...run, spike: judged };
 }
 
-/** A stored run under other budgets: what they shape is worked out again from its timelines, or marked as unknown. */
-export function runUnder(run: Run, stored: Budget[], given: Budget[]): Run {
-  const budgets = given.map(redactBudget);
-  const under = (label: Label) => labelUnder(label, run, stored, budgets);
-  const named = { labels: run.labels.map(under), ...(run.urls && { urls: run.urls.map(under) }) };
-  if (!run.spike || stands(run.summary, null, stored, budgets)) return { ...run, ...named };
-  const own = momentaryBudgets(budgets, null);
-  const cohorts = cohortsOf(run.timeline, run.summary, own);
-  const spike = { ...run.spike, ...breakOf(cohorts ?? [], run.summary, own, run.timeline) };
-  if (cohorts) delete spike.unjudged;
-  else spike.unjudged = true;
-  return { ...run, ...named, spike };
+/** A stored run without the break and the recoveries that do not stand under the budgets now given. */
+export function withoutStaleRecovery(given: Run, stored: Budget[], now: Budget[]): Run {
+  const budgets = now.map(redactBudget);
+  const stands = (counts: Label | Summary, label: string | null) => {
+    const [before, after] = [stored, budgets].map((all) => momentaryBudgets(all, label)) as [Budget[], Budget[]];
+    const ruleOf = (own: Budget[]) =>
+      own
+        .map((one) => `${one.metric}${one.operator}${one.limit} ${toleratedFailures(own, one.label)}`)
+        .sort()
+        .join();
+    // An earlier release left the failures out of each bucket's latency.
+    return (counts.unanswered !== undefined || !mayBreakByFailures(counts, after)) && ruleOf(before) === ruleOf(after);
+  };
+  const run = withLabels(given, ({ recovery, ...label }) =>
+    recovery && asksRecovery(budgets, label) && stands(label, label.name) ? { ...label, recovery } : label,
+  );
+  if (!run.spike || stands(run.summary, null)) return run;
+  return { ...run, spike: { ...run.spike, budgetBroke: null, recovered: null, recoverySeconds: null, unjudged: true } };
 }

@@ -13,6 +13,6 @@ export function provisionalRun(recording: Recording, server: ServerRecording | n
     checks: [],
     warnings: [],
   };
-  const run = analyzeRun({ recording: nameless, server, facts, repeat: facts.repeat, budgets: [] });
+  const run = analyzeRun({ recording: nameless, server, facts, repeat: facts.repeat });
   return { ...run, labels: [], diagnoses: [] };
 }

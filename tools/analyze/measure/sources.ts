@@ -14,6 +14,8 @@ export interface RunSources {
   facts: RunFacts | null;
   repeat: number;
   chosen?: Chosen | undefined;
+  /** Which labels get a timeline as full as the run's. Each costs passes over the samples. */
+  isFollowed?: (label: string) => boolean;
 }
 
 const mostChecks = 200;

@@ -1,5 +1,5 @@
-import type { Summary, Timeline } from '../../model/run.js';
-import { highest, sum } from '../numbers.js';
+import type { Spike, Summary, Timeline } from '../../model/run.js';
+import { highest, lowest, sum, toSeconds } from '../numbers.js';
 import { journeysOf } from './journeys.js';
 import { idleMsOf } from './samples/gaps.js';
 import { countsOf } from './samples/latency.js';
@@ -25,5 +25,19 @@ export function summaryOf({ recording, facts, chosen }: RunSources, measured?: M
     successPerSecond: perSecond(durationMs),
     activeSuccessPerSecond: perSecond(durationMs - idleMs),
     peakInFlight: highest(timeline?.inFlight ?? []),
+  };
+}
+
+/** The break and the recovery are left for the budgets to fill in. */
+export function spikeOf({ errors, clock }: Measured, timeline: Timeline): Spike {
+  const peak = highest(timeline.inFlight)!;
+  return {
+    budgetBroke: null,
+    recovered: null,
+    recoverySeconds: null,
+    unjudged: true,
+    firstErrorAtSeconds: lowest(errors.map((error) => error.firstAtSeconds)),
+    peakBacklog: { atSeconds: timeline.inFlight.indexOf(peak) * clock.bucketSeconds, requests: peak },
+    drainSeconds: toSeconds(clock.lastEndMs - clock.lastStartMs),
   };
 }

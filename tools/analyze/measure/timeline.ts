@@ -1,10 +1,12 @@
+import { namedIn } from '../../model/labels.js';
 import type { LatencyMetric } from '../../model/metrics.js';
 import type { BySecond, CustomMetric, Recording } from '../../model/recording.js';
 import type { Load } from '../../model/run-facts.js';
-import type { Timeline } from '../../model/run.js';
+import type { Run, Timeline } from '../../model/run.js';
 import { compareText, highest, roundedSeries, type Series } from '../numbers.js';
 import { plannedRates } from './planned.js';
 import { bucketAt, type Clock, clockFor, eachBucket } from './samples/clock.js';
+import type { Measured } from './samples/measure.js';
 import type { Bucket } from './samples/traffic.js';
 
 export const mostCustomMetrics = 20;
@@ -68,6 +70,7 @@ export function timelineOf(
     droppedPerSecond: dropped && perSecond(intoBuckets(dropped, clock, 0, (total, count) => total + count)),
     inFlight: series((bucket) => (isCoarse ? Math.ceil(bucket.meanInFlight) : bucket.peakInFlight)),
     p50Ms: series((bucket) => bucket.latencyMs?.p50),
+    p90Ms: series((bucket) => bucket.latencyMs?.p90),
     p95Ms: series((bucket) => bucket.latencyMs?.p95),
     p99Ms: series((bucket) => bucket.latencyMs?.p99),
     maxMs: series((bucket) => bucket.latencyMs?.max),
@@ -76,6 +79,7 @@ export function timelineOf(
       withFailuresMs: {
         mean: ofAll('mean'),
         p50: ofAll('p50'),
+        p90: ofAll('p90'),
         p95: ofAll('p95'),
         p99: ofAll('p99'),
         max: ofAll('max'),
@@ -89,6 +93,18 @@ export function timelineOf(
       .slice(0, mostCustomMetrics)
       .map((metric) => customSeries(metric, clock)),
   };
+}
+
+export function withFullTimelines(
+  measured: Measured,
+  isFollowed?: (label: string) => boolean,
+): Pick<Run, 'labels' | 'urls'> {
+  const labels = namedIn(measured).map((label, position) => {
+    const own = isFollowed?.(label.name) && measured.followLabel(position);
+    return own ? { ...label, fullTimeline: timelineOf({}, own.buckets, own.clock, null) } : label;
+  });
+  const urls = labels.splice(measured.labels.length);
+  return { labels, ...(urls.length > 0 && { urls }) };
 }
 
 export function emptyTimeline(): Timeline {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { analyzeBatch } from '../../analyze/batch/report.js';
-import { runUnder } from '../../analyze/judge/recovery.js';
+import { withoutStaleRecovery } from '../../analyze/judge/recovery.js';
 import { InputError } from '../../errors.js';
 import type { Choice } from '../../model/choice.js';
 import type { Budget, Report } from '../../model/report.js';
@@ -130,7 +130,7 @@ async function batchOfStored(path: string, budgets: Budget[] | undefined, choice
     budgets: budgets ?? report.budgets,
     variants: report.variants.map((variant) => ({
       ...variant,
-      runs: variant.runs.map((run) => runUnder(run, report.budgets, budgets ?? report.budgets)),
+      runs: variant.runs.map((run) => withoutStaleRecovery(run, report.budgets, budgets ?? report.budgets)),
       capacitySearch: false,
     })),
     warnings: report.warnings.filter(({ code }) => code === 'batch-incomplete'),

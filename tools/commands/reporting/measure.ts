@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { analyzeRun } from '../../analyze/run.js';
 import { clearProgress, showProgress } from '../../caller.js';
-import { narrow, type Chosen } from '../../analyze/measure/filter/filter.js';
+import { filterRun, type Chosen } from '../../analyze/measure/filter/filter.js';
 import type { Choice, RunChoice } from '../../model/choice.js';
 import type { PrometheusRecord } from '../../model/prometheus.js';
 import type { Recording } from '../../model/recording.js';
@@ -10,6 +10,7 @@ import type { RunFacts } from '../../model/run-facts.js';
 import type { Run } from '../../model/run.js';
 import { readResults } from '../../read/results.js';
 import { spanOf } from '../../read/span.js';
+import { redactName, withoutTag } from '../../text/masked-names.js';
 
 export interface TimeOptions {
   timeZone?: string | undefined;
@@ -63,9 +64,9 @@ export function withChoice(
   choice: Choice,
 ): Pick<Measurement, 'recording' | 'facts' | 'chosen'> & { problem?: string } {
   if (!recording || Object.keys(choice).every((key) => key === 'encoding')) return { recording, facts };
-  const narrowed = narrow(recording, facts, choice);
-  if (!('problem' in narrowed)) return narrowed;
-  const { chosen, problem } = narrowed;
+  const filtered = filterRun(recording, facts, choice);
+  if (!('problem' in filtered)) return filtered;
+  const { chosen, problem } = filtered;
   return {
     recording: null,
     facts: facts && { ...facts, status: 'failed', problem: facts.problem ?? problem },
@@ -91,5 +92,9 @@ export async function measureRun(measurement: Measurement): Promise<Run> {
     const { withPrometheus } = await import('../../read/prometheus.js');
     server = withPrometheus(server, prometheus, spanOf(recording));
   }
-  return analyzeRun({ recording, server, stacks, facts, repeat, budgets, chosen });
+  // A budget may name a label as it is shown: masked, and with a tag.
+  const lookOf = (name: string) => withoutTag(redactName(name));
+  const recovering = budgets.flatMap(({ metric, label }) => (metric === 'recovery' && label ? lookOf(label) : []));
+  const isFollowed = (label: string) => recovering.length > 0 && recovering.includes(lookOf(label));
+  return analyzeRun({ recording, server, stacks, facts, repeat, chosen, isFollowed });
 }

@@ -5,7 +5,7 @@ import type { Run } from '../../../model/run.js';
 import { duration, list, percent } from '../../../text/words.js';
 import { countedAs, type Counting, sustainedThroughput } from '../../compare/counting.js';
 import { labelNamed, type Scope } from '../../compare/pairs.js';
-import { momentaryBudgets } from '../../measure/spike.js';
+import { momentaryBudgets } from '../recovery.js';
 import { shortfallOf } from '../../losses.js';
 import { type Judged, type Judgement, missed, unknown } from './judgement.js';
 

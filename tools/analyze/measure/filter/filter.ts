@@ -19,7 +19,7 @@ export interface Chosen {
   firstStepsLeftOut: number;
 }
 
-type Narrowed = { chosen: Chosen } & ({ recording: Recording; facts: RunFacts | null } | { problem: string });
+type Filtered = { chosen: Chosen } & ({ recording: Recording; facts: RunFacts | null } | { problem: string });
 
 const only = <Value>(bySecond: BySecond<Value>, isKept: (second: number) => boolean): Map<number, Value> =>
   new Map([...bySecond].filter(([second]) => isKept(second)));
@@ -37,7 +37,7 @@ function withChosenTransactions(recording: Recording): { labels: Recording['labe
 }
 
 /** Takes out of a run what the user left out, and uses up the recording's blocks in doing so. */
-export function narrow(whole: Recording, facts: RunFacts | null, choice: Choice): Narrowed {
+export function filterRun(whole: Recording, facts: RunFacts | null, choice: Choice): Filtered {
   const placed = windowOf(whole);
   const originMs = firstStartOf(whole, placed) - firstArrivalMs(facts?.load.ratePoints ?? []);
   const { fromSeconds, toSeconds } = offsetsOf(choice);
