@@ -68,17 +68,15 @@ test('a branch that slows one endpoint fails the gate, and an unchanged one pass
 
   const { variants, findings, verdict, gate, source, against } = JSON.parse(stdout);
   assert.deepEqual(
-    variants.map(({ name, runs }) => [name, runs.length]),
-    [
-      ['main', 3],
-      ['Working tree', 3],
-    ],
+    variants.map(({ name }) => name),
+    ['main', 'Working tree'],
   );
+  assert.ok(variants.every(({ runs }) => runs.length >= 3));
   assert.deepEqual(
     findings.filter(({ kind }) => kind === 'label-slower').map(({ label }) => label),
     ['checkout'],
   );
-  assert.match(gate.reasons.join('\n'), /^Working tree missed \*:p95<=\+25%: "checkout"/m);
+  assert.match(gate.reasons.join('\n'), /^Working tree .*no slowdown.*"checkout"/m);
   assert.match(verdict.text, /checkout/);
   assert.ok(
     findings.some(({ headline }) => headline.includes('priceBasket')),

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { bundledPath } from '../../dist/paths.js';
-import { runOrder } from '../../dist/run/batch.js';
+import { orderIn } from '../../dist/run/round.js';
 import { nextRate } from '../../dist/run/capacity-search.js';
 import { scheduleOf } from '../../dist/run/engines/jmeter-schedule.js';
 import { stolenMsIn } from '../../dist/run/machine.js';
@@ -39,7 +39,7 @@ test('stages give the planned load and the JMeter schedule', () => {
 });
 
 test('repeats interleave the variants and rotate their order', () => {
-  const order = runOrder(['a', 'b', 'c'], 4).map(({ variant, repeat }) => variant + repeat);
+  const order = [1, 2, 3, 4].flatMap((repeat) => orderIn(repeat, ['a', 'b', 'c']).map((variant) => variant + repeat));
   assert.equal(order.join(' '), 'a1 b1 c1 b2 c2 a2 c3 a3 b3 a4 b4 c4');
 });
 

@@ -38,7 +38,7 @@ test('so does a log that a hook has brought', async (t) => {
 test('a token that is printed before it is captured is masked, and so is one that ends a very long line', async (t) => {
   const logFile = join(workFolder(t), 'server.log');
   const [pipe, secrets, captured] = [new PassThrough(), new Secrets(masks), []];
-  secrets.catchUp = () => captured.forEach((mask) => secrets.add(mask));
+  secrets.captures.add(() => captured.forEach((mask) => secrets.add(mask)));
   const log = withSecrets(secrets, () => followOutput([pipe], { logFile }));
   const long = 'x'.repeat(70_000);
   for (const piece of ['issued tk-early\n', `${long}päss`, 'wörd\n']) await setImmediate(pipe.write(piece));

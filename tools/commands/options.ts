@@ -28,6 +28,8 @@ export interface BudgetOptions {
 export interface RunOptions extends OutputOptions, BudgetOptions, Caller {
   engine?: Engine | undefined;
   repeat?: number | undefined;
+  /** Such as `10m`. While a relative budget is unknown, rounds are added for this long; `5m` by default. */
+  maxTime?: string | undefined;
   full?: boolean | undefined;
   /** Requests, or journeys, a second. */
   rate?: number | undefined;
@@ -179,6 +181,11 @@ export const runFlags = {
     value: 'n',
     accepts: wholeNumber(1, 100),
     help: 'runs of each variant, interleaved; intervals need at least 2',
+  },
+  maxTime: {
+    value: 'time',
+    accepts: wholeDuration,
+    help: 'add rounds for up to this long while a relative budget is unknown (default: 5m)',
   },
   full: { help: 'use the full size of the scenario, which can take hours' },
   stages: { value: 'stages', help: 'replace the arrival rate, such as 20s:600,10s:0' },

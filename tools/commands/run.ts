@@ -1,23 +1,23 @@
 import { resolve } from 'node:path';
-import { judgeStep } from '../analyze/judge/capacity.js';
 import { analyzeBatch } from '../analyze/batch/report.js';
 import { clearProgress, despiteInterruption, interruption, say, tell } from '../caller.js';
 import { InputError, RunError } from '../errors.js';
 import { engineNames } from '../model/engines.js';
 import { parseBudget } from '../model/budget.js';
-import { choiceIn } from '../model/choice.js';
 import type { Report } from '../model/report.js';
 import { withSecrets } from '../process/secrets.js';
 import { runBatch } from '../run/batch.js';
 import { prepareTools } from '../run/prepare.js';
 import { batchSecrets } from '../run/secrets.js';
 import { scenarioOf } from '../scenario/one-line.js';
-import { describePlan, describeRuns, describeTime, expectedTime } from '../scenario/plan/describe.js';
+import { describePlan, describeRounds, describeRuns, describeTime, expectedTime } from '../scenario/plan/describe.js';
+import { withMaxTime } from '../scenario/plan/rounds.js';
 import { parseStages } from '../scenario/stages.js';
 import { writeJson } from '../store/json.js';
 import { batchFiles } from '../store/layout.js';
 import { readBaseline } from '../store/listings.js';
 import { claimResults, newBatchFolder } from '../store/results.js';
+import { analysisOf } from './analysis.js';
 import { commandLine, type Checked } from './flags.js';
 import { writeIndex } from './index-page.js';
 import type { LivePage } from './live/page.js';
@@ -25,7 +25,7 @@ import { watchLoad } from './live/watch.js';
 import { runFlags, type RunOptions } from './options.js';
 import { planScenario } from './plan.js';
 import { checkDestinations } from './reporting/destinations.js';
-import { analyzeRecord, readFolder } from './reporting/folder.js';
+import { readFolder } from './reporting/folder.js';
 import { checkGateVariants, withGate } from './reporting/gate.js';
 import { destinationsOf, writeOutputs } from './reporting/outputs.js';
 import { checkSource, withSource } from './reporting/source.js';
@@ -59,6 +59,7 @@ async function runPrepared(scenario: string, options: Options, prepared: Prepare
   let page: LivePage | undefined;
   try {
     say(`${batch.file.name}: ${describeRuns(batch)}, ${describeTime([expectedTime(batch)])}.`);
+    describeRounds(batch).forEach(say);
     if (options.live) page = await (await import('./live/page.js')).openLivePage(batch);
     if (page) tell({ kind: 'live', url: page.url });
     const { folder, measured } = await checkedOut(async () => {
@@ -67,19 +68,18 @@ async function runPrepared(scenario: string, options: Options, prepared: Prepare
       const folder = await newBatchFolder(root, batch.file.name);
       if (baseline) await writeJson(batchFiles(folder).baseline, baseline);
       return built(folder, async (code) => {
-        await runBatch(batch, folder, {
+        const { analysis, read } = analysisOf(batch, folder, (soFar) =>
+          withGate(analyzeBatch({ ...soFar, baseline }), options),
+        );
+        const command = commandLine(['run', scenario], options, runFlags);
+        await runBatch(
+          { plan: batch, folder, code, analysis, watcher: (load) => watchLoad(load, page) },
+          command,
           origin,
-          code,
-          watcher: (load) => watchLoad(load, page),
-          command: commandLine(['run', scenario], options, runFlags),
-          judgeStep: async (stepFolder, record, budgets) =>
-            judgeStep(await analyzeRecord(stepFolder, record, budgets, choiceIn(batch.settings)), budgets),
-        });
-
-        // The folder is read back, as `report` does, so that the two cannot differ. An interrupted batch gets its report too.
-        const readBack = () => despiteInterruption(() => readFolder(folder));
-        const first = await readBack();
-        return { folder, measured: (await revealCulprits(batch, code, first, folder)) ? await readBack() : first };
+        );
+        const first = await read();
+        const hasGained = await revealCulprits(batch, code, first, folder);
+        return { folder, measured: hasGained ? await despiteInterruption(() => readFolder(folder)) : first };
       });
     });
     const files = batchFiles(folder);
@@ -119,10 +119,12 @@ async function prepare(scenario: string, options: Options): Promise<Prepared> {
   checkGateVariants(options.gateVariant, variants);
   const hasLimit = settings.budget?.some((budget) => !parseBudget(budget).relativeToBaseline);
   const hasFirst = variants.length > 1 && Boolean(settings.budget?.length);
-  if ((options.gate || options.gateVariant) && !hasLimit && !hasFirst && !options.baseline) {
+  const isGated = Boolean(options.gate || options.gateVariant);
+  if (isGated && !hasLimit && !hasFirst && !options.baseline && options.against === undefined) {
     throw new RunError(
       `The gate cannot be judged: ${file.name} has no absolute budget. Give --budget or --baseline, or with a relative budget a second variant.`,
     );
   }
-  return { ...trees, baseline: options.baseline ? await readBaseline(options.baseline) : null };
+  const batch = withMaxTime(trees.batch, { ...options, isGated });
+  return { ...trees, batch, baseline: options.baseline ? await readBaseline(options.baseline) : null };
 }

@@ -25,12 +25,13 @@ async function workingTreeAlone(batch: BatchPlan): Promise<Trees> {
     checkedOut: (work) => work(),
     async built(batchFolder, work) {
       await runBuild(batch, batchFolder);
-      return work({ run: async (_, start) => ({ value: await start() }) });
+      const run: Code['run'] = async (_, start) => ({ value: await start() });
+      return work({ run, runBeside: run });
     },
   };
 }
 
-/** Settles which code a batch runs: the working tree alone, or a commit and the working tree in turn. */
+/** Settles which code a batch runs: the working tree alone, or a commit and the working tree. */
 export async function planTrees(
   batch: BatchPlan,
   { against, baseline }: Pick<RunOptions, 'against' | 'baseline'>,

@@ -64,7 +64,7 @@ export function followOutput(
 
   return {
     lastOutput() {
-      secrets.catchUp?.();
+      secrets.catchUp();
       return lastLines.map((line) => `\n  | ${fromBytes(mask(line)).slice(0, KEPT_LINE_LENGTH)}`).join('');
     },
     close() {

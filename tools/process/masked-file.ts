@@ -22,7 +22,7 @@ export function maskedFile(file: string, secrets: Secrets, mask: (bytes: string)
 
   function writeUntil(nowMs: number): void {
     clearTimeout(timer);
-    secrets.catchUp?.();
+    secrets.catchUp();
     const waiting = held.findIndex(({ dueMs }) => dueMs > nowMs);
     const due = held.splice(0, waiting < 0 ? held.length : waiting).reduce((all, { bytes }) => all + bytes, '');
     heldBytes -= due.length;
@@ -41,7 +41,7 @@ export function maskedFile(file: string, secrets: Secrets, mask: (bytes: string)
     write(bytes) {
       held.push({ bytes, dueMs: performance.now() + HOLD_MS });
       heldBytes += bytes.length;
-      if (!secrets.catchUp || heldBytes > MOST_HELD_BYTES) writeUntil(Infinity);
+      if (secrets.captures.size === 0 || heldBytes > MOST_HELD_BYTES) writeUntil(Infinity);
       else if (!timer) writeUntil(performance.now());
     },
     close() {

@@ -3,8 +3,12 @@ import { Masker } from '../text/masks.js';
 
 /** What is masked in the output of programs, before any of it is written or quoted. */
 export class Secrets extends Masker {
-  /** Set while an engine captures secrets. It adds those that have been captured so far. */
-  catchUp: (() => void) | undefined;
+  /** One for each engine that is capturing secrets. It adds those that have been captured so far. */
+  readonly captures = new Set<() => void>();
+
+  catchUp(): void {
+    for (const capture of this.captures) capture();
+  }
 }
 
 const current = new AsyncLocalStorage<Secrets>();

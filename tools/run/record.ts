@@ -29,6 +29,7 @@ export function runOf(session: Session, { load, folder }: Step, sent: Partial<Ou
   const record: RunRecord = {
     variant: name,
     repeat: session.repeat,
+    ...(session.paired && { paired: session.paired }),
     engine: engine.name,
     status: !outcome.resultFile ? 'failed' : problem ? 'partial' : 'complete',
     problem: problem ? mask(problem) : null,

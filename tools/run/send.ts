@@ -69,7 +69,7 @@ export async function start(
   const recorder = resultFile
     ? await openRecorder({ ...recording, file: resultFile, masks, take: watch?.take })
     : destinations && (await openRecorder(recording));
-  if (flows) secrets.catchUp = notes.catchUp;
+  if (flows) secrets.captures.add(notes.catchUp);
   try {
     const prepared = await engine.prepare({
       script,
@@ -103,7 +103,7 @@ export async function start(
     if (ownLog && resultFile) await copyMasked(ownLog, join(dirname(resultFile), basename(ownLog)));
     return { ...supervised, failures: notes.failures, versions, hasLoad: recorder?.hasLoad() ?? false };
   } finally {
-    secrets.catchUp = undefined;
+    secrets.captures.delete(notes.catchUp);
     recorder?.close();
   }
 }
@@ -124,14 +124,16 @@ export async function warmUp(sender: Sender, seconds: number, folder: string): P
   const isDescribed = (settings.route ?? settings.flows) !== undefined && target.url !== null;
   const script = isDescribed ? await engine.scriptFor(shape.kind, settings) : plan.script;
   const load = isDescribed ? engine.loadParameters(shape, settings) : plan.load.parameters;
-  const { problem, reachedLimit, output } = await start(sender, {
+  const { problem, reachedLimit, output, warnings } = await start(sender, {
     script,
     parameters: load,
     logFile: runFiles(folder).log('warm-up'),
     limitSeconds: isDescribed ? longestSeconds(plan, shape) : seconds + engine.startUpSeconds,
     phase: 'warming up',
   });
-  if (problem && (isDescribed || !reachedLimit)) throw new RunError(`During the warm-up: ${problem}${output}`);
+  // A script's own limits are for the load that counts, and a cold server may well cross them.
+  const isCutShort = !isDescribed && (reachedLimit || warnings.some(({ code }) => code === 'script-verdict'));
+  if (problem && !isCutShort) throw new RunError(`During the warm-up: ${problem}${output}`);
 }
 
 /** Sends the load that counts, and keeps the engine's files in `folder`. */
@@ -172,7 +174,7 @@ function recordMasksOf({ plan, target: { url } }: Sender): RecordMasks {
   return {
     name: (text) => maskName(withoutOrigin(text)),
     failure(text) {
-      secrets.catchUp?.();
+      secrets.catchUp();
       return secrets.mask(withoutOrigin(text));
     },
   };

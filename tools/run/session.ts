@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { ExplainedError, InterruptedError, UnsupportedError } from '../errors.js';
+import type { RunFacts } from '../model/run-facts.js';
 import type { PlannedLoad } from '../scenario/plan/planned-load.js';
 import type { VariantPlan } from '../scenario/plan/variant-plan.js';
 import { runFiles } from '../store/layout.js';
@@ -15,11 +16,12 @@ import { keepStacks } from './stacks.js';
 import { INTERRUPTED } from './supervise.js';
 import { targets } from './targets/list.js';
 import { TrialError, tryFlows } from './trial.js';
-import type { Watcher } from './watch.js';
+import type { Watch, Watcher } from './watch.js';
 
 export interface Session {
   plan: VariantPlan;
   repeat: number;
+  paired: RunFacts['paired'];
   folder: string;
   onProgress: Sender['onProgress'];
   watcher: Watcher;
@@ -33,14 +35,12 @@ export interface Step {
 
 type Next = (last: FinishedRun) => Promise<Step | undefined>;
 
-/**
- * One life of a server: `before`, start, trial, warm-up, the `first` load and those that `next` gives, stop, `after`.
- * Whatever goes wrong ends up in the runs that it returns, of which there is at least one.
- */
-export async function runSession(session: Session, first: Step, next?: Next): Promise<FinishedRun[]> {
-  const { plan, folder, onProgress } = session;
+/** One life of a server: `before`, start, `work`, stop, `after`. Gives what went wrong first. */
+export async function withServer(
+  { plan, folder, onProgress }: Session,
+  work: (sender: Sender) => Promise<void>,
+): Promise<ExplainedError | undefined> {
   const { settings } = plan;
-  const sent: [Step, Partial<Outcome>][] = [];
   let failure: ExplainedError | undefined;
   const note = (error: unknown): void => {
     if (!(error instanceof ExplainedError)) throw error;
@@ -57,20 +57,7 @@ export async function runSession(session: Session, first: Step, next?: Next): Pr
       const context = { settings, project: plan.folder, folder, serverFile: runFiles(folder).server };
       const stacksFile = settings.stacks === false ? undefined : keepStacks(scope, folder);
       const target = await targets[plan.target].start({ ...scope, ...context, stacksFile });
-      const sender = { plan, target, scratchFolder: scope.scratchFolder, onProgress };
-      await tryFlows(sender, folder);
-      if (settings.warmup) await warmUp(sender, settings.warmup, folder);
-      for (let step: Step | undefined = first; step;) {
-        await keepAsUnfinished(session, step, { sharesMachine: target.sharesMachine });
-        const watch = session.watcher({
-          facts: { ...runOf(session, step, {}).record, status: 'partial', sharesMachine: target.sharesMachine },
-          serverFile: runFiles(folder).server,
-          stopUnless: (settings.stopUnless ?? []).map((limit) => maskBudget(limit, masker(plan.secrets))),
-        });
-        const outcome: Outcome = await measure(sender, step.load, step.folder, watch);
-        sent.push([step, outcome]);
-        step = await next?.(runOf(session, step, outcome));
-      }
+      await work({ plan, target, scratchFolder: scope.scratchFolder, onProgress });
     }).catch(note);
     await runHook('after', plan, folder);
   } catch (error) {
@@ -79,10 +66,53 @@ export async function runSession(session: Session, first: Step, next?: Next): Pr
     await leftovers.note();
     await maskFolder(folder);
   }
+  return failure;
+}
+
+/** The trial and the warm-up. */
+export async function getReady(sender: Sender, folder: string): Promise<void> {
+  const { warmup } = sender.plan.settings;
+  await tryFlows(sender, folder);
+  if (warmup) await warmUp(sender, warmup, folder);
+}
+
+export function watchOf(session: Session, { plan, target }: Sender, step: Step, { isKept = true } = {}): Watch {
+  return session.watcher({
+    facts: { ...runOf(session, step, {}).record, status: 'partial', sharesMachine: target.sharesMachine },
+    serverFile: runFiles(session.folder).server,
+    stopUnless: (plan.settings.stopUnless ?? []).map((limit) => maskBudget(limit, masker(plan.secrets))),
+    isKept,
+  });
+}
+
+export async function sendStep(session: Session, sender: Sender, step: Step): Promise<Outcome> {
+  await keepAsUnfinished(session, step, { sharesMachine: sender.target.sharesMachine });
+  return measure(sender, step.load, step.folder, watchOf(session, sender, step));
+}
+
+/**
+ * Sends one server the `first` load and those that `next` gives.
+ * Whatever goes wrong ends up in the runs that it returns, of which there is at least one.
+ */
+export async function runSession(session: Session, first: Step, next?: Next): Promise<FinishedRun[]> {
+  const { folder } = session;
+  const sent: [Step, Partial<Outcome>][] = [];
+  const failure = await withServer(session, async (sender) => {
+    await getReady(sender, folder);
+    for (let step: Step | undefined = first; step;) {
+      const outcome: Outcome = await sendStep(session, sender, step);
+      sent.push([step, outcome]);
+      step = await next?.(runOf(session, step, outcome));
+    }
+  });
 
   const [step, last] = sent.pop() ?? [{ ...first, folder: existsSync(first.folder) ? first.folder : folder }, {}];
-  sent.push([step, failure && !last.problem ? { ...last, ...outcomeOf(failure) } : last]);
+  sent.push([step, withFailure(last, failure)]);
   return sent.map((each) => runOf(session, ...each));
+}
+
+export function withFailure(outcome: Partial<Outcome>, failure: ExplainedError | undefined): Partial<Outcome> {
+  return failure && !outcome.problem ? { ...outcome, ...outcomeOf(failure) } : outcome;
 }
 
 function outcomeOf(failure: ExplainedError): Partial<Outcome> {

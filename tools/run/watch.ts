@@ -7,6 +7,8 @@ export interface WatchedLoad {
   /** It need not exist. */
   serverFile: string;
   stopUnless: string[];
+  /** It will be a run of the report. */
+  isKept: boolean;
 }
 
 export interface Watch {

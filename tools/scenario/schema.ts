@@ -21,6 +21,8 @@ import {
   wholeSeconds,
 } from './values.js';
 
+export const MOST_REPEATS = 100;
+
 const stages = z
   .union([z.string(), z.array(z.union([z.string(), z.strictObject({ duration: z.string(), target: z.number() })]))], {
     error: 'Write stages as 20s:600,10s:0, or as a list of { duration: 20s, target: 600 }.',
@@ -116,8 +118,8 @@ const sizeSchema = z
     ...choiceSchemas,
     sweep: sweepSchema.describe('Runs every variant at each of these values.'),
     capacity: capacitySchema.describe('Searches for the highest arrival rate that meets the budget.'),
-    warmup: someSeconds.describe('Load that is sent before each run and left out of the figures.'),
-    repeat: count.max(100).describe('Runs of each variant. Intervals need at least 2.'),
+    warmup: wholeSeconds.describe('Load that is sent before each run and left out of the figures. 2s under --against.'),
+    repeat: count.max(MOST_REPEATS).describe('Runs of each variant. Intervals need at least 2.'),
     timeLimit: someSeconds.describe('Stop an engine that runs for longer.'),
     budget: z
       .array(z.string().transform(by((budget: string) => parseBudget(budget).text)), {
@@ -161,6 +163,7 @@ export const scenarioSchema = z.strictObject({
     })
     .optional()
     .describe('Locust workers that you start yourself, and that share the load.'),
+  inTurn: z.boolean().optional().describe('true never loads the two sides of --against at once.'),
   probe: z.boolean().optional().describe('false loads no probe into the service, in any variant.'),
   stacks: z.boolean().optional().describe('false samples no stacks, in any variant.'),
   metric: z.enum(primaryMetrics).optional().describe('The figure that decides the verdict. p95 by default.'),

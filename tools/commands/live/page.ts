@@ -43,7 +43,11 @@ export async function openLivePage({ file, settings, variants }: BatchPlan) {
       }),
     });
   let report = reportSoFar();
+  /** Of each load that is being sent. */
+  const statuses = new Map<WatchedLoad, string>();
   const { url, send, isOpen, endOn, close } = await serveLive(() => renderLive(report));
+
+  const sendStatus = () => send('status', [...statuses.values()].join(' | ') || 'No load is being sent.');
 
   function follow(load: WatchedLoad, recordingSoFar: () => Recording | null) {
     const startMs = Date.now();
@@ -60,11 +64,13 @@ export async function openLivePage({ file, settings, variants }: BatchPlan) {
     }
     return {
       async update(figures: LiveFigures): Promise<void> {
-        send('status', liveStatus(figures));
+        statuses.set(load, liveStatus(figures));
+        sendStatus();
         if (isOpen() && Date.now() >= dueMs) await chart(true, 'partial');
       },
       async end(isComplete: boolean): Promise<void> {
-        send('status', 'No load is being sent.');
+        statuses.delete(load);
+        sendStatus();
         await chart(false, isComplete ? 'complete' : 'partial');
       },
     };

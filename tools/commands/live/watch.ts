@@ -19,7 +19,7 @@ export function watchLoad(load: WatchedLoad, page?: LivePage): Watch {
   const figuresAfter = figuresFollower();
   const stopLimits = load.stopUnless.map((text) => new StopLimit(parseStopLimit(text)));
   const run = { variant: redactName(load.facts.variant), repeat: load.facts.repeat };
-  const charts = page?.follow(load, () => results.whole());
+  const charts = page?.follow(load, () => (load.isKept ? results.whole() : null));
   const startMs = Date.now();
   let lookedMs = startMs;
   let figures: LiveFigures | undefined;

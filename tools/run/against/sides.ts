@@ -7,7 +7,7 @@ import type { VariantPlan } from '../../scenario/plan/variant-plan.js';
 import { runBuild } from '../build.js';
 import { sourcesIn } from '../git/repository.js';
 import { History } from './history.js';
-import { Side } from './side.js';
+import { Side, type Objection } from './side.js';
 import { realPath, type Tree } from './tree.js';
 
 /** The code that a batch runs, built and ready. */
@@ -17,6 +17,14 @@ export interface Code {
    * `refusal` then says what it ran, and what to do.
    */
   run<Value>(variant: VariantPlan, work: () => Promise<Value>): Promise<{ value: Value; refusal?: string }>;
+  /**
+   * The same, once, for a service that is up beside the other tree's. So nothing is built for it.
+   * `isMended` says that the objection should not arise at its next start.
+   */
+  runBeside<Value>(
+    variant: VariantPlan,
+    work: () => Promise<Value>,
+  ): Promise<{ value: Value; objection?: string; isMended?: boolean }>;
 }
 
 async function treeOf({ name, folder }: VariantPlan, root: string): Promise<Tree> {
@@ -55,28 +63,42 @@ export async function withBothSides<Value>(
     await runBuild(batch, batchFolder, { ...side.tree, env: side.environment() });
   }
 
+  const sideOf = (variant: VariantPlan): Side => (variant === batch.variants[0] ? refSide : workingSide);
+  const isOtherBuild = (side: Side): boolean => history.lastBuilt !== undefined && history.lastBuilt !== side.tree;
+
+  function importOwn(side: Side, { what, strays }: Objection): boolean {
+    const hasChanged = side.importOwn(strays);
+    if (hasChanged) say(`    The service ${what}. It starts again with its own sources first in PYTHONPATH.`);
+    return hasChanged;
+  }
+
+  const runBeside: Code['runBeside'] = async (variant, start) => {
+    const side = sideOf(variant);
+    const { value, objection } = await side.attempt(start);
+    if (!objection) return { value };
+    const isMended = !interruption().aborted && !isOtherBuild(side) && importOwn(side, objection);
+    return { value, objection: `The service of ${variant.name} ${objection.what}.`, isMended };
+  };
+
   const run: Code['run'] = async (variant, start) => {
-    const side = variant === batch.variants[0] ? refSide : workingSide;
-    const isOtherBuild = () => history.lastBuilt !== undefined && history.lastBuilt !== side.tree;
+    const side = sideOf(variant);
     for (;;) {
-      if (mustRebuild && isOtherBuild()) await build(side);
+      if (mustRebuild && isOtherBuild(side)) await build(side);
       const { value, objection } = await side.attempt(start);
       if (!objection) return { value };
       const refusal = `The service of ${variant.name} ${objection.what}, so the two trees cannot be compared. ${adviceFor(batch)}`;
       if (interruption().aborted) return { value, refusal };
-      if (isOtherBuild()) {
+      if (isOtherBuild(side)) {
         mustRebuild = true;
         say(`    The service ${objection.what}. From here on, each tree is built again before its turn.`);
-      } else if (side.importOwn(objection.strays)) {
-        say(`    The service ${objection.what}. It starts again with its own sources first in PYTHONPATH.`);
-      } else return { value, refusal };
+      } else if (!importOwn(side, objection)) return { value, refusal };
     }
   };
 
   try {
     await build(refSide);
     await build(workingSide);
-    return await work({ run });
+    return await work({ run, runBeside });
   } finally {
     // What the ref's build installed would stay in the user's environment, and may point at a tree that is about to go.
     if (history.lastBuilt === ref) {

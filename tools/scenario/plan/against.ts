@@ -1,12 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { InputError } from '../../errors.js';
-import { parseBudget } from '../../model/budget.js';
 import type { BatchPlan } from './plan.js';
+import { whyInTurn } from './rounds.js';
 
 const DEFAULT_REPEAT = 3;
-const DEFAULT_LIMITS = ['p95<=+10%', 'error-rate<=+1%', '*:p95<=+25%'];
-const DEFAULT_SEARCH_LIMITS = ['capacity>=-10%'];
+const DEFAULT_WARM_UP_SECONDS = 2;
 
 /** What a service loads is checked when it runs, but nothing shows which sources a build has read. */
 function refuseBuildFromWorkingTree({ file, settings: { build = '' } }: BatchPlan, root: string): void {
@@ -40,19 +39,20 @@ export function planAgainst(plan: BatchPlan, { ref, root }: { ref: string; root:
   }
   refuseBuildFromWorkingTree(plan, root);
 
-  const budget = settings.budget ?? [];
-  const hasOwnLimits = budget.some((text) => parseBudget(text).relativeToBaseline);
-  const limits = hasOwnLimits ? [] : settings.capacity ? DEFAULT_SEARCH_LIMITS : DEFAULT_LIMITS;
-  const named = (name: string, folder: string) => ({ ...variant, name, group: name, folder });
+  // In a search, a warm-up would also make one server serve every step.
+  const own = settings.capacity ? variant.settings : { warmup: DEFAULT_WARM_UP_SECONDS, ...variant.settings };
+  const named = (name: string, folder: string) => ({ ...variant, settings: own, name, group: name, folder });
+  const reason = whyInTurn(variant);
   return {
     file,
     settings: {
       ...settings,
       question: `Is the working tree slower than ${ref}?`,
-      budget: [...budget, ...limits],
       sweep: undefined,
     },
     repeat: settings.repeat ?? DEFAULT_REPEAT,
+    together: !reason,
+    whyInTurn: reason,
     variants: [named(ref, join(tree, relative(root, realpathSync(file.folder)))), named('Working tree', file.folder)],
   };
 }

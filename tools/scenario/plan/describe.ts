@@ -1,12 +1,14 @@
 import { arrivalNoun, loadInWords } from '../../model/journeys.js';
+import { known, sum } from '../../model/numbers.js';
 import { describeSeconds } from '../../text/durations.js';
 import { masker } from '../../text/masks.js';
 import { counted } from '../../text/words.js';
 import type { Variant } from '../../model/report.js';
 import { describeMix } from '../flows/measures.js';
-import { secondsOf } from './load.js';
+import { secondsOf, type LoadShape } from './load.js';
 import type { BatchPlan } from './plan.js';
 import { methodOf } from './request.js';
+import { ROUNDS_WITH_REF_ALONE } from './rounds.js';
 import type { VariantPlan } from './variant-plan.js';
 
 const SERVER_START_SECONDS = 2;
@@ -28,7 +30,7 @@ export function shownSettings({ settings, target, flows, secrets }: VariantPlan)
     flows: flows && describeMix(flows.journeys),
     ...{ url, users, burst, minThreads, processors, proxy, waitMs, work, queueLimit },
     certificate: settings.insecure ? 'not checked' : undefined,
-    warmupSeconds: warmup,
+    warmupSeconds: warmup || undefined,
     timeoutSeconds: timeout,
     jmeterServers: settings.jmeterServers?.length,
     locustWorkers: settings.locustWorkers?.count ?? settings.locustProcesses,
@@ -43,23 +45,38 @@ export function shownSettings({ settings, target, flows, secrets }: VariantPlan)
   );
 }
 
+function loadSeconds({ settings, engine, flows }: VariantPlan, shape: LoadShape): number {
+  const latencySeconds = flows ? flows.journeys.thinkingSeconds : (settings.waitMs ?? 0) / 1000;
+  return engine.startUpSeconds + secondsOf(shape, latencySeconds);
+}
+
 /** The time for one repeat of a variant if the server keeps up; null when only the script knows. */
-export function expectedSeconds({ settings, engine, load, flows }: VariantPlan): number | null {
+export function expectedSeconds(variant: VariantPlan): number | null {
+  const { settings, engine, load, flows } = variant;
   if (!load.shape) return null;
   const steps = settings.capacity?.steps ?? 1;
   const trial = flows ? engine.startUpSeconds : 0;
   const start = SERVER_START_SECONDS + trial + (settings.warmup ? settings.warmup + engine.startUpSeconds : 0);
-  const run =
-    engine.startUpSeconds +
-    secondsOf(load.shape, flows ? flows.journeys.thinkingSeconds : (settings.waitMs ?? 0) / 1000);
+  const run = loadSeconds(variant, load.shape);
   return settings.warmup ? start + steps * run : steps * (start + run);
+}
+
+/** The same for a round in which both sides are loaded at once. */
+export function expectedRoundSeconds({ variants }: BatchPlan, repeat: number): number | null {
+  const ref = variants[0]!;
+  const { shape } = ref.load;
+  return shape && expectedSeconds(ref)! + (repeat <= ROUNDS_WITH_REF_ALONE ? loadSeconds(ref, shape) : 0);
 }
 
 /** The seconds that each variant's runs should take; null where only the script knows. */
 type Time = (number | null)[];
 
-export function expectedTime({ variants, repeat }: BatchPlan): Time {
-  return variants.map(expectedSeconds).map((seconds) => seconds && seconds * repeat);
+/** Without any rounds that may be added. Variants that are loaded at once share their time. */
+export function expectedTime(plan: BatchPlan): Time {
+  const { variants, repeat, together } = plan;
+  if (!together) return variants.map(expectedSeconds).map((seconds) => seconds && seconds * repeat);
+  const rounds = Array.from({ length: repeat }, (_, index) => expectedRoundSeconds(plan, index + 1));
+  return variants.map(() => (rounds.includes(null) ? null : sum(known(rounds)) / variants.length));
 }
 
 export function describeTime(batches: Time[]): string {
@@ -76,6 +93,16 @@ export function describeRuns({ variants, repeat, settings }: BatchPlan): string 
   return variants.every(({ target }) => target === 'bundled') ? `${runs} on the bundled API` : runs;
 }
 
+/** How the sides of --against get their load, and whether rounds may be added: a line each. */
+export function describeRounds({ together, whyInTurn, maxSeconds }: BatchPlan): string[] {
+  return [
+    together && 'Both sides are loaded at once. If that turns out to change their figures, they take turns instead.',
+    whyInTurn && `The two sides take turns, since ${whyInTurn}.`,
+    maxSeconds &&
+      `While a budget is unknown, rounds are added, up to ${describeSeconds(maxSeconds)} in all (--max-time).`,
+  ].filter((line) => typeof line === 'string');
+}
+
 /** What --dry-run prints. */
 export function describePlan(plan: BatchPlan): string {
   const { capacity } = plan.settings;
@@ -87,6 +114,7 @@ export function describePlan(plan: BatchPlan): string {
     const settings = Object.entries(shownSettings(variant)).map(([key, value]) => `${key}: ${value}`);
     return `  ${variant.name}\n    ${variant.engine.name}: ${load}\n    ${settings.join('; ')}\n`;
   });
-  const repeats = plan.repeat > 1 ? ` (${plan.repeat} of each variant, interleaved)` : '';
-  return `${plan.file.name}: ${describeRuns(plan)}${repeats}, ${describeTime([expectedTime(plan)])}\n${variants.join('')}`;
+  const repeats = plan.repeat > 1 ? ` (${plan.repeat} of each variant${plan.together ? '' : ', interleaved'})` : '';
+  const rounds = describeRounds(plan).map((line) => `  ${line}\n`);
+  return `${plan.file.name}: ${describeRuns(plan)}${repeats}, ${describeTime([expectedTime(plan)])}\n${[...rounds, ...variants].join('')}`;
 }

@@ -17,7 +17,14 @@ import { expandVariants, sharedSettings, type Overrides } from './variants.js';
 export interface BatchPlan {
   file: ScenarioFile;
   settings: Settings;
+  /** The rounds that are run in any case. */
   repeat: number;
+  /** More are added while a budget is unknown, for as long as they end within this time. */
+  maxSeconds?: number;
+  /** The two sides of --against are loaded at once, unless that turns out to change their figures. */
+  together?: boolean;
+  /** Why they are not. */
+  whyInTurn?: string | undefined;
   variants: VariantPlan[];
 }
 
