@@ -1,83 +1,110 @@
-// Seeded runs of a service with many labels, whose latencies are skewed and wander, and differ from run to run.
-import { analyzeRun } from '../../dist/analyze/run.js';
+// Seeded batches of a service whose latencies are skewed, correlated in time, and differ from process to process.
+import { isSettled } from '../../dist/analyze/judge/settled.js';
+import { analyzeRun } from '../../dist/analyze/measure/run.js';
 import { epochMs, normal, recordingOf, reportOf, seeded } from './builders.js';
 
-const seconds = 60;
-
-export const usualService = {
-  labels: 40,
-  /** Of the first label, and at most of the others, of which some are rare. */
-  requests: 200,
-  /** Standard deviations of the logarithm: of a request, of the wandering, of a whole run and of one label in a run. */
-  skew: 0.6,
-  wander: 0.2,
-  runNoise: 0.1,
-  labelNoise: 0.05,
-  /** Every tenth label differs this many times more between runs. */
-  erratic: 1,
-  failing: 0.003,
+/** Standard deviations are of the logarithm. Noise between processes is the 7% that loadlab assumes, or more. */
+const quiet = {
+  seconds: 8,
+  /** The requests of each label in a run. */
+  requests: [200, 100, 50, 30],
+  typicalMs: 8,
+  skew: 0.3,
+  wander: 0.05,
+  processNoise: 0.06,
+  labelNoise: 0.04,
+  /** Programs that each take a CPU half of the time, in spells of 3 to 15 s. */
+  neighbours: 0,
+  failing: 0,
+  engine: 'k6',
 };
+export const machines = { quiet, noisy: { ...quiet, neighbours: 2, processNoise: 0.08 } };
 
-/** A value a second, each much like those of the five seconds before. */
-function wandering(random) {
+/** How much slower the machine is in each second. */
+function loadOn(random, { seconds, wander, neighbours }) {
   const memory = Math.exp(-1 / 5);
   let level = normal(random);
-  return Array.from({ length: seconds }, () => (level = memory * level + Math.sqrt(1 - memory ** 2) * normal(random)));
+  const others = Array.from({ length: neighbours }, () => ({ isBusy: random() < 0.5, left: 12 * random() }));
+  return Array.from({ length: seconds }, () => {
+    level = memory * level + Math.sqrt(1 - memory ** 2) * normal(random);
+    for (const other of others)
+      if (other.left-- < 0) Object.assign(other, { isBusy: !other.isBusy, left: 3 + 12 * random() });
+    return { level: wander * level, busy: others.filter(({ isBusy }) => isBusy).length };
+  });
 }
 
-/** The first label is `factor` times slower than usual. */
-export function simulatedRun(random, service, factor = 1) {
-  const { labels, requests, skew, wander, runNoise, labelNoise, erratic, failing } = service;
-  const counts = Array.from({ length: labels }, (_, label) => Math.ceil(requests / [1, 1, 2, 5, 40][label % 5]));
-  const length = counts.reduce((a, b) => a + b);
-  const block = { length, startMs: new Float64Array(length), latencyMs: new Float64Array(length) };
-  Object.assign(block, {
-    connectMs: new Float64Array(length),
+/** `change` gives a request's factor and its chance to fail, from its label and the run's number. */
+function simulatedRun(random, service, load, repeat, change = () => ({})) {
+  const { seconds, requests, typicalMs, skew, processNoise, labelNoise, failing, engine } = service;
+  const length = requests.reduce((a, b) => a + b);
+  const [startMs, latencyMs, connectMs] = [0, 0, 0].map(() => new Float64Array(length));
+  const block = {
+    length,
+    startMs,
+    latencyMs,
+    connectMs,
     label: new Uint16Array(length),
     cause: new Uint16Array(length),
-  });
-  const [shared, ofRun] = [wandering(random), runNoise * normal(random)];
+  };
+  const ofProcess = processNoise * normal(random);
   let row = 0;
-  counts.forEach((count, label) => {
-    const own = wandering(random);
-    const typicalMs =
-      (20 + 10 * label) *
-      Math.exp(ofRun + labelNoise * (label % 10 === 1 ? erratic : 1) * normal(random)) *
-      (label === 0 ? factor : 1);
+  requests.forEach((count, label) => {
+    const ofLabel = ofProcess + labelNoise * normal(random);
     for (let index = 0; index < count; index++, row++) {
       const at = seconds * random();
-      const level = shared[Math.floor(at)] + own[Math.floor(at)] / 2;
-      block.startMs[row] = epochMs + 1000 * at;
-      block.latencyMs[row] = typicalMs * Math.exp(wander * level + skew * normal(random));
+      const { level, busy } = load[Math.floor(at)];
+      const { factor = 1, fails = failing } = change(label, repeat, random);
+      // A busy machine slows every request, and makes some wait for a CPU.
+      const delay = (1 + 0.25 * busy) * (random() < 0.2 * busy ? 1 - Math.log(random()) : 1);
+      const ms = typicalMs * (1 + (label % 4) / 2) * factor * delay * Math.exp(ofLabel + level + skew * normal(random));
+      startMs[row] = epochMs + 1000 * at;
+      latencyMs[row] = engine === 'jmeter' ? Math.floor(ms + random()) : ms;
       block.label[row] = label;
-      block.cause[row] = Number(random() < failing * Math.exp(level / 2));
+      block.cause[row] = Number(random() < fails * (1 + busy));
     }
   });
   const recording = recordingOf([], {
+    engine,
     blocks: [block],
-    labels: counts.map((_, label) => ({ name: `L${label}`, kind: 'request', receivedBytes: null, sentBytes: null })),
+    labels: requests.map((_, label) => ({ name: `L${label}`, kind: 'request', receivedBytes: null, sentBytes: null })),
     causes: ['', 'HTTP 503'],
+    failureKinds: recordingOf([{ at: 0, ms: 1, error: 'HTTP 503' }]).failureKinds,
     hasConnectTimes: false,
   });
-  return analyzeRun({ recording, server: null, facts: null, repeat: 1 });
+  const run = analyzeRun({ recording, server: null, facts: null, repeat, budgets: [] });
+  const isFull = load.filter(({ busy }) => busy === 2).length >= 3;
+  return isFull ? { ...run, generator: { filledBy: 'other-programs', serverCores: null } } : run;
 }
 
-/** The shares of `batches` with each result, for equal variants and for two of which one doubled its first label. */
-export function simulate(batches, repeats, changes = {}) {
-  const [random, service] = [seeded(2025), { ...usualService, ...changes }];
-  const runs = (factor) => Array.from({ length: repeats }, () => simulatedRun(random, service, factor));
-  const counts = { falseAlarm: 0, equalMet: 0, equalMissed: 0, found: 0, doubledMet: 0, doubledMissed: 0 };
-  for (let batch = 0; batch < batches; batch++) {
-    const before = runs(1);
-    const [equal, doubled] = [1, 2].map((factor) =>
-      reportOf({ before, after: runs(factor) }, { budgets: ['*:p95<=+25%'] }),
-    );
-    counts.falseAlarm += equal.findings.length > 0;
-    counts.equalMet += equal.variants[1].budget === 'met';
-    counts.equalMissed += equal.variants[1].budget === 'missed';
-    counts.found += doubled.findings.some(({ kind, label }) => kind === 'label-slower' && label === 'L0');
-    counts.doubledMet += doubled.variants[1].budget === 'met';
-    counts.doubledMissed += doubled.variants[1].budget === 'missed';
+/** The changes that a batch may hide. The label that changes has 50 requests a run. */
+export const changes = {
+  none: () => ({}),
+  slower: (factor) => (label) => (label === 2 ? { factor } : {}),
+  allSlower: (factor) => () => ({ factor }),
+  tail: (label, _, random) => (label === 2 && random() < 0.15 ? { factor: 5 } : {}),
+  failing: (label) => (label === 2 ? { fails: 0.2 } : {}),
+  coldStart: (_, repeat) => (repeat === 1 ? { factor: 4.5 } : {}),
+};
+
+/** One batch under the default gate: `repeat` runs of each side, or rounds until it is settled, up to `most`. */
+export function simulatedBatch(random, { service, change, ofBase, paired, repeat, most, budgets }) {
+  const [before, after] = [[], []];
+  for (let round = 1; ; round++) {
+    const load = loadOn(random, service);
+    before.push(simulatedRun(random, service, load, round, ofBase));
+    after.push(simulatedRun(random, service, paired === 'together' ? load : loadOn(random, service), round, change));
+    if (round < (repeat ?? 3)) continue;
+    const rounds = paired && { paired, most };
+    const report = reportOf({ before, after }, { against: { ref: 'before', commit: '' }, rounds, budgets });
+    if (repeat || round === most || isSettled(report)) return report;
   }
-  return Object.fromEntries(Object.entries(counts).map(([name, count]) => [name, count / batches]));
+}
+
+/** The shares of `batches` with each outcome, and the median number of rounds. */
+export function simulate(design, batches, seed) {
+  const random = seeded(seed);
+  const ends = Array.from({ length: batches }, () => simulatedBatch(random, design).variants[1]);
+  const share = (outcome) => ends.filter(({ budget }) => budget === outcome).length / batches;
+  const rounds = ends.map(({ runs }) => runs.length).sort((a, b) => a - b)[batches >> 1];
+  return { met: share('met'), unknown: share('unknown'), missed: share('missed'), rounds };
 }

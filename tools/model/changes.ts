@@ -1,4 +1,11 @@
 import type { Change } from './comparison.js';
+import { isLatencyMetric, type LatencyMetric } from './metrics.js';
+
+/** Comparisons also read p10, which no table or budget names. */
+export type ComparedLatency = LatencyMetric | 'p10';
+
+export const isComparedLatency = (metric: string): metric is ComparedLatency =>
+  metric === 'p10' || isLatencyMetric(metric);
 
 /** The change in a figure as the tables count it, of a comparison or of one of its labels. */
 export const changeIn = ({ changes }: { changes: readonly Change[] }, metric: string): Change | undefined =>

@@ -30,7 +30,7 @@ const labelComparisonSchema = z.object({
   requests: counts.describe('Before and after, over all runs. A new label has none before; a gone one, none after.'),
   changes: z
     .array(changeSchema)
-    .describe('Its p50, p95 and error-rate, and what a budget names. If it is gone, only its requests.'),
+    .describe('Its p50, p95, p10 and error-rate, and what a budget names. If it is gone, only its requests.'),
 });
 
 const objectionSchema = z.object({

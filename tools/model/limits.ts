@@ -21,13 +21,15 @@ export const limits = {
   /** Two runs of one service are expected to differ by this share and this time, besides the chance within them. */
   runNoise: 0.07,
   runNoiseMs: 0.1,
+  /** The share for a run whose machine was filled by other work. */
+  crowdedRunNoise: 0.3,
   /** What that expectation is worth in degrees of freedom: when the repeats belie it, and when they do not. */
   priorDegrees: [2, 10],
   outlierDeviations: 4,
   /** A smaller difference is none, even on a fine clock. */
   resolutionMs: 0.3,
-  /** A pass has to rule out this ratio. */
-  slowdown: { median: 1.5, tail: 2 },
+  /** A pass has to rule out these ratios: in the typical request, and in the slow ones. */
+  slowdown: { typical: 1.5, tail: 2 },
   /** A figure of fewer requests is too rough to rule anything out. */
   fewestToRuleOut: 100,
   /** Less is no matter between two latencies or times. */

@@ -8,16 +8,14 @@ const errors = z
 export const noiseSchema = z
   .object({
     mean: errors,
+    p10: errors,
     p50: errors,
     p90: errors,
     p95: errors,
     p99: errors,
     max: errors,
     failures: z.number(),
-    logs: z
-      .tuple([z.number(), z.number()])
-      .optional()
-      .describe("The mean and the standard deviation of the latencies' logarithms."),
+    p10Ms: z.number().optional().describe('The latency that a busy machine moves least. Comparisons use it too.'),
   })
   .describe(
     'How far chance within the run moves each figure. Clustering, which is all that `failures` gives, is how many ' +

@@ -1,15 +1,16 @@
 // How one figure differs between two sides, and whether chance could explain it.
+import { type ComparedLatency, isComparedLatency } from '../../model/changes.js';
 import type { Change } from '../../model/comparison.js';
 import { engines } from '../../model/engines.js';
 import { limits } from '../../model/limits.js';
-import { isLatencyMetric, type LatencyMetric, metricOfRun, observationsOf } from '../../model/metrics.js';
+import { metricOfRun, observationsOf } from '../../model/metrics.js';
 import type { Report, Variant } from '../../model/report.js';
 import { known, median, rounded } from '../numbers.js';
 import { countedAs, sustainedThroughput } from './counting.js';
 import { type Estimate, estimate } from './estimate.js';
 import { failureChange } from './failures.js';
 import type { Pair, Scope } from './pairs.js';
-import { latencySample, rateSample, throughputVariance } from './samples.js';
+import { latencyIn, latencySample, rateSample, throughputVariance } from './samples.js';
 
 export interface Test {
   /** How often equal sides may be said to differ in this figure, at one look. */
@@ -40,10 +41,10 @@ function figuresOf({ from, to, count, hasOutlier, intervalAt }: Estimate, test: 
   };
 }
 
-function latencyChange(pair: Pair, metric: LatencyMetric, test: Test): Figures {
-  const sides = [pair.before, pair.after].map((side) => side.filter(({ counts }) => counts.latencyMs.succeeded));
+function latencyChange(pair: Pair, metric: ComparedLatency, test: Test): Figures {
+  const sides = [pair.before, pair.after].map((side) => side.filter((scope) => latencyIn(scope, metric) !== undefined));
   const [from = null, to = null] = sides.map((side) => {
-    const values = side.map(({ counts }) => counts.latencyMs.succeeded![metric]);
+    const values = side.map((scope) => latencyIn(scope, metric));
     return values.includes(Infinity) ? null : median(values);
   });
   if (from === null || to === null) return withoutRatio(from, to);
@@ -76,7 +77,7 @@ export function changesOf(pair: Pair, metric: string, test: Test): Change[] {
     return [change('headline', throughputChange(pair, active, test)), ...all];
   }
   const figuresIn = (counted: Pair) =>
-    isLatencyMetric(metric)
+    isComparedLatency(metric)
       ? latencyChange(counted, metric, test)
       : { ...withoutRatio(null, null), ...failureChange(counted, test.level / test.looks) };
   const as = (side: Scope[], counting: 'all' | 'worst') => side.map((scope) => countedAs(scope, metric, counting));

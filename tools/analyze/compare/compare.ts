@@ -28,7 +28,7 @@ export interface Plan {
 /** A comparison before the ranking has drawn its conclusion. */
 export type Compared = Required<Omit<Comparison, 'verdict' | 'note'>>;
 
-const usualMetrics = ['p50', 'p95', 'error-rate'];
+const usualMetrics = ['p50', 'p95', 'p10', 'error-rate'];
 
 function metricsFor(label: string | null, { budgets, metric }: Plan): string[] {
   const named = budgets.filter((budget) => budget.relativeToBaseline && (budget.label === null) === (label === null));

@@ -11,14 +11,12 @@ import { mean, median } from '../numbers.js';
 import { warningsWith } from '../warnings/list.js';
 import type { Test } from './changes.js';
 import { lighterLoadInWords, routeOf } from './lighter-load.js';
+import { wasCrowded } from './samples.js';
 
 function inMostRuns(variant: Variant, applies: (run: Run) => boolean): boolean {
   const runs = cleanRunsOf(variant);
   return runs.filter(applies).length > runs.length / 2;
 }
-
-const wasCrowded = ({ generator }: Run) =>
-  Boolean(generator?.stolenShare) || generator?.filledBy === 'other-programs' || generator?.filledBy === 'generator';
 
 /** The server was out of CPU before it had used its own processors, because the machine had no more to give. */
 function wasDeniedCpu({ generator, server, diagnoses }: Run): boolean {
@@ -51,7 +49,7 @@ const rules: Record<Objection['kind'], (own: Variant, other: Variant) => string 
   'quieter-machine': (own, other) =>
     inMostRuns(other, wasCrowded) &&
     !inMostRuns(own, wasCrowded) &&
-    `had the machine to itself, which other work filled while ${named(other.name)} ran`,
+    `did not share it with the other work that filled it while ${named(other.name)} ran`,
 };
 
 export const isOfMachine = ({ kind }: Pick<Objection, 'kind'>) => kind === 'more-cpu' || kind === 'quieter-machine';
@@ -59,8 +57,10 @@ export const isOfMachine = ({ kind }: Pick<Objection, 'kind'>) => kind === 'more
 export function objectionsTo(baseline: Variant, variant: Variant, paired: Test['paired']): Objection[] {
   // A search has set aside the steps that were lost or spoiled, and chose its own load.
   if (baseline.capacity || variant.capacity) return [];
-  // Paired rounds had the same machine, and their scatter shows what it did to them.
-  const kinds = (Object.keys(rules) as Objection['kind'][]).filter((kind) => !(paired && isOfMachine({ kind })));
+  // Runs that were made together had the same machine.
+  const kinds = (Object.keys(rules) as Objection['kind'][]).filter(
+    (kind) => !(paired === 'together' && isOfMachine({ kind })),
+  );
   return kinds.flatMap((kind) =>
     (['variant', 'baseline'] as const).flatMap((favours) => {
       const text = favours === 'variant' ? rules[kind](variant, baseline) : rules[kind](baseline, variant);

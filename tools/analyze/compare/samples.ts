@@ -1,29 +1,37 @@
 // Each run's figure, with the noise that is expected of it: the stated noise between runs, and chance within the run.
+import type { ComparedLatency } from '../../model/changes.js';
 import { limits } from '../../model/limits.js';
-import type { LatencyMetric } from '../../model/metrics.js';
-import type { LatencyStats } from '../../model/run.js';
+import type { LatencyStats, Run } from '../../model/run.js';
 import { known, logOf, mean } from '../numbers.js';
 import type { Sample } from './estimate.js';
 import type { Scope } from './pairs.js';
 
 /** The standard error of each figure of a log-normal latency, in standard deviations of one request, times √n. */
-const standardErrors = { mean: 1.1, p50: 1.25, p90: 1.7, p95: 2.1, p99: 3.7, max: 3.7 };
+const standardErrors = { mean: 1.1, p10: 1.7, p50: 1.25, p90: 1.7, p95: 2.1, p99: 3.7, max: 3.7 };
 
 /** For a report that was stored without its noise. */
-function errorsFromPercentiles({ p50, p95 }: LatencyStats, metric: LatencyMetric, count: number) {
+function errorsFromPercentiles({ p50, p95 }: LatencyStats, metric: ComparedLatency, count: number) {
   const spread = (logOf(p95) - logOf(p50)) / 1.645;
   const error = (spread * standardErrors[metric]) / Math.sqrt(metric === 'max' ? Math.min(count, 100) : count);
   return [error, error, 1] as const;
 }
 
+export const wasCrowded = ({ generator }: Run) =>
+  Boolean(generator?.stolenShare) || generator?.filledBy === 'other-programs' || generator?.filledBy === 'generator';
+
+export const latencyIn = ({ counts }: Scope, metric: ComparedLatency): number | undefined =>
+  metric === 'p10' ? counts.noise?.p10Ms : counts.latencyMs.succeeded?.[metric];
+
 /** The scope must have a latency. Where both sides ran at once, a slow spell hits both, and is no noise. */
-export function latencySample({ run, counts }: Scope, metric: LatencyMetric, ranTogether: boolean): Sample {
+export function latencySample(scope: Scope, metric: ComparedLatency, ranTogether: boolean): Sample {
+  const { run, counts } = scope;
   const figures = counts.latencyMs.succeeded!;
   const [down, up, clustering] = counts.noise?.[metric] ?? errorsFromPercentiles(figures, metric, counts.succeeded);
-  const log = logOf(figures[metric]);
+  const log = logOf(latencyIn(scope, metric)!);
   // A handful of requests can agree by luck, so they are taken to differ at least this much.
   const ofFew = (0.7 * standardErrors[metric]) / counts.succeeded;
-  const stated = limits.runNoise ** 2 + (limits.runNoiseMs / Math.exp(log)) ** 2 + ofFew ** 2;
+  const ofRun = !ranTogether && wasCrowded(run) ? limits.crowdedRunNoise : limits.runNoise;
+  const stated = ofRun ** 2 + (limits.runNoiseMs / Math.exp(log)) ** 2 + ofFew ** 2;
   const varianceOf = (error: number) => stated + (ranTogether ? error / clustering : error) ** 2;
   return { repeat: run.repeat, log, variance: [varianceOf(down), varianceOf(up)] };
 }

@@ -1,7 +1,6 @@
 // What the findings and the budgets alike read from a comparison.
 import type { Change, Comparison, LabelComparison } from '../../model/comparison.js';
 import { limits } from '../../model/limits.js';
-import { isLatencyMetric } from '../../model/metrics.js';
 import { isEndpoint } from '../compare/pairs.js';
 
 /** All requests together, or one label's. */
@@ -17,9 +16,17 @@ export const isOnBothSides = ({ requests }: LabelComparison) => !requests.includ
 const foundWorse = ({ changes }: Subject) =>
   changes.filter(({ verdict, counting }) => verdict === 'worse' && counting !== 'worst');
 
-/** The median speaks first, and a tail where only that changed. */
+const isOfSpeed = ({ metric }: Change) => metric !== 'error-rate' && metric !== 'requests';
+
+/** A gain in the quickest requests alone is none. */
+export const gainIn = ({ changes }: Subject): Change | undefined =>
+  changes.find(
+    (one) => one.verdict === 'better' && one.counting === 'headline' && isOfSpeed(one) && one.metric !== 'p10',
+  );
+
+/** The median speaks first. The quickest requests may pay for a gain in the others, as when a cache is added. */
 export const slowdownIn = (subject: Subject): Change | undefined =>
-  foundWorse(subject).find(({ metric }) => isLatencyMetric(metric) || metric === 'throughput' || metric === 'capacity');
+  foundWorse(subject).find((change) => isOfSpeed(change) && !(change.metric === 'p10' && gainIn(subject)));
 
 /** A rise in failures matters when it is a notable share, and in a label more than a stray few. */
 export function failingIn(subject: Subject): Change | undefined {

@@ -1,7 +1,7 @@
 // A change, and what its interval leaves possible, as a budget's message gives them.
 import type { Change } from '../../../model/comparison.js';
 import { limits } from '../../../model/limits.js';
-import { isLatencyMetric } from '../../../model/metrics.js';
+import { isComparedLatency } from '../../../model/changes.js';
 import { named, number, toldApart } from '../../../text/words.js';
 import { isOfMachine } from '../../compare/objections.js';
 import { labelOf, type Subject } from '../reading.js';
@@ -41,17 +41,23 @@ export function notFound(change: Change, message: string, { comparison }: Match)
 
 /** The worst ratio that its interval leaves possible, as a factor above 1 where that is a loss. */
 export const worstFactorOf = ({ metric, interval }: Change): number =>
-  !interval ? 1 : isLatencyMetric(metric) ? interval[1] : 1 / interval[0];
+  !interval ? 1 : isComparedLatency(metric) ? interval[1] : 1 / interval[0];
 
-/** A pass, with the largest loss that it could have missed in any of these figures. */
-export function metWithin(message: string, figures: readonly { subject: Subject; change: Change }[]): Judgement {
-  const [worst] = figures
-    .filter(({ change }) => change.interval && change.counting !== 'worst')
-    .sort((a, b) => worstFactorOf(b.change) - worstFactorOf(a.change));
-  if (!worst) return met(message);
-  const { metric, interval } = worst.change;
-  const [label, ratio] = [labelOf(worst.subject), interval![Number(isLatencyMetric(metric))]!];
-  const figure = `${metric === 'p50' ? 'the median' : metric}${label === null ? '' : ` of ${named(label)}`}`;
-  const loss = worstFactorOf(worst.change) > 1 ? ` It could have missed ${asChange(ratio)} in ${figure}.` : '';
-  return { ...met(message + loss), couldHaveMissed: { metric, label, ratio } };
+type Figure = { subject: Subject; change: Change };
+
+/** A pass, with the largest loss that it could have missed in each list of figures. */
+export function metWithin(message: string, ...lists: Figure[][]): Judgement {
+  const bounds = lists.flatMap((figures) => {
+    const [worst] = figures
+      .filter(({ change }) => worstFactorOf(change) > 1)
+      .sort((a, b) => worstFactorOf(b.change) - worstFactorOf(a.change));
+    if (!worst) return [];
+    const { metric, interval } = worst.change;
+    return { metric, label: labelOf(worst.subject), ratio: interval![Number(isComparedLatency(metric))]! };
+  });
+  if (bounds.length === 0) return met(message);
+  const losses = bounds.map(
+    ({ metric, label, ratio }) => `${asChange(ratio)} in ${metric}${label === null ? '' : ` of ${named(label)}`}`,
+  );
+  return { ...met(`${message} It could have missed ${losses.join(', or ')}.`), couldHaveMissed: bounds[0]! };
 }

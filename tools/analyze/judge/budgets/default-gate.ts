@@ -1,132 +1,48 @@
-// The gate of --against and --baseline where the user wrote no relative budget. It fails on what the comparison found,
-// and passes only when the comparison could have seen a slowdown that matters.
-import { toleratedFailures } from '../../../model/budget.js';
+// The gate of --against and --baseline, where the user wrote no relative budget.
 import { changeIn, defaultChecks } from '../../../model/changes.js';
 import type { Change } from '../../../model/comparison.js';
 import { limits } from '../../../model/limits.js';
 import type { Budget } from '../../../model/report.js';
-import { counted, list, percent } from '../../../text/words.js';
+import { list } from '../../../text/words.js';
 import { openQuestionOf } from '../../compare/counting.js';
-import { sum } from '../../numbers.js';
-import { endpointsIn, failingIn, isOnBothSides, labelOf, slowdownIn, type Subject } from '../reading.js';
+import { endpointsIn, failingIn, isOnBothSides, type Subject } from '../reading.js';
 import { ofAllLabels } from './absolute.js';
-import { changeInWords, metWithin, notFound } from './change-words.js';
+import { changeInWords, notFound } from './change-words.js';
+import { judgeSpeed } from './default-speed.js';
 import { type Judgement, type Match, met, missed, undecided, unknown } from './judgement.js';
-import { failingNewLabels, goneLabels, isCommon } from './labels.js';
+import { failingNewLabels, goneLabels, gravestOf } from './labels.js';
 
-type Doubt = Judgement & { subject: Subject };
-
-/** The gravest of what speaks against a pass. A label says more than the whole. */
-function gravestOf(doubts: readonly Doubt[]): Judgement | undefined {
-  const misses = doubts.filter(({ outcome }) => outcome === 'missed');
-  const lasting = doubts.filter(({ needsMoreRuns }) => !needsMoreRuns);
-  const gravest = [misses, lasting, doubts].find(({ length }) => length > 0) ?? [];
-  const ofLabels = gravest.flatMap(({ subject, ...doubt }) =>
-    'name' in subject ? { name: subject.name, ...doubt } : [],
-  );
-  if (ofLabels.length > 0) return ofAllLabels(ofLabels);
-  return gravest.map(({ subject: _, ...doubt }) => doubt)[0];
+/** Whether a rise in failures is too large to pass, though it may be chance. */
+function isLargeRise({ metric, counting, from, to }: Change, subject: Subject): boolean {
+  if (metric !== 'error-rate' || from === null || to === null) return false;
+  if (!('requests' in subject)) return to - from > limits.notableLoss;
+  // A label's few requests swing further, and what left no sample has no label.
+  const more = Math.round((to - from) * subject.requests[1]);
+  return counting !== 'worst' && to - from > 2 * limits.heavyLoss && more >= limits.fewestBrokenRequests;
 }
 
-/** The subjects whose interval of this figure has to rule a slowdown out. The whole stands in for the rare labels. */
-function subjectsToClear(match: Match, metric: 'p50' | 'p95'): Set<Subject> {
-  const { comparison, variant, earlier } = match;
-  const total = variant.overview!.requests;
-  const common = endpointsIn(comparison).filter(
-    (label) =>
-      isOnBothSides(label) &&
-      (isCommon(label, match) || (metric === 'p50' && label.requests[1] > limits.heavyLoss * total)),
-  );
-  const covered = sum(common.map(({ kind, requests }) => (kind === 'request' ? requests[1] : 0)));
-  const hasTail = isCommon({ requests: [earlier.overview!.requests, total] }, match);
-  const needsWhole = covered < (1 - limits.heavyLoss) * total && (metric === 'p50' || hasTail);
-  return new Set(needsWhole ? [comparison, ...common] : common);
-}
-
-/** What keeps a figure that was not found worse from passing. */
-function doubtAbout(change: Change, subject: Subject, mustClear: boolean, match: Match): Judgement | undefined {
-  const { metric, counting, from, to, interval, withinResolution } = change;
-  const isTail = metric !== 'p50';
-  // The p95 of a handful is their slowest.
-  if (isTail && 'requests' in subject && Math.min(...subject.requests) < limits.fewestRequests) return undefined;
-  if (to === null && counting === 'worst') return unknown(`${metric} is open: ${openQuestionOf(match.variant)}.`);
-  if (to === null && counting === 'all') return unknown(`${metric} falls on a request that got no answer.`);
-  if (to === null) return unknown('No request has a latency.');
-  // One tick of the clock clears a figure that is too short for the clock to show more.
-  if (from === null || (withinResolution && from <= 1 / (limits.clearFactor - 1))) return undefined;
-  const message = changeInWords(change, match.title);
-  const isLikely = (interval?.[0] ?? Infinity) > 1 && to >= limits.clearFactor * from;
-  if (isLikely || ('name' in subject && to >= limits.slowdown.tail * from)) return notFound(change, message, match);
-  const limit = limits.slowdown[isTail ? 'tail' : 'median'];
-  if (!mustClear || (interval?.[1] ?? 0) < limit) return undefined;
-  return undecided(`${message} That does not rule out a slowdown of ${percent(limit - 1)}.`);
-}
-
-function judgeSpeed(subjects: Subject[], match: Match, budgets: readonly Budget[]): Judgement {
-  const { comparison, title, mostRounds = 1 } = match;
-  const toClear = { p50: subjectsToClear(match, 'p50'), p95: subjectsToClear(match, 'p95') };
-  const doubts = subjects.flatMap((subject): Doubt[] => {
-    const slowdown = slowdownIn(subject);
-    if (slowdown) return [{ subject, ...missed(changeInWords(slowdown, title)) }];
-    const doubt = subject.changes
-      .map((change) => {
-        const { metric } = change;
-        return (
-          (metric === 'p50' || metric === 'p95') && doubtAbout(change, subject, toClear[metric].has(subject), match)
-        );
-      })
-      .find(Boolean);
-    return doubt ? [{ subject, ...doubt }] : [];
-  });
-  const failed = changeIn(comparison, 'error-rate')!.to ?? 0;
-  if (failed > toleratedFailures(budgets, null))
-    doubts.push({
-      subject: comparison,
-      ...unknown(`${percent(failed)} of the requests failed, so the speed of the rest proves nothing.`),
-    });
-  if (mostRounds > 1 && comparison.basis!.runs[1] < 2)
-    doubts.push({ subject: comparison, ...undecided('One round decides nothing.') });
-  const ratioOf = ({ subject }: Doubt) => (slowdownIn(subject) ?? changeIn(subject, 'p50'))?.ratio ?? Number.MAX_VALUE;
-  const gravest = gravestOf(doubts.sort((a, b) => ratioOf(b) - ratioOf(a)));
-  if (gravest) return gravest;
-
-  const widest = (metric: 'p50' | 'p95', message: string) =>
-    metWithin(
-      message,
-      [...toClear[metric]].map((subject) => ({ subject, change: changeIn(subject, metric)! })),
-    );
-  const ofMedians = widest('p50', `Nothing is found slower than in ${title}.`);
-  const rare = subjects.filter((subject) => labelOf(subject) !== null && !toClear.p50.has(subject)).length;
-  const note = rare > 0 ? ` It could have missed more in ${counted(rare, 'rare label')}.` : '';
-  return { ...ofMedians, message: widest('p95', ofMedians.message).message + note };
+function doubtAboutFailures(subject: Subject, match: Match): Judgement | undefined {
+  const failing = failingIn(subject);
+  if (failing) return missed(changeInWords(failing, match.title));
+  const rise = subject.changes.find((change) => isLargeRise(change, subject));
+  if (rise?.counting === 'worst') return unknown(`More may have failed: ${openQuestionOf(match.variant)}.`);
+  return rise && notFound(rise, changeInWords(rise, match.title), match);
 }
 
 function judgeFailures(subjects: Subject[], match: Match, budgets: readonly Budget[]): Judgement {
   const { comparison, title } = match;
-  const doubts = subjects.flatMap((subject): Doubt[] => {
-    const failing = failingIn(subject);
-    if (failing) return [{ subject, ...missed(changeInWords(failing, title)) }];
-    // A label's few requests swing further by chance, and no label is known for what left no sample.
-    const mayRise = (change: Change) =>
-      'requests' in subject
-        ? change.counting !== 'worst' &&
-          change.to! - change.from! >
-            Math.max(2 * limits.heavyLoss, (limits.fewestBrokenRequests - 1) / subject.requests[1])
-        : change.to! - change.from! > limits.notableLoss;
-    const rise = subject.changes.find(
-      (change) => change.metric === 'error-rate' && change.from !== null && mayRise(change),
-    );
-    if (rise?.counting === 'worst')
-      return [{ subject, ...unknown(`More may have failed: ${openQuestionOf(match.variant)}.`) }];
-    return rise ? [{ subject, ...notFound(rise, changeInWords(rise, title), match) }] : [];
-  });
-  const loss = comparison.objections.find(({ kind, favours }) => kind === 'lost-more' && favours === 'variant');
-  if (loss && doubts.length === 0) doubts.push({ subject: comparison, ...undecided(`It ${loss.text}.`) });
-  const [gravest, unpaired] = [gravestOf(doubts), failingNewLabels(match, budgets)];
+  const gravest = gravestOf(
+    subjects.flatMap((subject) => {
+      const judgement = doubtAboutFailures(subject, match);
+      return judgement ? { subject, judgement } : [];
+    }),
+  );
+  const unpaired = failingNewLabels(match, budgets);
   if (gravest?.outcome !== 'missed' && unpaired.length > 0) return ofAllLabels(unpaired);
   const whole = changeIn(comparison, 'error-rate')!;
   if (whole.from === null || whole.to === null) return unknown('A result file does not record failures.');
-  return gravest ?? met(changeInWords(whole, title));
+  const loss = comparison.objections.find(({ kind, favours }) => kind === 'lost-more' && favours === 'variant');
+  return gravest ?? (loss ? undecided(`It ${loss.text}.`) : met(changeInWords(whole, title)));
 }
 
 function judgePresence(match: Match): Judgement {

@@ -1,5 +1,5 @@
 import type { Comparison } from '../../../model/comparison.js';
-import { isLatencyMetric } from '../../../model/metrics.js';
+import { isComparedLatency } from '../../../model/changes.js';
 import type { Budget, BudgetResult, Variant } from '../../../model/report.js';
 import { duration, number, percent, rate } from '../../../text/words.js';
 
@@ -34,7 +34,7 @@ export const isShare = ({ metric }: Pick<Budget, 'metric'>) => metric.endsWith('
 
 export function inWords(budget: Pick<Budget, 'metric'>, value: number): string {
   const { metric } = budget;
-  if (isLatencyMetric(metric)) return duration(value);
+  if (isComparedLatency(metric)) return duration(value);
   if (isShare(budget)) return percent(value / 100);
   if (metric === 'recovery') return `${number(value)} s`;
   return metric === 'dropped' ? number(value) : rate(value);

@@ -1,13 +1,13 @@
-// What stands in the way of judging every label by its change.
+// What the budgets on every label and the default gate share.
 import { toleratedFailures } from '../../../model/budget.js';
 import { changeIn } from '../../../model/changes.js';
 import type { LabelComparison } from '../../../model/comparison.js';
 import { limits } from '../../../model/limits.js';
 import type { Budget } from '../../../model/report.js';
 import { number, percent } from '../../../text/words.js';
-import { absenceIn, endpointsIn } from '../reading.js';
-import type { LabelJudgement } from './absolute.js';
-import { type Match, unknown } from './judgement.js';
+import { absenceIn, endpointsIn, type Subject } from '../reading.js';
+import { type LabelJudgement, ofAllLabels } from './absolute.js';
+import { type Judgement, type Match, unknown } from './judgement.js';
 
 export const goneLabels = ({ comparison, title }: Match): LabelJudgement[] =>
   endpointsIn(comparison)
@@ -29,4 +29,20 @@ export const failingNewLabels = ({ comparison, title }: Match, budgets: readonly
 export function isCommon({ requests }: Pick<LabelComparison, 'requests'>, { comparison, mostRounds = 0 }: Match) {
   const inAll = (count: number, side: number) => count * Math.max(1, mostRounds / comparison.basis!.runs[side]!);
   return Math.min(...requests.map(inAll)) >= limits.fewestToRuleOut;
+}
+
+export interface SubjectJudgement {
+  subject: Subject;
+  judgement: Judgement;
+}
+
+/** The gravest of what speaks against a pass: a miss, or else what more runs would not mend. A label says more than the whole. */
+export function gravestOf(doubts: readonly SubjectJudgement[]): Judgement | undefined {
+  const misses = doubts.filter(({ judgement }) => judgement.outcome === 'missed');
+  const lasting = doubts.filter(({ judgement }) => !judgement.needsMoreRuns);
+  const gravest = [misses, lasting, doubts].find(({ length }) => length > 0) ?? [];
+  const ofLabels = gravest.flatMap(({ subject, judgement }) =>
+    'name' in subject ? { name: subject.name, ...judgement } : [],
+  );
+  return ofLabels.length > 0 ? ofAllLabels(ofLabels) : gravest[0]?.judgement;
 }

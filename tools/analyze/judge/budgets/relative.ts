@@ -33,7 +33,7 @@ function judgeChange(budget: Budget, change: Change, subject: Subject, match: Ma
   }
   // Where rounds end at the first pass, a lucky round must not be enough.
   const mustRuleOut = (match.mostRounds ?? 1) > 1 && (!('requests' in subject) || isCommon(subject, match));
-  const allowed = (1 + Math.abs(budget.limit) / 100) * limits.slowdown.median;
+  const allowed = (1 + Math.abs(budget.limit) / 100) * limits.slowdown.typical;
   const isOpen = match.comparison.basis!.runs[1] < 2 || (worstFactorOf(change) >= allowed && !change.withinResolution);
   return mustRuleOut && isOpen ? undecided(`${message} That does not yet rule out a far larger change.`) : met(message);
 }

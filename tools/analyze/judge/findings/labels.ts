@@ -3,7 +3,7 @@ import type { Finding } from '../../../model/findings.js';
 import { counted, duration, named, number, percent, toldApart } from '../../../text/words.js';
 import { logOf } from '../../numbers.js';
 import type { Match } from '../budgets/judgement.js';
-import { absenceIn, endpointsIn, failingIn, slowdownIn } from '../reading.js';
+import { absenceIn, endpointsIn, failingIn, gainIn, slowdownIn } from '../reading.js';
 
 const factorOf = ({ from, to }: Change) => Math.exp(Math.abs(logOf(to!) - logOf(from!)));
 
@@ -31,11 +31,7 @@ function findingsIn(label: LabelComparison, match: Match, expectsSameLabels: boo
     return found('label-gone', gone, gone.from!, sentence);
   }
   const [failing, slower] = [failingIn(label), slowdownIn(label)];
-  const speed =
-    slower ??
-    label.changes.find(
-      ({ metric, counting, verdict }) => verdict === 'better' && counting === 'headline' && metric !== 'error-rate',
-    );
+  const speed = slower ?? gainIn(label);
   const failures = failing && `its failures went from ${percent(failing.from!)} to ${percent(failing.to!)}`;
   return [
     ...(failing

@@ -90,16 +90,17 @@ export function noiseOf(
   const failures = rounded(clusteringOf(perRequest(slices, ({ failed }) => failed, sent)));
   if (!figures) return { failures };
   const short = <Values extends number[]>(values: Values) => values.map((value) => Number(value.toFixed(4))) as Values;
-  const meanLog = meanOf(parts, logOf);
+  const p10Ms = percentileOf(parts, 10);
   const at = (share: number, figure: number) => short(percentileErrors(parts, slices, share, figure));
   return {
     mean: short(meanErrors(parts, slices, figures.mean)),
+    p10: at(0.1, p10Ms),
     p50: at(0.5, figures.p50),
     p90: at(0.9, figures.p90),
     p95: at(0.95, figures.p95),
     p99: at(0.99, figures.p99),
     max: at(1, figures.max),
     failures,
-    logs: short<[number, number]>([meanLog, Math.sqrt(meanOf(parts, (value) => (logOf(value) - meanLog) ** 2))]),
+    p10Ms: rounded(p10Ms),
   };
 }
