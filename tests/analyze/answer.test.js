@@ -132,7 +132,10 @@ test('no winner is named when one server was given more of the machine', () => {
     const runs = (cores) => repeats.map((repeat) => backlogged(cores, 1.8 - cores, repeat));
     const { verdict, comparisons, findings } = reportOf({ a: runs(0.45), b: runs(0.48), c: runs(0.82) });
     assert.equal(verdict.winner, null);
-    assert.match(verdict.text, /cannot be ranked\. The machine could explain .* got 0\.4\d cores where c got 0\.82/);
+    assert.match(
+      verdict.text,
+      /cannot be ranked\. The machine could explain .* c got 0\.82 cores where a .* got 0\.4\d/,
+    );
     assert.notEqual(comparisons[1].verdict, 'better');
     assert.ok(!findings.some(({ variant, change }) => variant === 'c' && change));
   }

@@ -124,7 +124,8 @@ test('a label has its own latency and recovery', () => {
 test('a baseline brings default limits, which a relative budget replaces', () => {
   const baseline = reportOf({ api: [flatRun(100)] });
   assert.equal(gateOf([flatRun(110)], [], { baseline }), 'met');
-  assert.equal(gateOf([flatRun(111)], [], { baseline }), 'missed');
+  assert.equal(gateOf([flatRun(125)], [], { baseline }), 'unknown');
+  assert.equal(gateOf([flatRun(140)], [], { baseline }), 'missed');
   assert.equal(gateOf([flatRun(100, { failing: 2 })], [], { baseline }), 'missed');
   assert.equal(gateOf([flatRun(140)], ['p95<+50%'], { baseline }), 'met');
   assert.deepEqual(codesOf(reportOf({ api: [flatRun(100, { engine: 'jmeter' })] }, { baseline })), [

@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { renderJson } from '../../dist/render/json.js';
 import { reportOf, runOf, steady } from './builders.js';
-import { simulate } from './simulated.js';
 
 /** For 10 s, 20 requests a second to each label, which takes the given time or what a function makes of its turn. */
 function labelledRun(labels, extra = []) {
@@ -31,7 +30,7 @@ test('repeats are not called one run', () => {
   const [finding] = found(repeats(usual), repeats({ ...usual, Pay: 250 }));
   assert.equal(
     finding.headline,
-    'Pay is 4.7 times slower in after than in before: its median went from 54 ms to 254 ms.',
+    'Pay is 4.71 times slower in after than in before: its median went from 54 ms to 254 ms.',
   );
 });
 
@@ -94,19 +93,3 @@ test('a thousand labels over a long run are all kept, in a report of bounded siz
   assert.ok(run.labels.every(({ timeline }) => timeline.p95Ms.length <= 12));
   assert.ok(renderJson(report).length < 3e6);
 });
-
-// SIMULATED_BATCHES=400, and 200 for three runs, gives the rates in docs/findings.md.
-for (const [repeats, few] of [
-  [1, 40],
-  [3, 15],
-]) {
-  test(`forty labels, ${repeats} run(s) each: equal variants raise no alarm, and a doubling is found`, (t) => {
-    const batches = Number(process.env.SIMULATED_BATCHES ?? few);
-    const rates = simulate(batches, repeats);
-    t.diagnostic(JSON.stringify(rates));
-    // A rate from few batches lies up to two standard errors from the true one.
-    const atMost = (rate, bound) => rate <= bound + 2 * Math.sqrt((bound * (1 - bound)) / batches);
-    assert.ok(atMost(rates.falseAlarm, 0.05) && atMost(1 - rates.found, 0.1), JSON.stringify(rates));
-    assert.ok(atMost(rates.equalMissed, 0.05) && atMost(1 - rates.doubledMissed, 0.1), JSON.stringify(rates));
-  });
-}

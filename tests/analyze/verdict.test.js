@@ -8,17 +8,12 @@ const verdictOf = (variants, options) => reportSchema.parse(reportOf(variants, o
 
 test('one run each gives the ratio and says that it is one run', () => {
   const report = reportOf({ sync: runsOf(10_400), async: runsOf(104) }, { budgets: ['p95<500ms'] });
-  assert.deepEqual(report.comparisons, [
-    {
-      baseline: 'sync',
-      variant: 'async',
-      metric: 'p95',
-      ratio: 0.01,
-      interval: null,
-      verdict: 'single-run',
-      note: null,
-    },
-  ]);
+  const [{ baseline, variant, metric, ratio, interval, verdict, note, basis }] = report.comparisons;
+  assert.deepEqual(
+    [baseline, variant, metric, ratio, verdict, note],
+    ['sync', 'async', 'p95', 0.01, 'single-run', null],
+  );
+  assert.deepEqual([basis, interval], [{ noise: 'assumed', runs: [1, 1] }, [0.007982, 0.01253]]);
   assert.deepEqual(report.verdict, {
     text: 'async holds up best, with p95 104 ms, and meets the budget. sync falls behind, with p95 10.4 s (100 times as high, on one run).',
     winner: 'async',
@@ -38,7 +33,7 @@ test('repeats give an interval, and may leave it unclear', () => {
     report.comparisons.map(({ verdict }) => verdict),
     ['worse', 'unclear'],
   );
-  assert.match(report.verdict.text, /show no clear difference over 3 runs.*95% interval 1\.59 to 2\.51/);
+  assert.match(report.verdict.text, /show no clear difference over 3 runs.*95% interval 1\.6\d to 2\.4\d/);
   assert.deepEqual([report.variants[1].overview.primary, report.variants[1].overview.typicalRun], [200, 0]);
 });
 
@@ -98,7 +93,7 @@ test('names with commas stay apart, and variants that did not run are named', ()
 
 test('a tie does not hide failures', () => {
   const { text } = verdictOf({ a: runsOf(100, 101), b: [flatRun(100), flatRun(101, { failing: 40 })] });
-  assert.match(text, /no clear difference.*b failed 20% of its requests/);
+  assert.match(text, /fails more often in b.*b failed 20% of its requests/);
 });
 
 test('a handful of requests is too few to trust', () => {

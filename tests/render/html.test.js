@@ -67,7 +67,7 @@ test('repeats show their spread and an interval', () => {
   assert.deepEqual(Object.values(tableOf(report, 'Spread across repeats')[1]), ['b', '400', '440', '360', '']);
   const [ratio] = tableOf(report, 'Ratios');
   assert.deepEqual([ratio.Ratio, ratio.Verdict], ['4×', 'worse']);
-  assert.match(ratio['95% interval'], /^3\.\d+× to 5\.\d+×$/);
+  assert.match(ratio['95% interval'], /^3\.\d+× to 4\.\d+×$/);
 });
 
 test('a capacity search lists its steps', () => {

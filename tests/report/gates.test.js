@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { filesNamed, loadlab, readJson, workFolder } from '../run/support.js';
+import { filesNamed, loadlab, readJson, reportOf, workFolder } from '../run/support.js';
 
 const fixtures = join(import.meta.dirname, '..', 'fixtures');
 const file = (name) => join(fixtures, 'gates', `${name}.jtl.gz`);
@@ -22,6 +22,24 @@ test('a rare label that went from no failure to all fails the default gate', (t)
 
 test('a label that is gone keeps the default gate from passing', (t) =>
   assertGate(t, [file('label-gone'), '--baseline', file('label-present')], 3, /"Checkout": It had no request/));
+
+test('a label whose p95 is half as high again meets no budget on it, nor the default gate', async (t) => {
+  const args = [file('tail'), '--baseline', file('base')];
+  await assertGate(t, [...args, '--budget', '*:p95<=+25%'], 3, /"L0": p95 was 208 ms.*\+49\.6%/);
+  await assertGate(t, args, 3, /"L0": p95 was 208 ms/);
+});
+
+test('two repeats that are fifty times apart have a winner', async (t) => {
+  const args = ['Quick', 'Slow'].flatMap((name) =>
+    [1, 2].map((run) => `${name}=${file(`${name.toLowerCase()}-${run}`)}`),
+  );
+  const { verdict, comparisons } = await reportOf(workFolder(t), ['report', ...args]);
+  assert.deepEqual([verdict.winner, comparisons[0].verdict], ['Quick', 'worse']);
+  assert.doesNotMatch(verdict.text, /no clear difference/);
+});
+
+test('another run of the same service passes the default gate, which says what it could have missed', (t) =>
+  assertGate(t, [file('brokenbase'), '--baseline', file('base')], 0, /could have missed/i));
 
 test('a file passes the default gate against itself', (t) =>
   assertGate(t, [file('broken'), '--baseline', file('broken')], 0, /The gate passed/));

@@ -83,7 +83,10 @@ test('errors that differ in a code stay apart, each with its label', async () =>
 test('one tick of the clock is met, whatever the two files are called', async (t) => {
   const model = await report(caseFile('three-ms'), { baseline: await stored(t, caseFile('two-ms')), gate: true });
   assert.deepEqual([model.gate.outcome, model.findings], ['met', []]);
-  assert.match(model.variants[0].budgetResults[0].message, /3 ms, against 2 ms .*one tick/);
+  const [{ from, to, withinResolution }] = model.baselineComparisons[0].changes.filter(
+    ({ metric }) => metric === 'p95',
+  );
+  assert.deepEqual([from, to, withinResolution], [2, 3, true]);
 });
 
 test('a stored report under new budgets gives the break and recovery of its file, or unknown', async (t) => {

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { planScenario } from '../../dist/commands/plan.js';
 import { readScenario } from '../../dist/scenario/file.js';
 import { checkReport } from '../../dist/store/report.js';
-import { readJson, reportOf, workFolder } from '../run/support.js';
+import { loadlab, readJson, reportOf, workFolder } from '../run/support.js';
 
 const fixtures = join(import.meta.dirname, '..', 'fixtures', 'format-1');
 
@@ -36,6 +36,39 @@ for (const engine of ['k6', 'jmeter']) {
     assert.ok(gated.variants.every(({ budget }) => budget === 'met'));
   });
 }
+
+const withStacks = (name) => join(fixtures, '..', 'with-stacks', name);
+
+for (const [name, slower] of [
+  ['against', 'Working tree'],
+  ['variants', 'Uncached'],
+]) {
+  test(`a batch with repeats and stacks (${name}) keeps its figures, and its slow label and function are found`, async (t) => {
+    const folder = workFolder(t);
+    const stored = join(withStacks(name), 'report.json');
+    const tablesOf = (report) => ({
+      runs: figuresOf(report),
+      rows: report.variants.map(({ overview, labels }) => ({ overview, labels })),
+      ratios: report.comparisons.map(({ ratio }) => ratio.toPrecision(9)),
+    });
+    for (const input of [[withStacks(name)], [stored, '--metric', 'p95']]) {
+      const report = await reportOf(folder, ['report', ...input]);
+      assert.deepEqual(tablesOf(report), tablesOf(readJson(stored)));
+      const found = (kind) => report.findings.filter((finding) => finding.kind === kind && finding.variant === slower);
+      assert.equal(found('label-slower')[0].label, 'checkout');
+      assert.match(found('function-grew')[0].headline, /priceBasket/);
+      assert.equal(report.comparisons[0].verdict, 'worse');
+    }
+  });
+}
+
+test('a stored batch against a ref fails its gate, by its own limits and by the default ones', async (t) => {
+  for (const budget of [[], ['--budget', 'error-rate<1%']]) {
+    const { exitCode, stderr } = await loadlab(workFolder(t), ['report', withStacks('against'), '--gate', ...budget]);
+    assert.match(stderr, budget.length > 0 ? /no slowdown.*"checkout"/ : /\*:p95<=\+25%.*"checkout"/);
+    assert.equal(exitCode, 1);
+  }
+});
 
 test('the scenario of format 1 still plans the runs that were recorded', async () => {
   const { variants } = await planScenario(readScenario(join(fixtures, 'scenario.yaml')), {});

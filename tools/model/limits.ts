@@ -23,9 +23,9 @@ export const limits = {
   runNoiseMs: 0.1,
   /** The share for a run whose machine was filled by other work. */
   crowdedRunNoise: 0.3,
-  /** What that expectation is worth in degrees of freedom: when the repeats belie it, and when they do not. */
-  priorDegrees: [2, 10],
-  outlierDeviations: 4,
+  /** With that expectation, an interval has at least these degrees of freedom: when the repeats belie it, and when not. */
+  priorDegrees: [3, 10],
+  outlierDeviations: 5,
   /** A smaller difference is none, even on a fine clock. */
   resolutionMs: 0.3,
   /** A pass has to rule out these ratios: in the typical request, and in the slow ones. */

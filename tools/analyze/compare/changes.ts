@@ -53,8 +53,10 @@ function latencyChange(pair: Pair, metric: ComparedLatency, test: Test): Figures
   // What took less than a tick of the clock has no ratio.
   if (from === 0 || to === 0) Object.assign(figures, { from, to, ratio: null, interval: null });
   const isCoarse = sides.flat().some(({ run }) => engines[run.engine].hasWholeMilliseconds);
-  const isResolved = Math.abs(figures.to! - figures.from!) > (isCoarse ? 1 : limits.resolutionMs) + 1e-9;
-  return isResolved ? figures : { ...figures, verdict: 'unclear', withinResolution: true };
+  const gapMs = Math.abs(figures.to! - figures.from!) - 1e-9;
+  if (gapMs <= (isCoarse ? 1 : limits.resolutionMs)) return { ...figures, verdict: 'unclear', withinResolution: true };
+  // Runs of one service differ by a millisecond too often for one run each to tell.
+  return gapMs <= 1 && sides.flat().length === 2 ? { ...figures, verdict: 'unclear' } : figures;
 }
 
 function throughputChange({ before, after }: Pair, rateOf: (scope: Scope) => number | null, test: Test): Figures {
@@ -96,9 +98,11 @@ export function changesOf(pair: Pair, metric: string, test: Test): Change[] {
 /** A search is better when its whole bracket lies above the other's. One stall can move a lone search far. */
 export function capacityChange(before: Variant, after: Variant, test: Test): Change {
   const isRepeated = before.runs.length > 1 && after.runs.length > 1;
-  const isAbove = ({ capacity: own }: Variant, { capacity: other }: Variant) =>
-    !other?.atLeast &&
-    (own?.lowPerSecond ?? 0) / (other?.highPerSecond ?? Infinity) >= (isRepeated ? 1 : limits.clearCapacityFactor);
+  const isAbove = ({ capacity: own }: Variant, { capacity: other }: Variant) => {
+    const [low, otherHigh] = [own?.lowPerSecond ?? 0, other?.highPerSecond ?? Infinity];
+    const isFar = isRepeated || low > limits.clearCapacityFactor * (other?.lowPerSecond ?? otherHigh);
+    return !other?.atLeast && low >= otherHigh && isFar;
+  };
   const samples = [before, after].map((side) => observationsOf(side).map((rate, index) => rateSample(index, rate)));
   // A lower bound gives no ratio.
   const hasRatio = samples.every(({ length }) => length > 0) && !before.capacity?.atLeast && !after.capacity?.atLeast;

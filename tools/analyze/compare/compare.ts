@@ -60,7 +60,11 @@ export function compare(baseline: Variant, variant: Variant, plan: Plan): Compar
   const [before, after] = [cleanRunsOf(baseline), cleanRunsOf(variant)];
   const { paired, most = 1 } = plan.rounds ?? {};
   const objections = objectionsTo(baseline, variant, paired);
-  const testAt = (level: number): Test => ({ level: level / plan.comparisons, looks: most, paired });
+  // The more figures are tested, the more each has to stand out.
+  const testAmong = (figures: number): Test => {
+    const level = Math.min(limits.falseAlarm, limits.significance / (figures * plan.comparisons));
+    return { level, looks: most, paired };
+  };
   const changesIn = (pair: Pair, metrics: string[], test: Test) =>
     contested(
       metrics.flatMap((metric) => changesOf(pair, metric, test)),
@@ -73,17 +77,15 @@ export function compare(baseline: Variant, variant: Variant, plan: Plan): Compar
   const whole = (runs: Run[]) => runs.map((run) => ({ run, counts: run.summary }));
   const ofWhole = metricsFor(null, plan).filter((metric) => metric !== 'capacity');
   const changes = [
-    ...(isSearch && baseline.capacity ? [capacityChange(baseline, variant, testAt(limits.falseAlarm))] : []),
-    ...(isComparable
-      ? changesIn({ before: whole(before), after: whole(after) }, ofWhole, testAt(limits.falseAlarm))
-      : []),
+    ...(isSearch && baseline.capacity ? [capacityChange(baseline, variant, testAmong(1))] : []),
+    ...(isComparable ? changesIn({ before: whole(before), after: whole(after) }, ofWhole, testAmong(1)) : []),
   ];
 
   const named = plan.budgets.flatMap(({ label, relativeToBaseline }) =>
     relativeToBaseline && label !== null && label !== everyLabel ? label : [],
   );
   const pairs = isComparable && !plan.isWholeOnly ? labelPairs(before, after, named) : [];
-  const test = testAt(Math.min(limits.falseAlarm, limits.significance / (usualMetrics.length * pairs.length)));
+  const test = testAmong(usualMetrics.length * pairs.length);
   const [sentBefore, sentAfter] = [before, after].map((runs) => sum(runs.map(({ summary }) => summary.requests)));
   const ofLabels = metricsFor(everyLabel, plan);
   const labels = pairs.map((pair: LabelPair): LabelComparison => {

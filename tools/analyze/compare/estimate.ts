@@ -45,11 +45,12 @@ function squaresOf(samples: readonly Sample[]): number {
   return sum(samples.map(({ log }) => (log - centre) ** 2));
 }
 
-/** Of three samples or more, leaves out the one that is far from all others, such as a JVM's cold first run. */
+/** Leaves out a sample that is far from all others: any of five, or the first of three, which may be a JVM's cold run. */
 function withoutOutlier<Each extends Sample>(samples: Each[]): Each[] {
   if (samples.length < 3) return samples;
   const middle = median(samples.map(({ log }) => log))!;
   const furthest = samples.reduce((a, b) => (Math.abs(b.log - middle) > Math.abs(a.log - middle) ? b : a));
+  if (samples.length < 5 && furthest !== samples[0]) return samples;
   const rest = samples.filter((sample) => sample !== furthest);
   const usual = Math.max(squaresOf(rest) / (rest.length - 1), (expected(rest, 0) + expected(rest, 1)) / 2);
   const deviation = Math.sqrt(usual * (1 + 1 / rest.length));
@@ -62,16 +63,23 @@ function withoutOutlier<Each extends Sample>(samples: Each[]): Each[] {
  */
 function marginOf(level: number, prior: number, seen: number, degrees: number): number {
   const [fewest, most] = limits.priorDegrees;
-  const weight = Math.max(fewest, most * Math.min(1, prior / seen));
-  const variance = Math.max(seen, (weight * prior + degrees * seen) / (weight + degrees));
-  return criticalValue(level, weight + degrees) * Math.sqrt(variance);
+  const variance = Math.max(seen, (most * prior + degrees * seen) / (most + degrees));
+  const lent = Math.max(0, most - degrees) * Math.min(1, prior / seen) ** 2;
+  return criticalValue(level, Math.max(fewest, degrees + lent)) * Math.sqrt(variance);
 }
 
 /** `groups` hold the scatter: each side, or the ratios of the pairs. They were `given` samples with any outlier. */
 function estimateOf(before: Sample[], after: Sample[], groups: Sample[][], given: number): Estimate {
-  const degrees = sum(groups.map(({ length }) => length - 1));
-  const pooled = degrees === 0 ? 0 : sum(groups.map(squaresOf)) / degrees;
-  const seen = pooled * sum(groups.map(({ length }) => 1 / length));
+  const total = sum(groups.map(({ length }) => length - 1));
+  // Welch's variance and degrees of freedom. A lone run is taken to scatter as the other side's do.
+  const parts = groups.map((group) => {
+    const source = group.length > 1 ? group : groups.find(({ length }) => length > 1);
+    return source
+      ? { variance: squaresOf(source) / (source.length - 1) / group.length, own: source.length - 1 }
+      : { variance: 0, own: 1 };
+  });
+  const seen = sum(parts.map(({ variance }) => variance));
+  const degrees = Math.min(total, seen ** 2 / sum(parts.map(({ variance, own }) => variance ** 2 / own)) || total);
   const prior = (way: 0 | 1) => expected(after, way) / after.length + expected(before, way ? 0 : 1) / before.length;
   const [from, to] = [meanLog(before), meanLog(after)];
   return {

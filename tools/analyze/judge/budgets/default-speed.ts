@@ -37,14 +37,16 @@ function subjectsToClear(match: Match, part: Part): Set<Subject> {
 /** What keeps a figure that was not found worse from passing. Its interval has to end below `limit`. */
 function doubtAbout(change: Change, subject: Subject, limit: number, match: Match): Judgement | undefined {
   const { metric, counting, from, to, interval, withinResolution } = change;
+  // A label that had no such figure cannot have become slower.
+  if (from === null && (to !== null || 'name' in subject)) return undefined;
   if (to === null && counting === 'worst') return unknown(`${metric} is open: ${openQuestionOf(match.variant)}.`);
   if (to === null && counting === 'all') return unknown(`${metric} falls on a request that got no answer.`);
   if (to === null) return unknown('No successful request has a latency.');
   // Where one tick of the clock is a clear difference, the clock can show no less.
-  if (from === null || (withinResolution && from * (limits.clearFactor - 1) <= 1)) return undefined;
+  if (withinResolution && from! * (limits.clearFactor - 1) <= 1) return undefined;
   const message = changeInWords(change, match.title);
-  const isLikely = (interval?.[0] ?? Infinity) > 1 && to >= limits.clearFactor * from;
-  if (isLikely || ('name' in subject && to >= limits.slowdown.tail * from)) return notFound(change, message, match);
+  const isLikely = (interval?.[0] ?? Infinity) > 1 && to >= limits.clearFactor * from!;
+  if (isLikely || ('name' in subject && to >= limits.slowdown.tail * from!)) return notFound(change, message, match);
   if ((interval?.[1] ?? 0) < limit) return undefined;
   return undecided(`${message} That does not rule out a slowdown of ${percent(limit - 1)}.`);
 }

@@ -29,7 +29,12 @@ function judgeChange(budget: Budget, change: Change, subject: Subject, match: Ma
   if (!isWithin(valuesOf(change, metric).difference)) {
     // A limit may ask for a gain, which a figure can clearly fall short of without being worse.
     const fallsShort = !isWithin(0) && !change.interval?.some((end) => isWithin(100 * (end - 1)));
-    return change.verdict === 'worse' || fallsShort ? missed(message) : notFound(change, message, match);
+    // Once the whole is found worse, the number of labels no longer explains one that looks so.
+    const bearsOutWhole =
+      changeIn(match.comparison, change.metric)?.verdict === 'worse' && (change.interval?.[0] ?? 0) > 1;
+    return change.verdict === 'worse' || bearsOutWhole || fallsShort
+      ? missed(message)
+      : notFound(change, message, match);
   }
   // Where rounds end at the first pass, a lucky round must not be enough.
   const mustRuleOut = (match.mostRounds ?? 1) > 1 && (!('requests' in subject) || isCommon(subject, match));
