@@ -1,6 +1,6 @@
 // Seeded batches of a service whose latencies are skewed, correlated in time, and differ from process to process.
 import { isSettled } from '../../dist/analyze/judge/settled.js';
-import { analyzeRun } from '../../dist/analyze/measure/run.js';
+import { analyzeRun } from '../../dist/analyze/run.js';
 import { epochMs, normal, recordingOf, reportOf, seeded } from './builders.js';
 
 /** Standard deviations are of the logarithm. Noise between processes is the 7% that loadlab assumes, or more. */
@@ -71,7 +71,7 @@ function simulatedRun(random, service, load, repeat, change = () => ({})) {
     failureKinds: recordingOf([{ at: 0, ms: 1, error: 'HTTP 503' }]).failureKinds,
     hasConnectTimes: false,
   });
-  const run = analyzeRun({ recording, server: null, facts: null, repeat, budgets: [] });
+  const run = analyzeRun({ recording, server: null, facts: null, repeat });
   const isFull = load.filter(({ busy }) => busy === 2).length >= 3;
   return isFull ? { ...run, generator: { filledBy: 'other-programs', serverCores: null } } : run;
 }

@@ -48,7 +48,7 @@ for (const [name, slower] of [
     const stored = join(withStacks(name), 'report.json');
     const tablesOf = (report) => ({
       runs: figuresOf(report),
-      rows: report.variants.map(({ overview, labels }) => ({ overview, labels })),
+      rows: report.variants.map(({ overview, labels }) => ({ ...overview, successPerSecond: null, labels })),
       ratios: report.comparisons.map(({ ratio }) => ratio.toPrecision(9)),
     });
     for (const input of [[withStacks(name)], [stored, '--metric', 'p95']]) {

@@ -1,5 +1,4 @@
 import { named } from '../text/words.js';
-import type { Finding } from './findings.js';
 
 /** The gravest first, which is the order of a report's findings. */
 export const findingKinds = [
@@ -14,6 +13,9 @@ export const findingKinds = [
 ] as const;
 
 /** Its headline, with its variant where there are several and the headline leaves that out. That of a comparison names both sides. */
-export function findingInWords({ variant, headline, change }: Finding, isAmongOthers: boolean): string {
+export function findingInWords(
+  { variant, headline, change }: { variant: string; headline: string; change?: object | undefined },
+  isAmongOthers: boolean,
+): string {
   return isAmongOthers && !change ? `In ${named(variant)}: ${headline}` : headline;
 }

@@ -1,5 +1,5 @@
 // What OpenTelemetry, Micrometer, prom-client and their like call the figures of a server.
-import type { Role } from './server.js';
+import type { Role } from './roles.js';
 
 export interface KnownMetric {
   role: Role;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { median } from './numbers.js';
-import { seriesRoles } from './server.js';
+import { seriesRoles } from './roles.js';
 
 const linesSchema = z.array(
   z.object({ labels: z.record(z.string(), z.string()), points: z.array(z.tuple([z.number(), z.number()])) }),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { readEngineNames } from './engines.js';
 import { episodeSchema } from './episodes.js';
 import { noiseSchema } from './noise.js';
-import { seriesRoles } from './server.js';
+import { seriesRoles } from './roles.js';
 import { culpritSchema, requestTimeSchema, stacksSchema } from './stacks.js';
 import { loadSchema, replySchema, machineSchema, statusSchema } from './run-facts.js';
 

@@ -1,5 +1,6 @@
 import { jobsOf, type Line, type PrometheusRecord, type QueriedSeries } from '../model/prometheus.js';
-import { type RecordedSeries, type RoleTraits, roles, type ServerRecording } from '../model/server.js';
+import { type RoleTraits, roles } from '../model/roles.js';
+import type { RecordedSeries, ServerRecording } from '../model/server.js';
 import type { SourceWarning } from '../model/warnings.js';
 import { list } from '../text/words.js';
 import { coverageWarnings } from './prometheus/coverage.js';

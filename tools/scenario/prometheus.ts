@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { seriesRoles } from '../model/server.js';
+import { seriesRoles } from '../model/roles.js';
 
 const text = z.string().trim().min(1);
 const scalar = z.union([z.string(), z.number(), z.boolean()], { error: 'Give text or a number.' }).transform(String);

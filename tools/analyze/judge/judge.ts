@@ -39,12 +39,15 @@ export function judgeBatch(batch: Batch) {
   const withFirst = fields.flatMap(([first, ...others]) =>
     others.map((variant) => contestOf(first!, variant, { rounds, comparisons })),
   );
-  // A ranking needs the other pairs too.
-  const amongOthers = fields.flatMap(([, ...others]) =>
-    others.flatMap((earlier, index) =>
-      others.slice(index + 1).map((variant) => contestOf(earlier, variant, { rounds, comparisons, isWholeOnly: true })),
-    ),
-  );
+  // A ranking needs the other pairs too. They have to differ more, so that equal variants get no second chance to.
+  const amongOthers = fields.flatMap(([, ...others]) => {
+    const pairs = others.flatMap((earlier, index) =>
+      others.slice(index + 1).map((variant) => [earlier, variant] as const),
+    );
+    return pairs.map((pair) =>
+      contestOf(...pair, { rounds, comparisons: comparisons * pairs.length, isWholeOnly: true }),
+    );
+  });
   const ran = fields.flat();
   const withBaseline = ran.flatMap((variant) => {
     const earlier = counterpartOf(variant, variants, baseline);

@@ -1,5 +1,6 @@
 import type { Server } from '../../model/run.js';
-import { type RecordedSeries, type Role, roles, type RoleTraits, timelineRoles, valuesOf } from '../../model/server.js';
+import { type Role, roles, type RoleTraits } from '../../model/roles.js';
+import { type RecordedSeries, timelineRoles, valuesOf } from '../../model/server.js';
 import { highest, known, median, rounded, roundedSeries, type Series, sum } from '../numbers.js';
 import { byBucket, gaugeByBucket, growthByBucket } from './readings.js';
 import type { Clock } from './samples/clock.js';

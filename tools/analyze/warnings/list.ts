@@ -1,7 +1,8 @@
 import type { Run, Warning } from '../../model/run.js';
 import { type Effect, sourceWarnings, type WarningKind, type WarningRule } from '../../model/warnings.js';
 import { type BatchEvidence, batchWarnings } from './batch.js';
-import { type RunEvidence, runWarnings } from './run.js';
+import type { RunEvidence } from './evidence.js';
+import { runWarnings } from './run.js';
 import { isEvenVolleys } from './silence.js';
 
 /** Every warning that there is, by its code. */

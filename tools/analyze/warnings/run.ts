@@ -1,23 +1,13 @@
 import { engines } from '../../model/engines.js';
 import { limits } from '../../model/limits.js';
-import type { Recording } from '../../model/recording.js';
-import type { Load } from '../../model/run-facts.js';
-import type { Generator, Run } from '../../model/run.js';
+import type { Generator } from '../../model/run.js';
 import type { WarningRule } from '../../model/warnings.js';
 import { counted, list, number, percent, rate, verb } from '../../text/words.js';
-import type { Measured } from '../measure/samples/measure.js';
+import type { RunEvidence } from './evidence.js';
 import { mostCustomMetrics } from '../measure/timeline.js';
 import { loweredLoad } from './closed-model.js';
 import { failedCheckOf, shortfallOf } from '../losses.js';
 import { hangOf } from './silence.js';
-
-/** What a rule may draw on. `run.warnings` holds what the files' readers and the runner said. */
-export interface RunEvidence {
-  run: Run;
-  recording: Recording;
-  measured: Measured;
-  model: Load['model'];
-}
 
 function fullMachine(culprit: Generator['filledBy'], gist: string, advice: string): WarningRule<RunEvidence> {
   const find = ({ run: { generator } }: RunEvidence) => {

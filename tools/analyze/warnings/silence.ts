@@ -3,7 +3,7 @@ import { limits } from '../../model/limits.js';
 import type { Run } from '../../model/run.js';
 import { highest, known, mean, sum } from '../numbers.js';
 import { joined, stretchesOf, within } from '../stretches.js';
-import type { RunEvidence } from './run.js';
+import type { RunEvidence } from './evidence.js';
 
 /** Short volleys of one size, at even intervals, are one test however long the pauses between them. */
 export function isEvenVolleys({ timeline: { sentPerSecond, bucketSeconds } }: Run): boolean {

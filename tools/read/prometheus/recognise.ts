@@ -1,7 +1,8 @@
 import { groupBy, sum } from '../../model/numbers.js';
 import { isNamed, type KnownMetric, knownMetrics, processorNames, runtimeSigns } from '../../model/prometheus-names.js';
 import { intervalOf, type Line } from '../../model/prometheus.js';
-import { type RecordedSeries, roles, type ServerRecording } from '../../model/server.js';
+import { roles } from '../../model/roles.js';
+import type { RecordedSeries, ServerRecording } from '../../model/server.js';
 import { figureOf, instancesOf } from './grid.js';
 
 export type Figures = Omit<ServerRecording, 'warnings'>;

@@ -1,4 +1,5 @@
-import { type Points, type RecordedSeries, type Role, roles, type ServerRecording } from '../../model/server.js';
+import { type Role, roles } from '../../model/roles.js';
+import type { Points, RecordedSeries, ServerRecording } from '../../model/server.js';
 import type { BadRecords } from '../collect/bad-records.js';
 import { forEachRow, widthOf, type Table } from '../csv/table.js';
 import type { Span } from '../span.js';

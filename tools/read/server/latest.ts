@@ -1,5 +1,5 @@
 import { open } from 'node:fs/promises';
-import type { Role } from '../../model/server.js';
+import type { Role } from '../../model/roles.js';
 import { BadRecords } from '../collect/bad-records.js';
 import { probeFile } from './probe.js';
 

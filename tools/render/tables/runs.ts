@@ -2,7 +2,7 @@ import { countedInstead } from '../../model/journeys.js';
 import { engines } from '../../model/engines.js';
 import type { Report } from '../../model/report.js';
 import type { LatencyStats, Run, Spike } from '../../model/run.js';
-import type { Role } from '../../model/server.js';
+import type { Role } from '../../model/roles.js';
 import { formatElapsed } from '../../text/durations.js';
 import { allRuns, groupedBy, type PlacedRun } from '../common/runs.js';
 import {

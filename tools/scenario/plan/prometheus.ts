@@ -1,4 +1,4 @@
-import type { Role } from '../../model/server.js';
+import type { Role } from '../../model/roles.js';
 import type { Mask } from '../../text/masks.js';
 import { isSecretName } from '../../text/secret-names.js';
 import type { PrometheusSettings } from '../prometheus.js';

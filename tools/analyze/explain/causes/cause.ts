@@ -1,5 +1,5 @@
 import type { Diagnosis } from '../../../model/run.js';
-import type { Role } from '../../../model/server.js';
+import type { Role } from '../../../model/roles.js';
 import type { Stretch } from '../../stretches.js';
 import type { Observed } from './observed.js';
 

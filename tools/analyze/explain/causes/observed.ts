@@ -1,7 +1,8 @@
 import { limits } from '../../../model/limits.js';
 import type { Load } from '../../../model/run-facts.js';
 import type { Run } from '../../../model/run.js';
-import { type Role, valuesOf } from '../../../model/server.js';
+import type { Role } from '../../../model/roles.js';
+import { valuesOf } from '../../../model/server.js';
 import type { MachineUse } from '../../measure/generator.js';
 import { highest, known, lowest, median, type Series } from '../../numbers.js';
 import type { Bucket } from '../../measure/samples/traffic.js';

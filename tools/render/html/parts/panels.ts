@@ -2,7 +2,7 @@
 import { countedInstead } from '../../../model/journeys.js';
 import type { Report } from '../../../model/report.js';
 import type { Run, Server } from '../../../model/run.js';
-import type { Role } from '../../../model/server.js';
+import type { Role } from '../../../model/roles.js';
 import type { Measure, Panel } from '../../common/page-data.js';
 import { allRuns, groupedBy } from '../../common/runs.js';
 import { limitOn } from './curve-charts.js';
