@@ -3,14 +3,13 @@ import type { Episode } from '../../../model/episodes.js';
 import { rounded, sum } from '../../numbers.js';
 import type { Stretch } from '../../stretches.js';
 import type { Grid } from '../samples/grid.js';
-import { countBelow, percentileOf, type SortedPart } from '../samples/sorted.js';
+import { countBelow, percentileOf, type SortedPart, valueAtPosition } from '../samples/sorted.js';
 import type { LabelTally } from '../samples/tally.js';
 import { slowFrom } from './shares.js';
 
 type Course = Episode['course'];
 
-const percentileIn = (part: SortedPart, percentile: number, skipped = 0) =>
-  part.count > skipped ? rounded(percentileOf([part], percentile, skipped)) : NaN;
+const percentileIn = (part: SortedPart, percentile: number) => (part.count > 0 ? rounded(percentileOf([part], percentile)) : NaN);
 
 /** A percentile of quick and slow labels together can hide what each shows. The commonest that bears it out then stands in. */
 function borneOut(rows: LabelTally[], measure: (rows: LabelTally[]) => Course | null): Course | null {
@@ -43,9 +42,11 @@ export const tailCourse = (grid: Grid, rows: LabelTally[], [before, during]: [St
     const from = percentileIn(grid.sorted(some, 'succeeded', before), 95);
     const latencies = grid.sorted(some, 'succeeded', during);
     const quick = countBelow(latencies, slowFrom(from), false);
-    const slow = { share: rounded(1 - quick / latencies.count), medianMs: percentileIn(latencies, 50, quick) };
-    const isShown = from >= 0 && slow.share >= Math.sin(size) ** 2 / 2;
-    return isShown ? { metric: 'p95', from, to: percentileIn(latencies, 95), slow } : null;
+    const share = rounded(1 - quick / latencies.count);
+    // The search has the share's size as an angle.
+    if (!(from >= 0 && share >= Math.sin(size) ** 2 / 2)) return null;
+    const medianMs = rounded(valueAtPosition([latencies], (quick + latencies.count - 1) / 2));
+    return { metric: 'p95', from, to: percentileIn(latencies, 95), slow: { share, medianMs } };
   });
 
 export const countIn = (grid: Grid, rows: LabelTally[], outcome: 'failed' | 'succeeded', stretches: Stretch[]) =>

@@ -25,12 +25,13 @@ export interface Rise extends Shape {
 export const parts = 12;
 
 export function pooled(points: readonly Point[]): Point {
-  const total = { value: 0, weight: 0 };
-  for (const { value, weight } of points) {
-    total.value += value * weight;
-    total.weight += weight;
+  let total = 0;
+  let weight = 0;
+  for (let at = 0; at < points.length; at++) {
+    total += points[at]!.value * points[at]!.weight;
+    weight += points[at]!.weight;
   }
-  return { value: total.value / total.weight || 0, weight: total.weight };
+  return { value: total / weight || 0, weight };
 }
 
 export const together = (series: readonly Point[][]): Point[] =>
@@ -38,54 +39,73 @@ export const together = (series: readonly Point[][]): Point[] =>
 
 /** The same series, in which the stretches count for nothing. */
 export const without = (points: readonly Point[], stretches: readonly Stretch[]): Point[] =>
-  points.map((point, at) =>
-    stretches.some(({ from, to }) => at >= from && at < to) ? { ...point, weight: 0 } : point,
-  );
+  stretches.reduce((left, { from, to }) => left.fill({ value: 0, weight: 0 }, from, to), [...points]);
 
 /** By weighted least squares. */
 export function fit(points: readonly Point[], { from, to, lasts }: Shape): Rise {
-  const heightAt = (at: number) =>
-    at < from ? 0 : at >= to ? Number(lasts) : lasts ? (at - from + 1) / (to - from + 1) : 1;
-  const middle = pooled(points.map(({ weight }, at) => ({ value: heightAt(at), weight }))).value;
-  const mean = pooled(points).value;
-  const precision = sum(points.map(({ weight }, at) => weight * (heightAt(at) - middle) ** 2));
-  const size =
-    sum(points.map(({ value, weight }, at) => weight * (value - mean) * (heightAt(at) - middle))) / precision;
-  const residuals = points.map(({ value, weight }, at) => ({
-    value: value - mean - (size || 0) * (heightAt(at) - middle),
+  const heights = points.map(({ weight }, at) => ({
+    value: at < from ? 0 : at >= to ? Number(lasts) : lasts ? (at - from + 1) / (to - from + 1) : 1,
     weight,
   }));
-  return { from, to, lasts, size: size || 0, precision, residuals };
+  const middle = pooled(heights).value;
+  let precision = 0;
+  let product = 0;
+  points.forEach(({ value, weight }, at) => {
+    const height = heights[at]!.value - middle;
+    precision += weight * height * height;
+    product += weight * height * value;
+  });
+  const size = precision > 1e-6 ? product / precision : 0;
+  const residuals = points.map(({ value, weight }, at) => ({ value: value - size * heights[at]!.value, weight }));
+  return { from, to, lasts, size, precision, residuals };
 }
 
 /** Tries every shape that begins before `latest` and ends after `earliest`, on running totals. */
 export function bestRise(points: readonly Point[], lasts: boolean, earliest = 0, latest = points.length): Rise {
   const { value: mean, weight: total } = pooled(points);
   const best = { from: 0, to: 0, lasts, gain: 0 };
-  let [weightLeft, excessLeft] = [total, 0];
+  let weightLeft = total;
+  let excessLeft = 0;
   for (let from = 0; from < latest; from++) {
-    // Of the points in the stretch: weights and excesses over the mean, also times their step in it, and its square.
-    let [weights, bySteps, bySquares, excesses, excessesBySteps] = [0, 0, 0, 0, 0];
-    for (let to = from; to <= points.length && points[from]!.weight > 0; to++) {
-      const steps = to - from + 1;
-      const heights = lasts ? bySteps / steps + weightLeft - weights : weights;
-      const squares = lasts ? bySquares / steps ** 2 + weightLeft - weights : weights;
-      const excess = lasts ? excessesBySteps / steps + excessLeft - excesses : excesses;
-      const precision = squares - heights ** 2 / total;
-      if (to >= earliest && excess > 0 && precision > 1e-6 && excess ** 2 > best.gain * precision * (1 + 1e-9))
-        Object.assign(best, { from, to, gain: excess ** 2 / precision });
-      if (to === points.length) break;
-      const { value, weight } = points[to]!;
-      weights += weight;
-      bySteps += weight * steps;
-      bySquares += weight * steps ** 2;
-      excesses += weight * (value - mean);
-      excessesBySteps += weight * (value - mean) * steps;
+    const first = points[from]!;
+    // A rise that passes cannot gain by a first slice that is below the mean.
+    if (first.weight > 0 && (lasts || first.value > mean)) {
+      const { to, gain } = bestEnd(points, { from, lasts, earliest, mean, total, weightLeft, excessLeft });
+      if (gain > best.gain * (1 + 1e-9)) Object.assign(best, { from, to, gain });
     }
-    weightLeft -= points[from]!.weight;
-    excessLeft -= points[from]!.weight * (points[from]!.value - mean);
+    weightLeft -= first.weight;
+    excessLeft -= first.weight * (first.value - mean);
   }
   return fit(points, best);
+}
+
+type Start = Record<'from' | 'earliest' | 'mean' | 'total' | 'weightLeft' | 'excessLeft', number> & { lasts: boolean };
+
+/** The gain is how much of the sum of squares the shape explains. An excess is over the mean; what is left is from `from` on. */
+function bestEnd(points: readonly Point[], { from, lasts, earliest, mean, total, weightLeft, excessLeft }: Start) {
+  const best = { to: from, gain: 0 };
+  // Sums over the stretch, each point counted by its step in a climb.
+  let weights = 0;
+  let squares = 0;
+  let excesses = 0;
+  for (let to = from; ; to++) {
+    const step = lasts ? to - from + 1 : 1;
+    const stays = lasts ? 1 : 0;
+    const height = weights / step + stays * weightLeft;
+    const excess = excesses / step + stays * excessLeft;
+    const precision = squares / (step * step) + stays * weightLeft - (height * height) / total;
+    if (to >= earliest && excess > 0 && precision > 1e-6 && excess * excess > best.gain * precision * (1 + 1e-9)) {
+      best.to = to;
+      best.gain = (excess * excess) / precision;
+    }
+    if (to === points.length) return best;
+    const { value, weight } = points[to]!;
+    weights += weight * step;
+    squares += weight * step * step;
+    excesses += weight * (value - mean) * step;
+    weightLeft -= weight;
+    excessLeft -= weight * (value - mean);
+  }
 }
 
 /** The variance that one request adds to a long mean, with all that requests have in common. A shape takes four figures to fit. */

@@ -1,6 +1,5 @@
 // The shares of failed and of slow requests along time, and what counts as a stretch of them.
 import { limits } from '../../../model/limits.js';
-import { sum } from '../../numbers.js';
 import { evenParts, type Stretch, within } from '../../stretches.js';
 import type { Cell } from '../samples/courses.js';
 import { countBelow, countOf, percentileOf } from '../samples/sorted.js';
@@ -54,7 +53,8 @@ const estimateShare = (points: Point[], shape: Shape, others: Stretch[] = []) =>
 
 /** Takes out one stretch after another, and judges each against the calm that is left in the end. */
 function stretchesIn(points: Point[], errors: number, left = 20): Estimate[] {
-  if (left === 0 || sum(points.map(({ value, weight }) => value * weight)) < limits.fewestInStretch - 0.5) return [];
+  const isHigh = ({ value, weight }: Point) => weight > 0 && value >= limits.stretchShare;
+  if (left === 0 || !points.some(isHigh)) return [];
   const shape = bestRise(angles(points), false);
   const rest = without(points, [shape]);
   const [{ value: share, weight }, calm] = [pooled(within(points, [shape])), pooled(rest).value];

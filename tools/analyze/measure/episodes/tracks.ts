@@ -6,12 +6,12 @@ import type { Measured } from '../samples/measure.js';
 import type { LabelTally } from '../samples/tally.js';
 
 /** A run's requests in slices of time: a track for each common label, the commonest first, and one for all the rare ones. */
-export function tracksOf({ requestRows, grid, clock }: Measured) {
+export function tracksOf({ requestRows, grid, clock, labelCourses }: Measured) {
   const size = (row: LabelTally) => row.succeeded + row.failed;
   const rows = requestRows.toSorted((a, b) => size(b) - size(a));
   const common = new Set(rows.filter((row) => size(row) >= 40).slice(0, 100));
   const groups = groupBy(rows, (row) => common.has(row) && row);
-  const { courses, bucketSeconds: sliceSeconds } = coursesOf(grid, groups, clock);
+  const { courses, bucketSeconds: sliceSeconds } = coursesOf(grid, groups, clock, labelCourses);
   const width = sliceSeconds / clock.bucketSeconds;
   /** Null stands for all tracks. */
   const rowsIn = (track: number | null) => (track === null ? rows : groups[track]!);

@@ -15,6 +15,8 @@ export interface Clock {
 }
 
 export const ticksPerBucket = 1000;
+/** For a loop's own copy. V8 divides quickly by a constant, and in a bundle no module's variable is one. */
+export type TicksPerBucket = typeof ticksPerBucket;
 const mostBuckets = 900;
 const roundSeconds = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600];
 

@@ -11,19 +11,31 @@ export interface Cell {
   failed: number;
 }
 
+export interface Courses {
+  bucketSeconds: number;
+  courses: Cell[][];
+  courseOf(row: Row): Cell[] | undefined;
+}
+
 /** These bound a report's size, whatever the number of labels. */
 const mostCells = 12_000;
 const mostBuckets = 180;
 
-/** Follows each group of labels through time, in buckets that are wider than the run's. */
-export function coursesOf(grid: Grid, groups: readonly Row[][], { bucketCount, bucketSeconds }: Clock) {
+/** Follows each group of labels through time, in buckets that are wider than the run's. What is `known` is not sorted again. */
+export function coursesOf(grid: Grid, groups: readonly Row[][], { bucketCount, bucketSeconds }: Clock, known?: Courses): Courses {
   const widening = Math.ceil(bucketCount / Math.min(mostBuckets, Math.floor(mostCells / groups.length)));
   const courseOf = (rows: Row[]): Cell[] =>
+    (rows.length === 1 && known?.bucketSeconds === bucketSeconds * widening && known.courseOf(rows[0]!)) ||
     inSteps(bucketCount, widening).map((buckets) => ({
       successes: grid.sorted(rows, 'succeeded', buckets),
       failed: sum(rows.map((row) => grid.count(row, 'failed', buckets))),
     }));
-  return { bucketSeconds: bucketSeconds * widening, courses: groups.map(courseOf) };
+  const courses = groups.map(courseOf);
+  return {
+    bucketSeconds: bucketSeconds * widening,
+    courses,
+    courseOf: (row) => courses[groups.findIndex((rows) => rows[0] === row)],
+  };
 }
 
 export function labelTimelineOf(course: readonly Cell[], bucketSeconds: number): Label['timeline'] {

@@ -20,11 +20,12 @@ export function wholeRunFigures(
   clock: Clock,
   abandoned: Abandoned,
 ) {
-  const { courses, bucketSeconds } = coursesOf(
+  const labelCourses = coursesOf(
     grid,
     rows.map((row) => [row]),
     clock,
   );
+  const { courses, bucketSeconds } = labelCourses;
   const sorted = rows.map((row, position) => ({
     ...row,
     successes: grid.sorted([row], 'succeeded'),
@@ -50,6 +51,7 @@ export function wholeRunFigures(
   const quickest = requests.map(({ succeeded, successes }) => succeeded * (successes.values[0] ?? 0));
   return {
     counts,
+    labelCourses,
     errors: errors.ofRun,
     labels: sorted.map((label): Label => ({
       name: label.name,

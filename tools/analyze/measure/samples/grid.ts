@@ -2,12 +2,9 @@ import type { Durations, Recording, SampleBlock } from '../../../model/recording
 import type { Window } from '../../../model/strays.js';
 import { addUp } from '../../numbers.js';
 import type { Stretch } from '../../stretches.js';
-import { type Clock, ticksPerBucket as importedTicksPerBucket } from './clock.js';
+import type { Clock, TicksPerBucket } from './clock.js';
 import { durationsLike, Sorter } from './sort.js';
 import type { SortedPart } from './sorted.js';
-
-// V8 folds a module's own constant into the loop below, and not an imported one.
-const ticksPerBucket = importedTicksPerBucket;
 
 /** Some labels, by their indexes in the recording, that are measured as one. */
 export interface Row {
@@ -39,6 +36,7 @@ function placeBlock(block: SampleBlock, layout: Layout, next: Uint32Array, laten
   const { firstCellOfLabel, sectionOfCause } = layout;
   const { fromMs, toMs } = layout.window;
   const { originMs, ticksPerMs, bucketCount } = layout.clock;
+  const ticksPerBucket: TicksPerBucket = 1000;
   const ticks = bucketCount * ticksPerBucket;
   for (let row = 0; row < length; row++) {
     let cell = firstCellOfLabel[label[row]!]!;

@@ -9,6 +9,19 @@ export function durationsLike(blocks: readonly SampleBlock[]): Uint32ArrayConstr
 
 const longestCountedMs = 1 << 18;
 
+/** Values that lie close together are quicker read off their counts than sorted. */
+function sortedWholes(distinct: Uint32Array, repeats: Uint32Array): Uint32Array {
+  let most = 0;
+  for (let index = 0; index < distinct.length; index++) if (distinct[index]! > most) most = distinct[index]!;
+  if (most >= longestCountedMs || most > 32 * distinct.length) return distinct.slice().sort();
+  const values = new Uint32Array(distinct.length);
+  for (let value = 0, index = 0; index < values.length; value++) {
+    values[index] = value;
+    index += Number(repeats[value] !== 0);
+  }
+  return values;
+}
+
 /** Gathers latencies into one sorted part after another. Whole milliseconds are counted, so that each is sorted once. */
 export class Sorter {
   private gathered: Durations;
@@ -39,7 +52,7 @@ export class Sorter {
   take(): SortedPart {
     const { repeats } = this;
     const gathered = this.gathered.subarray(0, this.length);
-    const values = gathered instanceof Float64Array ? sortedFloats(gathered) : gathered.slice().sort();
+    const values = gathered instanceof Float64Array ? sortedFloats(gathered) : sortedWholes(gathered, repeats!);
     const upTo = repeats && new Uint32Array(values.length);
     let count = 0;
     let totalMs = 0;

@@ -33,7 +33,7 @@ export function countBelow(part: SortedPart, limit: number, orEqual: boolean): n
 }
 
 export function countOf(parts: readonly SortedPart[]): number {
-  return sum(parts.map((part) => part.count));
+  return parts.reduce((total, part) => total + part.count, 0);
 }
 
 /** Ranks count from zero. */
@@ -64,13 +64,16 @@ function valueAtRank(parts: readonly SortedPart[], rank: number): number {
   }
 }
 
-/** Interpolated linearly at p·(n−1), as k6 does. The `skipped` quickest samples are left out. */
-export function percentileOf(parts: readonly SortedPart[], percentile: number, skipped = 0): number {
-  const position = (percentile / 100) * (countOf(parts) - skipped - 1);
+/** Between two ranks it is interpolated linearly. */
+export function valueAtPosition(parts: readonly SortedPart[], position: number): number {
   const rank = Math.floor(position);
-  const below = valueAtRank(parts, skipped + rank);
-  return rank === position ? below : below + (valueAtRank(parts, skipped + rank + 1) - below) * (position - rank);
+  const below = valueAtRank(parts, rank);
+  return rank === position ? below : below + (valueAtRank(parts, rank + 1) - below) * (position - rank);
 }
+
+/** At p·(n−1), as k6 has it. */
+export const percentileOf = (parts: readonly SortedPart[], percentile: number): number =>
+  valueAtPosition(parts, (percentile / 100) * (countOf(parts) - 1));
 
 export function latencyStatsOf(allParts: readonly SortedPart[]): LatencyStats | null {
   const parts = allParts.filter((part) => part.count > 0);

@@ -1,13 +1,10 @@
 import type { Recording, SampleBlock } from '../../../model/recording.js';
 import type { LatencyStats, OpenEndedStats } from '../../../model/run.js';
 import type { Window } from '../../../model/strays.js';
-import { type Clock, ticksPerBucket as importedTicksPerBucket } from './clock.js';
+import { type Clock, ticksPerBucket, type TicksPerBucket } from './clock.js';
 import { flagsOf, Grid, type Outcome, type Row } from './grid.js';
 import { latencyStatsOf } from './sorted.js';
 import { openEndedStatsOf } from './unanswered.js';
-
-// V8 folds a module's own constant into the loops below, and not an imported one.
-const ticksPerBucket = importedTicksPerBucket;
 
 export interface Bucket {
   sent: number;
@@ -55,6 +52,7 @@ function countBlock(block: SampleBlock, includesLabel: Uint8Array, { window, clo
   const { startsByTick, endsByTick, failedStarts, failedEnds, connectMicroseconds } = counts;
   const { fromMs, toMs } = window;
   const { originMs, ticksPerMs } = clock;
+  const ticksPerBucket: TicksPerBucket = 1000;
   for (let row = 0; row < length; row++) {
     const start = startMs[row]!;
     if (includesLabel[label[row]!] === 0 || start < fromMs || start >= toMs) continue;
@@ -76,7 +74,7 @@ function walkTicks({ startsByTick, endsByTick }: Counts, inFlightByTick: Uint32A
   let ended = 0;
   let inFlightTicks = 0;
   let peakInFlight = 0;
-  for (let tick = bucket * ticksPerBucket; tick < (bucket + 1) * ticksPerBucket; tick++) {
+  for (let tick = bucket * ticksPerBucket, end = tick + ticksPerBucket; tick < end; tick++) {
     sent += startsByTick[tick]!;
     ended += endsByTick[tick]!;
     inFlight += startsByTick[tick]! - endsByTick[tick]!;

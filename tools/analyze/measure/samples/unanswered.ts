@@ -1,9 +1,8 @@
-import { latencyMetrics } from '../../../model/metrics.js';
 import type { FailureKind } from '../../../model/recording.js';
 import type { Label, OpenEndedStats } from '../../../model/run.js';
 import { sum } from '../../numbers.js';
 import type { SortedLabel } from './labels.js';
-import { countOf, latencyStatsOf, type SortedPart } from './sorted.js';
+import { countOf, type SortedPart, valueAtPosition } from './sorted.js';
 
 /** The requests that the engine gave up on, which leave no sample. */
 export interface Abandoned {
@@ -13,13 +12,13 @@ export interface Abandoned {
 
 /** The figures of the answered requests together with some more, each slower than any limit. */
 export function openEndedStatsOf(answered: readonly SortedPart[], unanswered: number): OpenEndedStats {
-  const endless = { values: Float64Array.of(Infinity), upTo: Uint32Array.of(unanswered), count: unanswered };
-  const stats = latencyStatsOf([...answered, { ...endless, totalMs: Infinity }]);
-  const figures = latencyMetrics.map((metric) => [
-    metric,
-    stats && Number.isFinite(stats[metric]) ? stats[metric] : null,
-  ]);
-  return Object.fromEntries(figures) as OpenEndedStats;
+  const count = countOf(answered);
+  const at = (percentile: number) => {
+    const position = (percentile / 100) * (count + unanswered - 1);
+    return count > 0 && position <= count - 1 ? valueAtPosition(answered, position) : null;
+  };
+  const mean = count > 0 && unanswered === 0 ? sum(answered.map(({ totalMs }) => totalMs)) / count : null;
+  return { mean, p50: at(50), p90: at(90), p95: at(95), p99: at(99), max: at(100) };
 }
 
 export const failuresOfKind = (labels: readonly SortedLabel[], kinds: FailureKind[], wanted: FailureKind): number =>
