@@ -9,7 +9,8 @@ import { slowFrom } from './shares.js';
 
 type Course = Episode['course'];
 
-const percentileIn = (part: SortedPart, percentile: number) => (part.count > 0 ? rounded(percentileOf([part], percentile)) : NaN);
+const percentileIn = (part: SortedPart, percentile: number) =>
+  part.count > 0 ? rounded(percentileOf([part], percentile)) : NaN;
 
 /** A percentile of quick and slow labels together can hide what each shows. The commonest that bears it out then stands in. */
 function borneOut(rows: LabelTally[], measure: (rows: LabelTally[]) => Course | null): Course | null {

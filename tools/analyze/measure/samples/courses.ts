@@ -22,7 +22,12 @@ const mostCells = 12_000;
 const mostBuckets = 180;
 
 /** Follows each group of labels through time, in buckets that are wider than the run's. What is `known` is not sorted again. */
-export function coursesOf(grid: Grid, groups: readonly Row[][], { bucketCount, bucketSeconds }: Clock, known?: Courses): Courses {
+export function coursesOf(
+  grid: Grid,
+  groups: readonly Row[][],
+  { bucketCount, bucketSeconds }: Clock,
+  known?: Courses,
+): Courses {
   const widening = Math.ceil(bucketCount / Math.min(mostBuckets, Math.floor(mostCells / groups.length)));
   const courseOf = (rows: Row[]): Cell[] =>
     (rows.length === 1 && known?.bucketSeconds === bucketSeconds * widening && known.courseOf(rows[0]!)) ||

@@ -4,6 +4,7 @@ import type { Load } from '../../../model/run-facts.js';
 import { windowOf } from '../../../model/strays.js';
 import { firstArrivalMs } from '../planned.js';
 import { clockFor } from './clock.js';
+import { backdateTimeouts } from './connect-timeouts.js';
 import { wholeRunFigures } from './figures.js';
 import { Grid } from './grid.js';
 import { labelRowsOf, mergeLabelRows, urlRowsOf } from './labels.js';
@@ -19,7 +20,9 @@ export function measureSamples(
   abandoned: Abandoned = { certain: 0, possible: 0 },
 ) {
   const window = windowOf(recording);
-  const tallies = tallySamples(recording, window);
+  // The figures of latency stay the engine's own.
+  const { sent, waited } = backdateTimeouts(recording, window, load);
+  const tallies = tallySamples(waited, window);
   const isUntimed = (index: number) => recording.labels[index]!.kind === 'untimed';
   const timed = tallies.filter((_, index) => !isUntimed(index));
   const [rows, urlRows] = [labelRowsOf(timed), urlRowsOf(timed)];
@@ -29,7 +32,7 @@ export function measureSamples(
   const { firstStartMs, lastStartMs, lastEndMs } = mergeLabelRows(requestRows);
   const originMs = firstStartMs - firstArrivalMs(load?.ratePoints ?? []);
   const clock = clockFor({ originMs, firstStartMs, lastStartMs, lastEndMs });
-  const grid = new Grid(recording, rows, window, clock);
+  const grid = new Grid(sent, rows, window, clock);
   const whole = wholeRunFigures(recording, { rows, urlRows }, grid, clock, abandoned);
   const engineDurationMs =
     engines[recording.engine].timesWithoutConnect && recording.hasConnectTimes
@@ -41,9 +44,9 @@ export function measureSamples(
     const row = rows[position] ?? urlRows[position - rows.length]!;
     if (row.firstStartMs === Infinity) return null;
     const own = clockFor({ ...row, originMs: Math.min(originMs, row.firstStartMs) });
-    return { clock: own, buckets: measureTraffic(recording, { rows: [row], window, clock: own }).buckets };
+    return { clock: own, buckets: measureTraffic(waited, { rows: [row], window, clock: own }).buckets };
   };
-  const traffic = measureTraffic(recording, { rows: requestRows, window, clock }, grid);
+  const traffic = measureTraffic(waited, { rows: requestRows, window, clock }, grid);
   const firstSteps = load?.journeys?.firstSteps;
   const begins = recording.labels.map((label) =>
     recording.choiceNotes ? label.isFirstStep : firstSteps?.includes(label.name),
@@ -58,7 +61,7 @@ export function measureSamples(
     traffic,
     /** What the plan counts: requests, or those with which journeys begin. */
     arrivals: firstSteps
-      ? measureTraffic(recording, { rows: indexes.length > 0 ? [{ indexes }] : [], window, clock })
+      ? measureTraffic(waited, { rows: indexes.length > 0 ? [{ indexes }] : [], window, clock })
       : traffic,
     strays: window.strays,
     followLabel,
