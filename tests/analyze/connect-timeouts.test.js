@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { fileURLToPath } from 'node:url';
+import { report } from '../../dist/index.js';
 import { runOf, steady } from './builders.js';
 
 const plan = { load: { ratePoints: [0, 60].map((atSeconds) => ({ atSeconds, perSecond: 10 })) } };
@@ -31,4 +33,14 @@ test('connect time-outs count when they were sent, and their latency stays 0 ms'
 test('a refused connection takes no time, and stays where it is', () => {
   const run = runOf(hanging('dial: connection refused', 0));
   assert.deepEqual([run.episodes[0].fromSeconds, run.episodes[0].toSeconds], [40, 60]);
+});
+
+// k6 1.2 sent 5 requests a second for 8 s to a server that stopped accepting after 4 s, with time-outs of 5 s and 60 s.
+test('the same holds for what k6 really wrote', async () => {
+  for (const kind of ['request', 'dial']) {
+    const file = fileURLToPath(new URL(`../fixtures/cases/k6-${kind}-timeouts.json.gz`, import.meta.url));
+    const { variants, findings } = await report([file]);
+    assert.ok([7, 8].includes(lastSentIn(variants[0].runs[0])));
+    assert.match(findings[0].headline, /^Requests failed from 4 s to [89] s/);
+  }
 });
