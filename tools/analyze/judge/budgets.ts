@@ -7,7 +7,7 @@ import { shortfallOf } from '../losses.js';
 import { warningsWith } from '../warnings/list.js';
 import { judgeAbsolute } from './budgets/absolute.js';
 import { defaultGate } from './budgets/default-gate.js';
-import { type Judged, type Judgement, type Match, missed, unknown } from './budgets/judgement.js';
+import { type Judged, type Judgement, type Match, missed, undecided, unknown } from './budgets/judgement.js';
 import { judgeRelative } from './budgets/relative.js';
 
 /** Why a variant's figures cannot pass, even within the limit. */
@@ -30,11 +30,16 @@ function labelsLacking(variant: Judged): string | undefined {
   return warningIn(variant, 'steps-without-load') && 'some steps got no load: run for longer, or at a higher rate';
 }
 
-/** Why a comparison flatters the variant, so that it cannot pass on it. */
-function flawIn({ comparison, earlier, title }: Match): string | undefined {
-  const lighter = comparison.objections.find(({ kind, favours }) => kind === 'lighter-load' && favours === 'variant');
+/** A comparison that flatters the variant cannot pass. */
+function withoutFlattery(judgement: Judgement, match: Match | string): Judgement {
+  if (judgement.outcome !== 'met' || typeof match === 'string') return judgement;
+  const { comparison, earlier, title } = match;
   const [warning] = warningsWith('no-pass', earlier.runs);
-  return lighter ? `it ${lighter.text}` : warning && `in ${title}, ${warning.gist}`;
+  if (warning) return unknown(`${judgement.message} But in ${title}, ${warning.gist}.`);
+  const lighter = comparison.objections.find(({ kind, favours }) => kind === 'lighter-load' && favours === 'variant');
+  if (!lighter) return judgement;
+  // Under one plan, users who wait for each response can send less by chance.
+  return (comparison.basis!.noise === 'paired' ? undecided : unknown)(`${judgement.message} But it ${lighter.text}.`);
 }
 
 /** A script that fails its own run, as by k6's thresholds, has missed a budget of its own. */
@@ -54,17 +59,15 @@ export function judgeBudgets(
   isRegressionTest = false,
 ): BudgetResult[] {
   const reason = reasonNotToPass(variant, budgets);
-  const flaw = match && typeof match !== 'string' ? flawIn(match) : undefined;
-  const resultOf = (budget: string, judgement: Judgement, ...obstacles: (string | false | undefined)[]) => {
-    const obstacle = [...obstacles, reason].find(Boolean);
-    const wouldPass = judgement.outcome === 'met' || judgement.needsMoreRuns;
-    return { budget, ...(obstacle && wouldPass ? unknown(`${judgement.message} But ${obstacle}.`) : judgement) };
+  const resultOf = (budget: string, judgement: Judgement, isOfEachLabel: boolean) => {
+    const obstacle = judgement.outcome === 'met' && ((isOfEachLabel && labelsLacking(variant)) || reason);
+    return { budget, ...(obstacle ? unknown(`${judgement.message} But ${obstacle}.`) : judgement) };
   };
   const results = budgets.flatMap((budget) => {
     const { text, label, metric, relativeToBaseline } = budget;
     if (relativeToBaseline && match === null) return [];
     const judgement = relativeToBaseline
-      ? judgeRelative(budget, variant, match!, budgets)
+      ? withoutFlattery(judgeRelative(budget, variant, match!, budgets), match!)
       : judgeAbsolute(budget, variant, budgets);
     if (judgement.outcome === 'missed' && metric === 'capacity' && variant.capacity?.atLeast) {
       return {
@@ -72,11 +75,12 @@ export function judgeBudgets(
         ...unknown(`${judgement.message} But the search ended before it found the server's limit.`),
       };
     }
-    return resultOf(text, judgement, relativeToBaseline && flaw, label === everyLabel && labelsLacking(variant));
+    return resultOf(text, judgement, label === everyLabel);
   });
   const hasDefaults = isRegressionTest && match !== null && !budgets.some((budget) => budget.relativeToBaseline);
-  const defaults = (hasDefaults ? defaultGate(match, budgets) : []).map(([name, judgement]) =>
-    resultOf(name, judgement, flaw, labelsLacking(variant)),
+  // What stands in the way of a pass is said once, of the first check.
+  const defaults = (hasDefaults ? defaultGate(match, budgets) : []).map(([budget, judgement], index) =>
+    index === 0 ? resultOf(budget, withoutFlattery(judgement, match!), true) : { budget, ...judgement },
   );
   return [...results, ...defaults, ...ownVerdictOf(variant)];
 }
