@@ -48,6 +48,11 @@ test('two rounds decide a plain case, and one decides nothing while more can fol
   for (const ms of [5, 100]) assert.equal(isSettled(against(runsAt(5), runsAt(ms), untilDecided)), false);
 });
 
+test('two repeats that are fifty times apart have a winner, though one of them was cold', () => {
+  for (const rounds of [undefined, { paired: 'in-turn' }])
+    assert.equal(against(runsAt(72, 15), runsAt(1600, 1700), rounds).verdict.winner, 'main');
+});
+
 test('what more rounds cannot mend is settled', () => {
   const gone = runAt(50, 50, { fields: (label) => label === 'Pay' && { label: 'Home' } });
   const report = against(runsAt(50, 50, 50), [gone, gone, gone], untilDecided);
@@ -113,7 +118,7 @@ test('a rare label passes on its figure, unless that doubled', () => {
   );
 });
 
-// `npm run bench:simulate` gives the rates of the manual, from more batches.
+// `node bench/simulate.js` gives the rates of the manual, from more batches.
 test('beside busy neighbours, rounds pass equal code and catch a label that is 40% slower', (t) => {
   const design = { service: machines.noisy, ...untilDecided };
   const [equal, slower] = [changes.none, changes.slower(1.4)].map((change) => simulate({ ...design, change }, 20, 101));

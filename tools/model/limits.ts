@@ -24,7 +24,7 @@ export const limits = {
   /** The share for a run whose machine was filled by other work. */
   crowdedRunNoise: 0.3,
   /** With that expectation, an interval has at least these degrees of freedom: when the repeats belie it, and when not. */
-  priorDegrees: [3, 10],
+  priorDegrees: [4, 10],
   outlierDeviations: 5,
   /** A smaller difference is none, even on a fine clock. */
   resolutionMs: 0.3,
