@@ -9,7 +9,8 @@ import { progressOf } from './progress.js';
 import { keep, type FinishedRun } from './record.js';
 import { orderIn, type Batch, type Round } from './round.js';
 import { searchCapacity } from './search.js';
-import { runSession, type Session } from './session.js';
+import { runSession } from './session.js';
+import type { Session } from './step.js';
 
 /** Rounds in which one whole run follows another. */
 export function roundsInTurn({ plan, folder, code, watcher, analysis }: Batch): Round {

@@ -1,7 +1,7 @@
 import { showProgress } from '../caller.js';
 import { describeFigures } from '../model/live-words.js';
 import { describeSeconds } from '../text/durations.js';
-import type { Session } from './session.js';
+import type { Session } from './step.js';
 
 function timeLeft(runSeconds: number | null, elapsedSeconds: number, laterSeconds: number): string {
   if (runSeconds === null || Number.isNaN(laterSeconds)) return '';

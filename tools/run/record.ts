@@ -8,7 +8,7 @@ import { masker } from '../text/masks.js';
 import { engines } from './engines/list.js';
 import { describeMachine } from './machine.js';
 import type { Outcome } from './send.js';
-import type { Session, Step } from './session.js';
+import type { Session, Step } from './step.js';
 
 export interface FinishedRun extends Pick<Outcome, 'output' | 'endsBatch'> {
   folder: string;

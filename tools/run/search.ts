@@ -9,7 +9,8 @@ import { stepFolderOf } from '../store/layout.js';
 import { masker } from '../text/masks.js';
 import { keep, keepAsUnfinished, type FinishedRun } from './record.js';
 import { maskBudget } from './secrets.js';
-import { runSession, type Session, type Step } from './session.js';
+import { runSession } from './session.js';
+import type { Session, Step } from './step.js';
 
 export type StepJudge = (folder: string, record: RunRecord, budgets: Budget[]) => Promise<CapacityStep>;
 

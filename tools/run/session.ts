@@ -1,9 +1,6 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { ExplainedError, InterruptedError, UnsupportedError } from '../errors.js';
-import type { RunFacts } from '../model/run-facts.js';
-import type { PlannedLoad } from '../scenario/plan/planned-load.js';
-import type { VariantPlan } from '../scenario/plan/variant-plan.js';
 import { runFiles } from '../store/layout.js';
 import { masker } from '../text/masks.js';
 import { runHook } from './hooks.js';
@@ -13,25 +10,11 @@ import { inScope } from './scope.js';
 import { maskBudget, maskFolder } from './secrets.js';
 import { measure, warmUp, type Outcome, type Sender } from './send.js';
 import { keepStacks } from './stacks.js';
+import type { Session, Step } from './step.js';
 import { INTERRUPTED } from './supervise.js';
 import { targets } from './targets/list.js';
 import { TrialError, tryFlows } from './trial.js';
-import type { Watch, Watcher } from './watch.js';
-
-export interface Session {
-  plan: VariantPlan;
-  repeat: number;
-  paired: RunFacts['paired'];
-  folder: string;
-  onProgress: Sender['onProgress'];
-  watcher: Watcher;
-}
-
-/** One load, and the folder for its files. */
-export interface Step {
-  load: PlannedLoad;
-  folder: string;
-}
+import type { Watch } from './watch.js';
 
 type Next = (last: FinishedRun) => Promise<Step | undefined>;
 

@@ -11,7 +11,8 @@ import { progressOf } from './progress.js';
 import { keep, keepAsUnfinished, runOf, type FinishedRun } from './record.js';
 import { orderIn, type Batch, type Round } from './round.js';
 import { measure, type Outcome, type Sender } from './send.js';
-import { getReady, sendStep, watchOf, withFailure, withServer, type Session, type Step } from './session.js';
+import { getReady, sendStep, watchOf, withFailure, withServer } from './session.js';
+import type { Session, Step } from './step.js';
 
 /** What a side has got to in a round. */
 interface Side {

@@ -73,3 +73,8 @@ export interface JourneyData {
   files: string[];
   environment: Record<string, string>;
 }
+
+export interface PlannedFlows {
+  journeys: Journeys;
+  data: JourneyData;
+}

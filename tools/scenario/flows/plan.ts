@@ -5,17 +5,12 @@ import type { Lookup } from '../plan/placeholders.js';
 import type { Parameter } from '../plan/request.js';
 import type { Settings } from '../schema.js';
 import { readTable } from './data.js';
-import type { JourneyData, Journeys, Step } from './journeys.js';
+import type { Journeys, PlannedFlows, Step } from './journeys.js';
 import { timesOf } from './measures.js';
 import { mistakeAt } from './place.js';
 import { headersAt, stepsOf } from './step.js';
 import { holdsName, type Scope } from './template.js';
 import { usesColumn } from './unused.js';
-
-export interface PlannedFlows {
-  journeys: Journeys;
-  data: JourneyData;
-}
 
 /** k6 copies what each of them got at login into every VU. */
 const MOST_ARRIVING_USERS = 500;

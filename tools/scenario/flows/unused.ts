@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import type { Settings } from '../schema.js';
-import type { PlannedFlows } from './plan.js';
+import type { PlannedFlows } from './journeys.js';
 
 const GENERATED = /\{\{\s*(?:uuid|random\([^)]*\))\s*\}\}/;
 
