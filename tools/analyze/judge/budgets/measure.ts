@@ -39,7 +39,7 @@ function recoveryIn({ run, counts }: Scope, label: string | null, budgets: reado
   return recovery.recoverySeconds ?? 0;
 }
 
-export const overAnyLimit = (metric: string, { counts }: Scope): Judgement =>
+const overAnyLimit = (metric: string, { counts }: Scope): Judgement =>
   missed(`${metric} was over any limit: ${counts.why}.`);
 
 /** The budget's figure in one run, or a judgement that needs no figure. */
