@@ -81,7 +81,7 @@ class IdleClock:
         try:
             # The last thing before each wait, and the first after it.
             self.watchers = [loop.prepare(ref=False, priority=-2), loop.check(ref=False, priority=2)]
-        except NotImplementedError:
+        except TypeError:
             self.watchers = []
         for watcher, callback in zip(self.watchers, (self.begin_wait, self.end_wait)):
             watcher.start(callback)
