@@ -41,7 +41,7 @@ test('the requests that k6 sends again count as failures', async (t) => {
 // Three are too few for their timings alone to be certain.
 const loads = {
   'one request': { route: '/orders', users: 1, loops: 60 },
-  'a flow': { flows: [{ steps: [{ route: '/orders' }] }], users: 1, loops: 60 },
+  'a flow': { flows: [{ name: 'Look', steps: [{ name: 'Orders', route: '/orders' }] }], users: 1, loops: 60 },
   "a user's script": { k6: 'own.js' },
 };
 for (const [name, load] of Object.entries(loads)) {
