@@ -64,7 +64,7 @@ test('JVM: what a program sets up in main is still its own to set up', async (t)
         System.out.println(java.util.logging.LogManager.getLogManager().getClass() + " " + java.util.concurrent.ForkJoinPool.getCommonPoolParallelism());
         try { System.setSecurityManager(new SecurityManager()); } catch (UnsupportedOperationException fromJava18) {}
         Thread.sleep(1500);
-        System.exit(3);
+        Runtime.getRuntime().halt(3);
       }
     }`,
   });

@@ -31,6 +31,7 @@ export async function startWatched(
   for (const file of [context.serverFile, launch.env?.LOADLAB_LOADED_FILE]) {
     if (file) await rm(file, { force: true });
   }
+  say(`    ${reason} Starting it again, with ${attach ? 'the probe loaded in another way' : 'no probe'}.`);
   if (attach) {
     const others = runtimes.map((each) =>
       each.conflicts?.some((conflict) => conflict.attach === attach) ? { ...each, attach, conflicts: [] } : each,
@@ -38,7 +39,6 @@ export async function startWatched(
     return startWatched(context, others, launch, untilReady);
   }
 
-  say(`    ${reason} Starting it again, with no probe.`);
   const server = await startServer({ ...context, settings: { ...context.settings, probe: false } }, runtimes, launch);
   await untilReady(server);
   for (const runtime of runtimes) runtime.confirm?.(context.settings, []);
