@@ -19,17 +19,24 @@ const TOP_OF_PLAN = /(<\/TestPlan>|<TestPlan\b[^>]*\/>)\s*<hashTree>/;
 const latestStartMsOf = (parameters: Parameter[]): number =>
   asked(parameters, 'durationSeconds') && 1100 * asked(parameters, 'durationSeconds') + 2000;
 
+/** JMeter works this out as it starts the timer, so the time that is added and taken away notes that moment. */
+const NOTING_START = '__longSum(${loadlabTimeoutMs},${__time(,loadlabStartMs)},-${loadlabStartMs})';
+
 const timeOut = (seconds: number) => [
-  sampleTimeout('loadlabTimeoutMs'),
+  sampleTimeout(NOTING_START),
   groovy(
     'PreProcessor',
-    'Time out all but pauses',
-    `vars.put('loadlabTimeoutMs', sampler instanceof org.apache.jmeter.sampler.TestAction ? '0' : '${seconds * 1000}')`,
+    'Time out requests, and no pauses',
+    `def isRequest = sampler instanceof org.apache.jmeter.samplers.Interruptible && !(sampler instanceof org.apache.jmeter.sampler.TestAction)
+    vars.put('loadlabTimeoutMs', isRequest ? '${seconds * 1000}' : '0')`,
   ),
+  // By the clock, since the Java client takes a reply that was cut off for a whole one.
   groovy(
     'PostProcessor',
-    'Name a time-out',
-    `if (!prev.responseCode?.isInteger() && prev.responseMessage =~ /(?i)socket (is )?closed|request aborted/) {
+    'Fail what timed out',
+    `long limitMs = vars.get('loadlabTimeoutMs') as long
+    if (limitMs && System.currentTimeMillis() - (vars.get('loadlabStartMs') as long) >= limitMs) {
+      prev.successful = false
       prev.responseCode = 'Non HTTP response code: java.net.SocketTimeoutException'
       prev.responseMessage = 'Non HTTP response message: request timeout'
     }`,

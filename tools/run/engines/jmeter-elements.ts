@@ -22,7 +22,7 @@ export const groovy = (type: string, name: string, script: string) =>
     property('script', script),
   ]);
 
-/** It holds for every sampler of its thread, wherever it stands, and for none while the variable is 0. */
+/** It holds for every sampler of its thread, wherever it stands, and for none while the variable or function gives 0. */
 export const sampleTimeout = (variable: string) =>
   element('SampleTimeout', 'SampleTimeoutGui', 'Time out', [property('InterruptTimer.timeout', `\${${variable}}`)]);
 
