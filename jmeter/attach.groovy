@@ -109,6 +109,14 @@ try {
     collector.filename = props.get('loadlabResults')
     collector.runningVersion = true
 
+    // A result file tells set-up and tear-down only by the name of the thread group.
+    [SetupThreadGroup: 'setUp Thread Group', PostThreadGroup: 'tearDown Thread Group'].each { type, usual ->
+        plan.list(root).findAll { it.class.simpleName == type && !it.name.endsWith(usual) }.each { group ->
+            group.runningVersion = false
+            group.name = group.name + '-' + usual
+        }
+    }
+
     def elements = SaveService.loadTree(new File(props.get('loadlabElements')))
     [new PreCompiler(), new TurnElementsOn()].each { elements.traverse(it) }
     elements.getArray().each { plan.add(root, it) }

@@ -1,4 +1,4 @@
-// loadlab runs a user's own script as a module of this one, which hands over the first reply with each status that fails.
+// loadlab runs a user's own script after this one, which hands over the first reply with each status that fails.
 import encoding from 'k6/encoding';
 import execution from 'k6/execution';
 import http from 'k6/http';
@@ -12,8 +12,8 @@ const resent = new Trend('loadlab_resent', true);
 /** @type {typeof execution.instance | undefined} */
 let instance;
 
-/** Finer than Date.now(). It stands at 0 during set-up. */
-const nowMs = () => (instance ??= execution.instance).currentTestRunDuration;
+/** Finer than Date.now(). It stands at 0 during set-up, and k6 refuses it in tear-down and in the summary. */
+const nowMs = () => (__VU === 0 ? 0 : (instance ??= execution.instance).currentTestRunDuration);
 
 /**
  * The second connection's time is counted twice, so the timings add up to more than the time that has passed.

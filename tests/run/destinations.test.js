@@ -3,7 +3,10 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { firstRuns, loadlab, recordingServer, workFolder } from './support.js';
+import { gunzipSync } from 'node:zlib';
+import { execa } from 'execa';
+import { ensureTool } from '../../dist/setup/tools.js';
+import { filesNamed, firstRuns, loadlab, recordingServer, workFolder } from './support.js';
 
 const TARGET = 'TARGET';
 const ownPlan = readFileSync(join(import.meta.dirname, 'two-servers.jmx'), 'utf8');
@@ -76,6 +79,51 @@ describe('destinations', { concurrency: 2 }, () => {
     const { exitCode, problem } = await run(t, 'k6', script, { users: undefined });
     assert.match(problem, /and the target got 0 requests/);
     assert.equal(exitCode, 3);
+  });
+
+  test('an archive is checked too, and neither a path nor a password is added to its results', async (t) => {
+    const [target, other] = [await recordingServer(t), await recordingServer(t)];
+    const script = `import http from 'k6/http';
+      export const options = { iterations: 8 };
+      export default () => void http.get(__ENV.BASE_URL && '${other.url.replace('//', '//ann:hidden@')}/hidden', { tags: { name: 'A' } });`;
+    const folder = workFolder(t, { 'own.js': script, 's.yaml': { url: target.url, k6: 'archive.tar' } });
+    const k6 = await ensureTool('k6');
+    await execa(k6.command, ['archive', 'own.js'], { cwd: folder, env: k6.env });
+    const { exitCode, stderr } = await loadlab(folder, ['run', 's.yaml']);
+    assert.equal(exitCode, 3, stderr);
+    assert.ok(stderr.includes(`The load went to ${other.url} (8 requests)`), stderr);
+    assert.doesNotMatch(String(gunzipSync(readFileSync(filesNamed(folder, /^k6\.json/)[0]))), /hidden/);
+  });
+
+  test("a page's files at another server, a tear-down and a summary are all sent", async (t) => {
+    const script = (url) => `import http from 'k6/http';
+      const base = ((name) => __ENV[name])('BASE_URL');
+      export const options = { iterations: 4 };
+      export default function () {
+        http.batch([['GET', base], ...Array.from({ length: 20 }, (_, n) => ['GET', '${url}/img/' + n, null, { tags: { name: 'Image' } }])]);
+      }
+      export const teardown = () => void [http.del(base + '/clean'), http.del('${url}/clean')];
+      export const handleSummary = () => (http.post('${url}/summary', ''), {});`;
+    const { exitCode, stderr, warnings, target, other } = await run(t, 'k6', script, { users: undefined });
+    assert.deepEqual([exitCode, target.received.length, other.received.length], [0, 5, 82], stderr);
+    assert.match(warnings.find(({ code }) => code === 'other-servers').message, /81 requests/);
+  });
+
+  test('a set-up thread group of any name may call another server, and stays out of the summary', async (t) => {
+    const script = (url) => {
+      const plan = scripts.jmeter(url, url);
+      const group = /<ThreadGroup [^]*<\/hashTree>(?=\s*<\/hashTree>\s*<\/hashTree><\/jmeterTestPlan>)/.exec(plan)[0];
+      const setUp = group
+        .replace(/(?<=<\/?|testclass=")ThreadGroup\b/g, 'SetupThreadGroup')
+        .replace('"Users"', '"Fetch tokens"');
+      return plan.replace(group, () => setUp + group.replaceAll(url, () => '${__P(baseUrl)}'));
+    };
+    const { exitCode, stderr, summary, target, other } = await run(t, 'jmeter', script, { duration: '3s' });
+    assert.deepEqual(
+      [exitCode, summary.requests, other.received.length > 10],
+      [0, target.received.length, true],
+      stderr,
+    );
   });
 
   test('a script that reads the users and runs others is refused', async (t) => {

@@ -73,13 +73,13 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
   });
 }
 
-test('requests that k6 abandons miss both kinds of budget, and keep its bare file from passing', async (t) => {
+test('requests that k6 abandons let neither kind of budget pass, nor its bare file', async (t) => {
   const { url, counts } = await serverThat(t, 25, ignore);
   const load = { executor: 'constant-arrival-rate', rate: 25, duration: '3s', preAllocatedVUs: 20, gracefulStop: '2s' };
   const scenario = { url, k6: 'own.js', budget: ['error-rate<1%', 'max<1s'] };
   const { folder, exitCode, stderr, run } = await gated(t, scenario, { 'own.js': script({ scenarios: { load } }) });
-  assert.deepEqual([exitCode, run.summary.abandoned], [1, counts.harmed], stderr);
-  assert.match(stderr, /missed error-rate<1%.*\n.*missed max<1s/);
+  assert.deepEqual([exitCode, run.summary.interrupted], [3, counts.harmed], stderr);
+  assert.match(stderr, /cannot be judged on error-rate<1%.*\n.*cannot be judged on max<1s/);
   const bare = await loadlab(folder, ['report', ...filesNamed(folder, /^k6\.json/), '--budget', 'max<1s', '--gate']);
   assert.equal(bare.exitCode, 3, bare.stderr);
 });

@@ -103,3 +103,13 @@ test('a secret that a request spells out is masked in replies and logs', () => {
   assert.equal(replyWith(said, [], secretsFor(settings)), masked);
   assert.equal(secretsFor(settings).mask(said), masked);
 });
+
+test('a secret is found without its outer spaces, in colour, and beside a captured value', () => {
+  const flows = [
+    { steps: [{ route: '/', headers: { 'X-Api-Key': 'written-{{name}}', Authorization: 'Bearer {{token}}' } }] },
+  ];
+  const secrets = secretsFor({ flows, env: { PIN: '48213', DB_PASSWORD: 'password' } });
+  secrets.add({ text: ' spaced-key ', shown: '{{key}}' });
+  assert.equal(secrets.mask('Bearer:spaced-key,written-ann \x1b[33m48213'), 'Bearer:{{key}},***ann \x1b[33m${PIN}');
+  assert.equal(masker(secretsOf({ env: { DB_PASSWORD: 'password' } }, []))('Change password'), 'Change password');
+});

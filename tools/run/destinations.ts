@@ -2,12 +2,16 @@
 import type { SourceWarning } from '../model/warnings.js';
 import { isLoopback } from '../scenario/plan/target.js';
 import { counted } from '../text/words.js';
-import type { Traffic } from './engines/records.js';
+import { TARGET, type Traffic } from './engines/records.js';
 
 const MOST_NAMED = 5;
 const MOST_COUNTED = 1000;
-/** A login is sent once or twice a user, and a few more requests may come before the first to the target. */
-const [LOGINS_A_USER, SPARE_REQUESTS, FOR_EACH_TO_TARGET] = [2, 6, 10];
+/** A user may log in twice. A request that is sent more often than that is part of the load. */
+const LOGINS_A_USER = 2;
+/** So many more may come before the first to the target, by chance or with each page that it gives. */
+const [SPARE_REQUESTS, SPARE_FOR_A_PAGE] = [6, 30];
+/** In a run too short for any request to recur, the target has to get one in so many. */
+const LEAST_SHARE = 6;
 
 function serverOf({ hostname, port, protocol }: URL): string {
   const usual = /^(http|ws)s:$/.test(protocol) ? '443' : '80';
@@ -20,41 +24,59 @@ function count(counts: Map<string, number>, key: string): number {
   return times;
 }
 
+/** The requests of the load that went one way. */
+class Requests {
+  total = 0;
+  /** How often the commonest was sent. */
+  repeats = 0;
+  private readonly byLabel = new Map<string, number>();
+
+  add(label: string): void {
+    this.total++;
+    // Without its ids, so that /items/1 and /items/2 are one request.
+    this.repeats = Math.max(this.repeats, count(this.byLabel, label.replace(/\?.*|(?<=\/)[^/]*\d[^/]*/g, '')));
+  }
+}
+
 export class Destinations implements Traffic {
   private readonly target: URL;
   private readonly byServer = new Map<string, number>();
-  private readonly byRequest = new Map<string, number>();
-  private toTarget = 0;
-  private mostRepeated = 0;
-  private mostUsers = 0;
+  private readonly toTarget = new Requests();
+  private readonly elsewhere = new Requests();
+  private hasUnknown = false;
+  private logins = LOGINS_A_USER;
   private hasStrayed = false;
 
   constructor(targetUrl: string) {
     this.target = new URL(targetUrl);
   }
 
-  request(address: string | undefined, isLoad: boolean): void {
-    const url = address === undefined || address.startsWith(this.target.href) ? null : URL.parse(address);
-    const place = url?.host ? this.otherPlaceOf(url, address!) : null;
+  request(address: string | undefined, label: string, isLoad: boolean): void {
+    if (address === undefined) return void (this.hasUnknown ||= isLoad);
+    const url =
+      address === TARGET || address.startsWith(this.target.href.replace(/\/?$/, '/')) ? null : URL.parse(address);
+    const place = url?.host ? this.otherPlaceOf(url, address) : null;
     if (place) count(this.byServer, place);
-    if (!isLoad) return;
-    if (!place) return void this.toTarget++;
-    // Without its ids, so that /items/1 and /items/2 are one request.
-    const times = count(this.byRequest, place + url!.pathname.replace(/[^/]*\d[^/]*/g, ''));
-    this.mostRepeated = Math.max(this.mostRepeated, times);
+    if (isLoad) (place ? this.elsewhere : this.toTarget).add(label);
   }
 
   users(users: number): void {
-    this.mostUsers = Math.max(this.mostUsers, users || 1);
-    const explained = LOGINS_A_USER * this.mostUsers + SPARE_REQUESTS + FOR_EACH_TO_TARGET * this.toTarget;
-    this.hasStrayed ||= this.mostRepeated > explained;
+    const { toTarget, elsewhere } = this;
+    this.logins = Math.max(this.logins, LOGINS_A_USER * users || 0);
+    const explained = this.logins + SPARE_REQUESTS + SPARE_FOR_A_PAGE * toTarget.repeats;
+    this.hasStrayed ||= toTarget.repeats <= this.logins && elsewhere.repeats > explained;
   }
 
   /** Why the load is not on the target, if that is clear by now. */
   problem(isOver = false): string | null {
-    if (!this.hasStrayed && !(isOver && this.toTarget === 0 && this.mostRepeated > 0)) return null;
+    const { toTarget, elsewhere, logins } = this;
+    const isMostlyElsewhere =
+      toTarget.repeats <= logins && toTarget.total * LEAST_SHARE < toTarget.total + elsewhere.total;
+    // The load may be that of a client which records no address.
+    const isLoginAlone = this.hasUnknown && elsewhere.repeats <= logins;
+    if (!this.hasStrayed && !(isOver && isMostlyElsewhere && !isLoginAlone)) return null;
     return (
-      `The load went to ${this.others()}, and the target got ${counted(this.toTarget, 'request')}. ` +
+      `The load went to ${this.others()}, and the target got ${counted(toTarget.total, 'request')}. ` +
       'Have the script send its requests to BASE_URL (in JMeter, baseUrl; in Locust, the host), or name its server as `url`.'
     );
   }

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { lineGatherer } from '../process/log.js';
 import { knownSecrets } from '../process/secrets.js';
 import { tail } from '../process/tail.js';
+import { isSwitch } from '../scenario/plan/secrets.js';
 
 /** What stands for a secret, and its value. */
 export type Secret = [shown: string, value: string];
@@ -22,6 +23,10 @@ export interface Failure {
 /** Each note is base64 of JSON, since k6 can only write it inside a line of its log. */
 const NOTE = /loadlab-(failure|secrets):([A-Za-z\d+/=]*)/;
 
+/** Every cookie is noted, also one that holds a setting such as "true" or "orders". */
+export const isWorthMasking = ([shown, value]: Secret): boolean =>
+  !isSwitch(value) && !(shown === '***' && /^[a-z]{1,10}$/.test(value));
+
 /** Follows the notes of one start of an engine. Each secret in them becomes a known one. */
 export function followNotes(scratchFolder: string) {
   const file = join(scratchFolder, 'notes.txt');
@@ -37,7 +42,7 @@ export function followNotes(scratchFolder: string) {
     try {
       const note: unknown = JSON.parse(Buffer.from(text, 'base64').toString());
       if (kind === 'failure') failures.push(note as Failure);
-      else for (const [shown, value] of note as Secret[]) secrets.add({ text: value, shown });
+      else for (const [shown, text] of (note as Secret[]).filter(isWorthMasking)) secrets.add({ text, shown });
     } catch {
       // The last note of an engine that was killed is cut off.
     }

@@ -6,7 +6,7 @@ import { redact, redactValues } from '../text/redact.js';
 import { isSecretName } from '../text/secret-names.js';
 import { counted } from '../text/words.js';
 import type { RecordMasks } from './engines/records.js';
-import type { Failure, Secret } from './notes.js';
+import { isWorthMasking, type Failure, type Secret } from './notes.js';
 
 const KEPT_CHARACTERS = 500;
 const MOST_REPLIES = 50;
@@ -14,7 +14,7 @@ const MOST_REPLIES = 50;
 /** Masks first and cuts last, so that no part of a secret is left. */
 function cleanerFor({ secrets = [] }: Failure): (text: string) => string {
   // All that this user has captured, also under harmless names.
-  const own = masker(secrets.map(([shown, text]) => ({ text, shown })));
+  const own = masker(secrets.filter(isWorthMasking).map(([shown, text]) => ({ text, shown })));
   // In a reply to the very user who sent it, even a card's three digits are no chance.
   const short = secrets.filter(([shown, value]) => value && value.length < SHORTEST_SECRET && isSecretName(shown));
   const maskShort = (text: string, [shown, value]: Secret) =>

@@ -21,7 +21,11 @@ interface Find {
   shown: string;
 }
 
-const isInWord = (sign = ''): boolean => /[A-Za-z\d]/.test(sign);
+/** A terminal's colour code ends in a letter, and is no part of the word after it. */
+// eslint-disable-next-line no-control-regex
+const ENDS_IN_WORD = /[A-Za-z\d]$(?<!\x1b\[[\d;]*m)/;
+const isInWord = (bytes: string, start: number, end: number): boolean =>
+  /[A-Za-z\d]/.test(bytes[end] ?? '') || ENDS_IN_WORD.test(bytes.slice(Math.max(0, start - 20), start));
 
 /** Finds any of its secrets, however they are escaped, in a time that does not grow with their number. */
 export class Masker {
@@ -41,7 +45,8 @@ export class Masker {
 
   /** A text keeps its first replacement. Logs are masked by the line, so each line of a secret is one too. */
   add({ text, shown }: Mask): void {
-    const bytes = toBytes(text);
+    // HTTP drops the spaces around a value.
+    const bytes = toBytes(text.trim());
     for (const part of /[\r\n]/.test(bytes) ? [bytes, ...bytes.split(/[\r\n]+/)] : [bytes]) {
       this.list(part, shown);
       if (/[\\%&+]/.test(part)) this.list(unescaped(part).bytes, shown);
@@ -91,7 +96,7 @@ export class Masker {
         const shown =
           bits & (1 << length) && end <= bytes.length ? this.shownFor.get(bytes.slice(start, end)) : undefined;
         if (shown === undefined) continue;
-        if (length < SHORTEST_IN_A_WORD && (isInWord(bytes[start - 1]) || isInWord(bytes[end]))) continue;
+        if (length < SHORTEST_IN_A_WORD && isInWord(bytes, start, end)) continue;
         finds.push({ start, end, shown });
         break;
       }

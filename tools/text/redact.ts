@@ -6,32 +6,16 @@ const { any: secretName, certain: plainSecretName, inUrl: secretParameter } = na
 const switchWord = String.raw`(?:on|off|true|false|yes|no|none),?(?![^\s&;"'])`;
 const quoted = String.raw`\\"[^"]*\\"|"(?:[^"\\]|\\.)*"|'[^']*'`;
 
-/** In one case, or with a capital first. A password or a token mixes cases, digits and signs. */
-const WORD = String.raw`(?:\p{Lu}?\p{Ll}{1,15}|\p{Lu}{1,6}|\d{1,3})[,.;:)]?`;
-const ONE_WORD = new RegExp(`^${WORD}$`, 'u');
-const WORDS = new RegExp(`^${WORD}(?: ${WORD})*$`, 'u');
-
-/** "Change password: submit" and "Token: refresh" are prose. "password: hunter" and "DB_PASSWORD: hunter" are settings. */
-function afterColon(whole: string, before = '', name = '', value = ''): string {
-  const isProse = / $/.test(before)
-    ? !/[_-]/.test(name)
-    : before === '/' || (!before && !/^(password|api.?key)|[_-]/.test(name));
-  return isProse && ONE_WORD.test(value) ? whole : `${before}${name}${mask}`;
-}
-
 const escapedQuote = '(?:&quot;|&#34;|&#x22;|%22)';
 const attributeValue = String.raw`(\\?["']|&quot;)(?:(?!&quot;)[^"'<>]){1,4000}?(?=\\?["']|&quot;|$)`;
 const namedAsSecret = String.raw`\b(?:name|id|key)=(?:\\?["']|&quot;)[\w.:$-]{0,60}${secretName}(?:\\?["']|&quot;)`;
 
-const rules: [RegExp, string | ((whole: string, ...groups: string[]) => string)][] = [
+const rules: [RegExp, string][] = [
   [/-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g, mask],
   // Digits and then a path are a port. Anything else up to an @ is a password, even with signs that should be escaped.
   [/(:\/\/[^\s/:@?#[]*:)(?!\d*[/?#])[^\s@]{0,200}(?:@[^\s/@]{0,200})*@/g, `$1${mask}@`],
   [/(:\/\/)[^\s/:@?#]{16,}@/g, `$1${mask}@`],
-  [
-    /\b((?:authorization|cookie):[ \t]*)([^\s"'][^\r\n"']*)/gi,
-    (whole, name, value) => (WORDS.test(value!) && !/^(basic|bearer) /i.test(value!) ? whole : name + mask),
-  ],
+  [/\b((?:authorization|cookie):[ \t]*)[^\s"'][^\r\n"']*/gi, `$1${mask}`],
   // "Basic search" and "Bearer token check" are labels; a credential has a digit, a sign or a capital inside it.
   [
     /\b([Bb]earer|BEARER|[Bb]asic|BASIC) +(?=[\w.~+/-]{20}|[\w.~+/-]*[\d=]|\w*[a-z][A-Z]\w*[A-Z])[\w.~+/-]{6,}=*/g,
@@ -43,7 +27,10 @@ const rules: [RegExp, string | ((whole: string, ...groups: string[]) => string)]
   [new RegExp(`([?&;](?:${secretParameter})=)[^\\s&#;"']{4,}`, 'gi'), `$1${mask}`],
   [new RegExp(`(${secretName}(?:\\]|%5D)?=)(?!${switchWord})(?:${quoted}|[^\\s&;"']+)`, 'gi'), `$1${mask}`],
   [new RegExp(`(${secretName}\\\\?["']\\s*:\\s*)(?:${quoted}|\\d+)`, 'gi'), `$1"${mask}"`],
-  [new RegExp(`(\\bx-[a-z-]{0,30}${secretName}: +)(?:${quoted}|[^\\s"',;]+)`, 'gi'), `$1${mask}`],
+  [
+    new RegExp(`((?:\\bx-[a-z-]{0,30}${secretName}|api[_-]?key|password): +)(?:${quoted}|[^\\s"',;]+)`, 'gi'),
+    `$1${mask}`,
+  ],
   [new RegExp(`((?<!\\S)--[a-z-]{0,30}${secretName} +)(?:${quoted}|[^\\s-]\\S*)`, 'gi'), `$1${mask}`],
   [/(hooks\.slack\.com\/services\/\w+\/\w+\/)\w+/g, `$1${mask}`],
   [new RegExp(`((?:${secretName}|%(?:3F|26)(?:${secretParameter}))%3D)(?:(?!%26)[^\\s&;"'])+`, 'gi'), `$1${mask}`],
@@ -64,14 +51,34 @@ const rules: [RegExp, string | ((whole: string, ...groups: string[]) => string)]
   [new RegExp(`(\\bvalue=)${attributeValue}(?=[^<>]{0,200}?${namedAsSecret})`, 'gi'), `$1$2${mask}`],
   // A budget's metric also follows a colon without a space.
   [new RegExp(`(passw(?:or)?d:)(?![\\w-]{1,12}[<>]|[/*])(?:${quoted}|[^\\s"',;@\\]}]+)`, 'gi'), `$1${mask}`],
-  [new RegExp(`(\\p{L} |\\S)?(${plainSecretName}: +)(${quoted}|[^\\s"',;}]+)`, 'giu'), afterColon],
-  [new RegExp(`(${plainSecretName} += +)(?:${quoted}|[^\\s"',;}]+)`, 'gi'), `$1${mask}`],
+  // One ordinary word after a name that stands alone is prose, as in "Invalid token: expired".
+  [
+    new RegExp(`(?<!\\S)(${plainSecretName}: +)(?![a-z]{1,12}(?![^\\s,.;)]))(?:${quoted}|[^\\s"',;}]+)`, 'gi'),
+    `$1${mask}`,
+  ],
+  [
+    new RegExp(
+      `((?:(?<=[^\\s/])${plainSecretName}:|[-_]key:|${plainSecretName} +=) +)(?:${quoted}|[^\\s"',;}]+)`,
+      'gi',
+    ),
+    `$1${mask}`,
+  ],
   [/((?<!\S)(?:-u|--user) +["']?[^\s:]+:)[^\s"']+/g, `$1${mask}`],
 ];
 
 /** Masks what looks like a password, token or key. Reports are shared, so all text from outside passes through here. */
 export function redact(text: string): string {
-  return rules.reduce((result, [pattern, replacement]) => result.replace(pattern, replacement as string), text);
+  return rules.reduce((result, [pattern, replacement]) => result.replace(pattern, replacement), text);
+}
+
+/** Words in ordinary case, a short name such as "OAuth2", or a small number. A credential is longer, and mixes them. */
+const WORD = String.raw`(?:\p{Lu}?[\p{Ll}\p{M}]{1,15}(?:\p{Lu}[\p{Ll}\p{M}]{3,15}){0,3}|[\p{Lo}\p{M}]+|\p{Lu}{1,10}|\p{L}[\p{L}\d]{0,5}|\d{1,3})`;
+const BEFORE_WORDS = new RegExp(`:(?= +[(/]?${WORD}(?:[-_/.]${WORD}){0,5}[,.:)]?(?: |$))`, 'gu');
+const SPARED_COLON = '\ue000';
+
+/** People write labels, so words after a colon are no secret there: "Change password: submit". */
+export function redactLabel(label: string): string {
+  return redact(label.replace(BEFORE_WORDS, SPARED_COLON)).replaceAll(SPARED_COLON, ':');
 }
 
 /** Also masks a whole value whose name says that it is a secret. */

@@ -2,11 +2,11 @@
 
 /** These name a secret wherever they stand in a name. */
 const STEMS = `passw(?:or)?d passphrase passcode secret token credential signature authorization cookie jwt [cx]srf
-  (?:api|access|private|account|subscription|license|functions?)_?key sess(?:ion)?_?id card_?(?:number|no)`;
+  (?:api|access|private|account|subscription|license|functions?)_?key sess(?:ion)?_?id card_?n(?:umber|o) credit_?card`;
 /** These are parts of other words and names too, so they count only as a name's last word. */
 const LAST_WORDS = 'pwd pass auth pw pin otp cv[cv]2?';
 /** And these are ordinary words in a text, where they count only as a URL's parameter. */
-const ORDINARY_WORDS = 'key session sid sig hmac card';
+const ORDINARY_WORDS = 'key session sid sig hmac';
 const URL_PARAMETERS = 'appid code ticket assertion samlresponse';
 
 const anyOf = (list: string): string => `(?:${list.split(/\s+/).join('|').replaceAll('_?', '[ _-]?')})`;
@@ -21,7 +21,7 @@ export const namePatterns = {
 };
 
 const SECRET_NAME = new RegExp(
-  `${anyOf(STEMS)}|\\b${anyOf(`${LAST_WORDS} ${ORDINARY_WORDS}`)}s?(?: ?(?:id|value|hash|code|\\d+))?$`,
+  `${anyOf(STEMS)}|\\b${anyOf(`${LAST_WORDS} ${ORDINARY_WORDS} card`)}s?(?: ?(?:id|value|hash|code|\\d+))?$`,
   'i',
 );
 
@@ -34,3 +34,8 @@ export function isSecretName(name: string): boolean {
 const PARAMETER = new RegExp(`^${namePatterns.inUrl}$`, 'i');
 
 export const isSecretParameter = (name: string): boolean => isSecretName(name) || PARAMETER.test(name);
+
+const STEM = new RegExp(`^${anyOf(STEMS)}$`, 'i');
+
+/** Whether a value is itself just such a name, as the password of a test database often is. */
+export const isSecretWord = (value: string): boolean => STEM.test(value);

@@ -43,11 +43,11 @@ function warningsOfResults({ recording, facts }: RunSources): Run['warnings'] {
   );
 }
 
-/** An interrupted iteration stands for one request without a response, which may be among those left out. */
+/** An interrupted iteration stands for one request without a response. It may be among those left out, or in a user's own script have been a pause. */
 export function abandonedIn(sources: RunSources): Abandoned {
   const { byTime = 0, byLabel = 0 } = sources.chosen?.leftOut ?? {};
   const interrupted = sources.facts?.interrupted ?? 0;
-  const certain = byTime + byLabel > 0 ? 0 : interrupted;
+  const certain = byTime + byLabel > 0 || sources.facts?.load.ownScript ? 0 : interrupted;
   const unrecorded = countIn(warningsOfResults(sources), 'work-abandoned', 'calls-unrecorded');
   return { certain, possible: interrupted - certain + unrecorded };
 }

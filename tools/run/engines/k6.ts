@@ -92,7 +92,9 @@ export const k6: LoadEngine = {
       await writeFile((files[nameOf(name, value)] = join(scratchFolder, name)), value);
     }
     const { onLine, account } = followK6();
-    const wrapper = isBundled(script) ? undefined : await wrapperOf(script, takesNotes ? null : notesFile);
+    const wrapper = isBundled(script)
+      ? undefined
+      : await wrapperOf(script, takesNotes ? null : notesFile, scratchFolder);
     return {
       launch: {
         name: 'k6',
@@ -103,7 +105,7 @@ export const k6: LoadEngine = {
           '--no-color',
           ...(resultFile ? ['--out', `json=${resultFile}`] : []),
           ...(takesNotes ? ['--console-output', notesFile] : []),
-          wrapper ? '-' : script,
+          wrapper?.path ?? script,
         ],
         env: {
           ...tool.env,

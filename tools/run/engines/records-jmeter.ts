@@ -49,12 +49,12 @@ export const jmeterRecords: RecordFormat = {
     return (records) => {
       for (const row of rowsIn(records)) {
         header ??= row;
-        const [url = '', thread = '', users] = ['URL', 'threadName', 'allThreads'].map(
+        const [url = '', label = '', thread = '', users] = ['URL', 'label', 'threadName', 'allThreads'].map(
           (key) => row[header!.indexOf(key)],
         );
         // A transaction or a script has no address.
         if (!url.includes('://')) continue;
-        traffic.request(url, !SET_UP_THREAD.test(thread));
+        traffic.request(url, label, !SET_UP_THREAD.test(thread));
         traffic.users(Number(users));
       }
     };

@@ -1,4 +1,4 @@
-import { maskJsonText, remembering, wholeLinesIn, type RecordFormat } from './records.js';
+import { maskJsonText, remembering, TARGET, wholeLinesIn, type RecordFormat } from './records.js';
 
 /** All of a line that can hold the script's own words: a point's tags and metadata, or a metric's thresholds. */
 const TEXTS = /"(?:tags|thresholds)":[^\n]*/g;
@@ -11,6 +11,12 @@ const REQUEST_OR_USERS = /^\{"metric":"((?:browser_)?http_req_duration|grpc_req_
 function isLoad(line: string): boolean {
   const isSetUp = /"group":"::(setup|teardown)(::|")/.test(line) && !/"scenario":"(?!setup"|teardown")/.test(line);
   return !isSetUp && !line.includes('"scenario":"monitor"');
+}
+
+/** A request's `name` replaces its `url` tag, so k6/destinations.js adds the server unless it is the target. gRPC has no scheme. */
+function addressOf(url = ''): string {
+  if (/^\w+:\/\//.test(url)) return url;
+  return /^[\w.-]+:\d+\//.test(url) ? `grpc://${url.split('/')[0]}` : TARGET;
 }
 
 export const k6Records: RecordFormat = {
@@ -34,8 +40,12 @@ export const k6Records: RecordFormat = {
   follower: (traffic) => (records) => {
     for (const [line, name] of records.matchAll(REQUEST_OR_USERS)) {
       if (name === 'vus') traffic.users(Number(/"value":(\d+)/.exec(line)?.[1]));
-      // A request's `name` replaces its `url` tag, so k6/destinations.js notes the address.
-      else traffic.request((/"loadlab_url":"([^"]*)/.exec(line) ?? /"url":"([^"]*)/.exec(line))?.[1], isLoad(line));
+      else
+        traffic.request(
+          addressOf((/"loadlab_url":"([^"]*)/.exec(line) ?? /"url":"([^"]*)/.exec(line))?.[1]),
+          /"name":"([^"]*)/.exec(line)?.[1] ?? '',
+          isLoad(line),
+        );
     }
   },
 };

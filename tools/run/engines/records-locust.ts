@@ -24,7 +24,8 @@ export const locustRecords: RecordFormat = {
     const usersByWorker = new Map<string, number>();
     return (records) => {
       for (const line of records.split('\n')) {
-        if (isRequest(line)) traffic.request(/"origin":"([^"]*)/.exec(line)?.[1], isLoad(line));
+        if (isRequest(line))
+          traffic.request(/"origin":"([^"]*)/.exec(line)?.[1], /"label":"([^"]*)/.exec(line)?.[1] ?? '', isLoad(line));
         const [, users, worker] = USERS.exec(line) ?? [];
         if (worker) traffic.users([...usersByWorker.set(worker, Number(users)).values()].reduce((a, b) => a + b));
       }

@@ -9,10 +9,12 @@ export interface RecordMasks {
   failure: MaskText;
 }
 
+export const TARGET = 'target';
+
 /** Is told where the requests of a user's own script went. */
 export interface Traffic {
-  /** `url` is undefined where the record does not say. */
-  request(url: string | undefined, isLoad: boolean): void;
+  /** `url` is TARGET where the record only shows that it went there, and undefined where it shows nothing. */
+  request(url: string | undefined, label: string, isLoad: boolean): void;
   /** How many users are at work. */
   users(count: number): void;
 }

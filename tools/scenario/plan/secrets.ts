@@ -2,14 +2,15 @@
 import { isAbsolute } from 'node:path';
 import { unescape } from 'node:querystring';
 import { SHORTEST_IN_A_WORD, type Mask } from '../../text/masks.js';
-import { isSecretName, isSecretParameter } from '../../text/secret-names.js';
+import { isSecretName, isSecretParameter, isSecretWord } from '../../text/secret-names.js';
 import type { Settings } from '../schema.js';
 
 type Field = [name: string, value: string];
 
-/** Such as "dev" or "admin". Masking it would garble labels, and so give it away. */
-const isShortWord = (value: string): boolean => value.length < SHORTEST_IN_A_WORD && /^[a-z]*$/i.test(value);
-const isSwitch = (value: string): boolean => /^(true|false|none|null)$/i.test(value);
+/** Such as "dev", "admin" or "password". Masking it would garble labels, and so give it away. */
+const isPlainWord = (value: string): boolean =>
+  /^[a-z]*$/i.test(value) && (value.length < SHORTEST_IN_A_WORD || isSecretWord(value));
+export const isSwitch = (value: string): boolean => /^(true|false|none|null)$/i.test(value);
 const isWrittenOut = (value: string): boolean => !/\$\{|\{\{/.test(value);
 
 /** The parts that a server may repeat: the whole, the token after "Bearer", a cookie's value, or Basic's password. */
@@ -80,10 +81,10 @@ function masksOf(fields: Field[], around = (_name: string, text: string): string
 export function secretsOf(settings: Settings, scriptVariables: string[]): Mask[] {
   const mentioned = JSON.stringify(settings).match(/(?<=\$\{)\w+(?=\})/g) ?? [];
   const taken = [...mentioned, ...scriptVariables].map((name): Field => [name, process.env[name]?.trim() ?? '']);
-  const variables = [...taken, ...namedSecretsOf(settings)].filter(([, value]) => !isShortWord(value));
+  const variables = [...taken, ...namedSecretsOf(settings)].filter(([, value]) => !isPlainWord(value));
   const inRoutes = requestsOf(settings)
     .flatMap(({ route }) => fieldsIn({ route }))
-    .filter(([name, value]) => isSecretParameter(name) && isWrittenOut(value) && !isShortWord(value));
+    .filter(([name, value]) => isSecretParameter(name) && isWrittenOut(value) && !isPlainWord(value));
   return [...masksOf(variables), ...masksOf(inRoutes, (name, text) => `${name}=${text}`)];
 }
 
@@ -91,7 +92,9 @@ export function secretsOf(settings: Settings, scriptVariables: string[]): Mask[]
 export function textSecretsOf(settings: Settings): Mask[] {
   const sent = requestsOf(settings)
     .flatMap(({ route, query, headers, form, body }) => fieldsIn({ route, query, headers, form, body }))
-    .filter(([, value]) => !value.includes('{{'))
+    .flatMap(([name, value]) => value.split(/\{\{.*?\}\}/).map((piece): Field => [name, piece]))
+    // What is left of "Bearer {{token}}".
+    .filter(([, value]) => !/^\w+[ =]$/.test(value))
     .map(([name, value]): Field => [name, value.replace(/\$\{(\w+)\}/g, (_, key: string) => process.env[key] ?? '')])
     .flatMap(secretPartsOf);
   return [...masksOf(namedSecretsOf(settings)), ...sent.map(([, text]) => ({ text, shown: '***' }))].filter(

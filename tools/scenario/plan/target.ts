@@ -22,8 +22,9 @@ export function targetOf(settings: Settings, script: Script, lookup: Lookup): Ta
     const isForBundledApi = (settings.route ?? settings.flows) !== undefined || script.text.includes(BUNDLED_ADDRESS);
     return script.reads('baseUrl') && isForBundledApi ? 'bundled' : 'script';
   }
-  if (script.reads('baseUrl') || (named && !proxy && mentions(script.text, named)))
-    return command ? 'command' : 'running';
+  // The run shows where the load goes. This only spares another server a script that cannot know the target.
+  const mayRead = script.reads('baseUrl') || /['"`.]BASE_URL\b/.test(script.text);
+  if (mayRead || (named && !proxy && mentions(script.text, named))) return command ? 'command' : 'running';
   throw new SettingError(
     url ? 'url' : 'command',
     'The load would not go to this server: the script neither reads BASE_URL (in JMeter, baseUrl) nor names it. ' +
