@@ -1,6 +1,6 @@
 // Names as a report shows them: masked, and still apart where they differ only in what was masked.
 import { createHash } from 'node:crypto';
-import { redact } from './redact.js';
+import { redactLabel } from './redact.js';
 
 // Two of these make ten bits. One in a thousand of all guesses fits a tag, so it cannot prove one right.
 const TAG_SIGNS = 'abcdefghijkmnpqrstuvwxyz23456789';
@@ -12,15 +12,13 @@ export const withoutTag = (shown: string): string => shown.replace(TAG, '');
  * Masks a name, and if that hid anything adds a tag, as in `/a?token=*** #k7`. A name always gets the same tag, so a
  * budget or a baseline finds it again. A name that is masked already stays as it is.
  */
-export function redactName(name: string): string {
+export function redactName(name: string, mask = redactLabel): string {
   const untagged = withoutTag(name);
-  const masked = redact(untagged);
+  const masked = mask(untagged);
   if (masked === untagged) return name;
   const digest = createHash('sha256').update(name.normalize()).digest().subarray(0, 2);
   return `${masked} #${Array.from(digest, (byte) => TAG_SIGNS[byte % TAG_SIGNS.length]).join('')}`;
 }
-
-const plainly = (name: string): string => redact(withoutTag(name));
 
 function groupedBy(names: Iterable<string>, show: (name: string) => string): Map<string, string[]> {
   const groups = new Map<string, string[]>();
@@ -32,18 +30,28 @@ function groupedBy(names: Iterable<string>, show: (name: string) => string): Map
 }
 
 /** The masked names that would stand for several names of one of these lists, or that had a tag `earlier`. */
-export function lookAlikes(lists: readonly string[][], earlier: readonly string[] = []): Set<string> {
+export function lookAlikes(
+  lists: readonly string[][],
+  earlier: readonly string[] = [],
+  mask = redactLabel,
+): Set<string> {
   const shared = lists.flatMap((names) =>
-    [...groupedBy(names, plainly)].flatMap(([shown, alike]) => (alike.length > 1 ? shown : [])),
+    [...groupedBy(names, (name) => mask(withoutTag(name)))].flatMap(([shown, alike]) =>
+      alike.length > 1 ? shown : [],
+    ),
   );
   return new Set([...shared, ...earlier.filter((name) => withoutTag(name) !== name).map(withoutTag)]);
 }
 
 /** How those of a list's names that change are shown. Look-alikes get a tag, and a number too where chance gave them one tag. */
-export function redactNames(names: string[], alike: ReadonlySet<string> = lookAlikes([names])): Map<string, string> {
+export function redactNames(
+  names: string[],
+  mask = redactLabel,
+  alike: ReadonlySet<string> = lookAlikes([names], [], mask),
+): Map<string, string> {
   const groups = groupedBy(names, (name) => {
-    const plain = plainly(name);
-    return alike.has(plain) ? redactName(name) : plain;
+    const plain = mask(withoutTag(name));
+    return alike.has(plain) ? redactName(name, mask) : plain;
   });
   const shown = [...groups].flatMap(([as, same]) =>
     same.sort().map((name, index): [string, string] => [name, same.length > 1 ? `${as}.${index + 1}` : as]),
@@ -53,5 +61,5 @@ export function redactNames(names: string[], alike: ReadonlySet<string> = lookAl
 
 /** Whether a name of a report is the one that the user gave, in the clear or as it is shown. */
 export function isShownAs(given: string, shown: string): boolean {
-  return shown === redactName(given) || (shown === redact(given) && withoutTag(given) === given);
+  return shown === redactName(given) || (shown === redactLabel(given) && withoutTag(given) === given);
 }

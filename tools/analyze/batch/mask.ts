@@ -6,16 +6,18 @@ import type { Report, Variant } from '../../model/report.js';
 import type { Run } from '../../model/run.js';
 import { lookAlikes, redactNames, withoutTag } from '../../text/masked-names.js';
 import { masker } from '../../text/masks.js';
-import { redact, redactValues } from '../../text/redact.js';
+import { redact, redactLabel, redactValues } from '../../text/redact.js';
 
 type Named = Pick<Variant, 'name' | 'group' | 'runs' | 'settings'>;
 
-/** The keys under which text from outside stands. Any other text is loadlab's own, and quotes only names. */
-const OUTSIDE_TEXT = new Set(
-  'title question command skipped subject problem description source message body leftOutBy unmatched firstSteps steps'.split(
-    ' ',
-  ),
+/** The keys under which text from outside stands, or may be quoted. Any other text is loadlab's own, and quotes only names. */
+const OF_MACHINES = new Set('command problem body'.split(' '));
+const OF_PEOPLE = new Set(
+  'title question skipped subject description source message leftOutBy unmatched firstSteps steps'.split(' '),
 );
+
+const maskText = (text: string, key: string): string =>
+  OF_MACHINES.has(key) ? redact(text) : OF_PEOPLE.has(key) ? redactLabel(text) : text;
 
 function mapTexts<Value>(value: Value, change: (text: string, key: string) => string, key = ''): Value {
   if (typeof value === 'string') return change(value, key) as Value;
@@ -31,16 +33,14 @@ const runsOf = (variants: readonly Pick<Variant, 'runs'>[]): Run[] => variants.f
 
 function maskRun(run: Run, alike: ReadonlySet<string>): Run {
   const errors = [run, ...run.labels].flatMap(({ errors = [] }) => errors.map(({ cause }) => cause));
-  const others = [errors, run.checks.map(({ name }) => name), run.timeline.custom.map(({ name }) => name)];
+  const names = [run.checks, run.timeline.custom].map((list) => list.map(({ name }) => name));
   const shown = new Map([
-    ...others.flatMap((names) => [...redactNames(names)]),
-    ...redactNames(labelNames(run), alike),
+    ...redactNames(errors, redact),
+    ...names.flatMap((list) => [...redactNames(list)]),
+    ...redactNames(labelNames(run), redactLabel, alike),
   ]);
   const inText = masker([...shown].map(([text, as]) => ({ text, shown: as })));
-  const masked = mapTexts(
-    run,
-    (text, key) => shown.get(text) ?? (OUTSIDE_TEXT.has(key) ? redact(inText(text)) : inText(text)),
-  );
+  const masked = mapTexts(run, (text, key) => shown.get(text) ?? maskText(inText(text), key));
   return { ...masked, versions: redactValues(run.versions) };
 }
 
@@ -58,20 +58,19 @@ export function masked<Batch extends { variants: Named[]; budgets: Report['budge
     const own = variants.map((variant) => variant[key]);
     return redactNames(
       own,
+      redactLabel,
       lookAlikes(
         [own],
         earlier.map((variant) => variant[key]),
       ),
     );
   });
-  const outside = <Value>(value: Value) =>
-    mapTexts(value, (text, key) => (OUTSIDE_TEXT.has(key) ? redact(text) : text));
   const labels = new Set(runsOf(variants).flatMap(labelNames));
   return {
-    ...outside(rest),
+    ...mapTexts(rest, maskText),
     baseline,
     variants: variants.map(({ runs, ...variant }) => ({
-      ...outside(variant),
+      ...mapTexts(variant, maskText),
       name: names!.get(variant.name) ?? variant.name,
       group: groups!.get(variant.group) ?? variant.group,
       settings: redactValues(variant.settings),
