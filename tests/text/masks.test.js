@@ -113,3 +113,11 @@ test('a secret is found without its outer spaces, in colour, and beside a captur
   assert.equal(secrets.mask('Bearer:spaced-key,written-ann \x1b[33m48213'), 'Bearer:{{key}},***ann \x1b[33m${PIN}');
   assert.equal(masker(secretsOf({ env: { DB_PASSWORD: 'password' } }, []))('Change password'), 'Change password');
 });
+
+test("endless new cookies fill no memory, and the logins' tokens and the newest stay masked", () => {
+  const secrets = new Secrets([{ text: 'cookie-500', shown: '${KNOWN}' }]);
+  for (let count = 0; count < 5000; count++)
+    secrets.capture({ text: `cookie-${count}.`.replace('500.', '500'), shown: '***' }, 2000);
+  assert.ok(secrets.size < 250);
+  assert.equal(secrets.mask('cookie-0. cookie-4999. cookie-500'), '*** *** ${KNOWN}');
+});

@@ -42,7 +42,7 @@ export function followNotes(scratchFolder: string) {
     try {
       const note: unknown = JSON.parse(Buffer.from(text, 'base64').toString());
       if (kind === 'failure') failures.push(note as Failure);
-      else for (const [shown, text] of (note as Secret[]).filter(isWorthMasking)) secrets.add({ text, shown });
+      else for (const [shown, text] of (note as Secret[]).filter(isWorthMasking)) secrets.capture({ text, shown });
     } catch {
       // The last note of an engine that was killed is cut off.
     }

@@ -27,6 +27,13 @@ const ENDS_IN_WORD = /[A-Za-z\d]$(?<!\x1b\[[\d;]*m)/;
 const isInWord = (bytes: string, start: number, end: number): boolean =>
   /[A-Za-z\d]/.test(bytes[end] ?? '') || ENDS_IN_WORD.test(bytes.slice(Math.max(0, start - 20), start));
 
+/** HTTP drops the spaces around a value. Logs are masked by the line, so each line of a secret is one too. */
+function spellingsOf(text: string): string[] {
+  const bytes = toBytes(text.trim());
+  const parts = /[\r\n]/.test(bytes) ? [bytes, ...bytes.split(/[\r\n]+/)] : [bytes];
+  return /[\\%&+]/.test(bytes) ? [...parts, ...parts.map((part) => unescaped(part).bytes)] : parts;
+}
+
 /** Finds any of its secrets, however they are escaped, in a time that does not grow with their number. */
 export class Masker {
   private readonly shownFor = new Map<string, string>();
@@ -43,14 +50,17 @@ export class Masker {
     return this.shownFor.size;
   }
 
-  /** A text keeps its first replacement. Logs are masked by the line, so each line of a secret is one too. */
+  /** A text keeps its first replacement. */
   add({ text, shown }: Mask): void {
-    // HTTP drops the spaces around a value.
-    const bytes = toBytes(text.trim());
-    for (const part of /[\r\n]/.test(bytes) ? [bytes, ...bytes.split(/[\r\n]+/)] : [bytes]) {
-      this.list(part, shown);
-      if (/[\\%&+]/.test(part)) this.list(unescaped(part).bytes, shown);
-    }
+    for (const bytes of spellingsOf(text)) this.list(bytes, shown);
+  }
+
+  has(text: string): boolean {
+    return this.shownFor.has(toBytes(text.trim()));
+  }
+
+  forget(text: string): void {
+    for (const bytes of spellingsOf(text)) this.shownFor.delete(bytes);
   }
 
   readonly mask = (text: string): string => {
