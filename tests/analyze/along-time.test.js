@@ -197,3 +197,33 @@ test('a slow tail is found when it starts early, lasts for most of the run, or i
     near(run.episodes.at(-1).toSeconds, to, 15);
   }
 });
+
+test('"no lasting rise" stands over no climb of the slower requests, nor over a late step', () => {
+  const says = (slowMs, factor) => {
+    const sampleAt = (seconds, index) => ({
+      ms: (index % 5 ? 20 : slowMs(seconds / 1200)) * factor(seconds / 1200) * (1 + (index % 7) / 50),
+    });
+    return saysNoRise(runOf(steady(10, 1200, sampleAt)));
+  };
+  assert.equal(
+    says(
+      () => 400,
+      () => 1,
+    ),
+    true,
+  );
+  assert.equal(
+    says(
+      (part) => 400 + 360 * part,
+      () => 1,
+    ),
+    false,
+  );
+  assert.equal(
+    says(
+      () => 400,
+      (part) => (part > 0.96 ? 1.8 : 1),
+    ),
+    false,
+  );
+});

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { isSettled } from '../../dist/analyze/judge/settled.js';
-import { reportOf, runOf, steady } from './builders.js';
+import { flatRun, reportOf, runOf, steady } from './builders.js';
 import { changes, machines, simulate } from './simulated.js';
 
 /** 400 requests to four labels, of which Pay's take `payMs`. */
@@ -132,4 +132,68 @@ test('with one run each on a quiet machine, equal services never fail and mostly
   const [equal, doubled] = [changes.none, changes.slower(2)].map((change) => simulate({ ...design, change }, 40, 102));
   t.diagnostic(JSON.stringify({ equal, doubled }));
   assert.ok(equal.missed === 0 && equal.met >= 0.7 && doubled.met === 0 && doubled.missed >= 0.8);
+});
+
+const labelledRuns = (count, sampleOf, perSecond = 40) =>
+  Array.from({ length: count }, (_, index) =>
+    runOf(
+      steady(perSecond, 4, (_, at) => sampleOf(index + 1, at)),
+      { repeat: index + 1 },
+    ),
+  );
+const againstMain = (main, tree, options) =>
+  reportOf(
+    { main, tree },
+    { against: { ref: 'main', commit: '' }, rounds: { paired: 'together', most: 10 }, ...options },
+  ).variants[1];
+
+test('a slowdown in some rounds only does not pass, whether in one of them or in the slower requests', () => {
+  const main = labelledRuns(8, (_, at) => ({ ms: 20 + (at % 5) }));
+  const slowIn = (isSlow, factor) =>
+    labelledRuns(8, (round, at) => ({ ms: (20 + (at % 5)) * (isSlow(round, at) ? factor : 1) }));
+  assert.equal(againstMain(main, main).budget, 'met');
+  assert.equal(
+    againstMain(
+      main,
+      slowIn((round) => round === 4, 10),
+    ).budget,
+    'unknown',
+  );
+  assert.equal(
+    againstMain(
+      main,
+      slowIn((round, at) => round % 2 && at % 10 < 7, 1.7),
+    ).budget,
+    'unknown',
+  );
+  assert.match(
+    againstMain(
+      main,
+      slowIn((round) => round === 1, 10),
+    ).budgetResults[0].message,
+    /first run .* is left out/,
+  );
+});
+
+test('stalls in three requests of a hundred fail the gate', () => {
+  const runs = (stallMs) => labelledRuns(3, (_, at) => ({ ms: at % 33 ? 20 + (at % 5) : stallMs }), 300);
+  assert.equal(againstMain(runs(24), runs(5000)).budget, 'missed');
+});
+
+test('a limit is not met while the medians of the runs are over it', () => {
+  const flat = (...values) => values.map((ms) => flatRun(ms));
+  const { budget } = reportOf({ a: flat(100, 100, 100), b: flat(115, 92, 115) }, { budgets: ['p95<+10%'] }).variants[1];
+  assert.equal(budget, 'unknown');
+});
+
+test('a baseline in which every request failed lets nothing pass, and one of a single run ends the rounds at three', () => {
+  const judged = (before, runs) =>
+    reportOf({ api: runs }, { baseline: reportOf({ api: [before] }), rounds: { most: 50 } });
+  assert.equal(judged(flatRun(5, { failing: 100 }), [flatRun(900), flatRun(900)]).variants[0].budget, 'unknown');
+  const open = (count) =>
+    judged(
+      flatRun(100),
+      Array.from({ length: count }, (_, index) => flatRun(index % 2 ? 90 : 170)),
+    );
+  assert.deepEqual([isSettled(open(2)), isSettled(open(3))], [false, true]);
 });

@@ -23,7 +23,7 @@ test('the advice on noise fits the command, and a pass says what it could have m
   const baseline = reportOf({ api: [flatRun(100)] });
   const noteOf = (ms, more) =>
     judgeGate({ ...reportOf({ api: [flatRun(ms)] }, { baseline, budgets: ['p95<+10%'] }), ...more }, []).note;
-  assert.match(noteOf(115, { command: 'loadlab report a.jtl' }), /NAME=FILE/);
+  assert.match(noteOf(115, { command: 'loadlab report a.jtl' }), /as --baseline a report\.json/);
   assert.match(noteOf(115, { command: 'loadlab run s.yaml --repeat 1' }), /--repeat/);
   assert.match(noteOf(115, { command: 'loadlab run s.yaml', rounds: { most: 9 } }), /--max-time/);
   assert.match(noteOf(100), /^It could have missed a slowdown of up to \d\d%, in the p95\.$/);

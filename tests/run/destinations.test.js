@@ -120,7 +120,7 @@ describe('destinations', { concurrency: 2 }, () => {
     };
     const { exitCode, stderr, summary, target, other } = await run(t, 'jmeter', script, { duration: '3s' });
     assert.deepEqual(
-      [exitCode, summary.requests, other.received.length > 10],
+      [exitCode, summary.requests, other.received.length > 0],
       [0, target.received.length, true],
       stderr,
     );

@@ -21,7 +21,10 @@ const changeSchema = z.object({
     .enum(['worse', 'better', 'unclear', 'contested'])
     .describe('Worse and better are beyond chance among all labels. Contested is too, but an objection explains it.'),
   withinResolution: z.literal(true).optional().describe('The two are too close for the clock to tell apart.'),
-  outlier: z.literal(true).optional().describe('One run was far from the others, and is left out.'),
+  medians: counts
+    .optional()
+    .describe('Of the runs of each side, as the tables give them; `from` and `to` are geometric means.'),
+  outlier: z.literal(true).optional().describe('A first run was far from the others, and is left out.'),
 });
 
 const labelComparisonSchema = z.object({

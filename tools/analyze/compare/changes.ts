@@ -52,6 +52,7 @@ function latencyChange(pair: Pair, metric: ComparedLatency, test: Test): Figures
   const figures = figuresOf(estimate(samplesOf(sides[0]!), samplesOf(sides[1]!), test.paired !== undefined), test);
   // What took less than a tick of the clock has no ratio.
   if (from === 0 || to === 0) Object.assign(figures, { from, to, ratio: null, interval: null });
+  else if (sides.some(({ length }) => length > 2)) figures.medians = [from, to];
   const isCoarse = sides.flat().some(({ run }) => engines[run.engine].hasWholeMilliseconds);
   const gapMs = Math.abs(figures.to! - figures.from!) - 1e-9;
   if (gapMs <= (isCoarse ? 1 : limits.resolutionMs)) return { ...figures, verdict: 'unclear', withinResolution: true };

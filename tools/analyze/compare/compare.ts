@@ -75,7 +75,11 @@ export function compare(baseline: Variant, variant: Variant, plan: Plan): Compar
   // Each search ends at a rate of its own, so their latencies do not compare.
   const isComparable = !baseline.capacity && !variant.capacity && before.length > 0 && after.length > 0;
   const whole = (runs: Run[]) => runs.map((run) => ({ run, counts: run.summary }));
-  const ofWhole = metricsFor(null, plan).filter((metric) => metric !== 'capacity');
+  // Stalls in a few requests of a hundred show in no other figure.
+  const hasP99 = [...before, ...after].every(({ summary }) => summary.succeeded >= limits.largeFileRequests);
+  const ofWhole = [...new Set([...metricsFor(null, plan), ...(hasP99 ? ['p99'] : [])])].filter(
+    (metric) => metric !== 'capacity',
+  );
   const changes = [
     ...(isSearch && baseline.capacity ? [capacityChange(baseline, variant, testAmong(1))] : []),
     ...(isComparable ? changesIn({ before: whole(before), after: whole(after) }, ofWhole, testAmong(1)) : []),

@@ -1,7 +1,7 @@
 // The ratio of one figure between two sets of runs, and how far chance could have moved it.
 import { createRequire } from 'node:module';
 import { limits } from '../../model/limits.js';
-import { mean, median, sum } from '../numbers.js';
+import { mean, sum } from '../numbers.js';
 
 /** One run's figure. */
 export interface Sample {
@@ -45,16 +45,13 @@ function squaresOf(samples: readonly Sample[]): number {
   return sum(samples.map(({ log }) => (log - centre) ** 2));
 }
 
-/** Leaves out a sample that is far from all others: any of five, or the first of three, which may be a JVM's cold run. */
+/** Leaves out the first of three or more if it is far from the others, as a JVM's cold run is. A later one may be the fault itself. */
 function withoutOutlier<Each extends Sample>(samples: Each[]): Each[] {
-  if (samples.length < 3) return samples;
-  const middle = median(samples.map(({ log }) => log))!;
-  const furthest = samples.reduce((a, b) => (Math.abs(b.log - middle) > Math.abs(a.log - middle) ? b : a));
-  if (samples.length < 5 && furthest !== samples[0]) return samples;
-  const rest = samples.filter((sample) => sample !== furthest);
+  const [first, ...rest] = samples;
+  if (rest.length < 2) return samples;
   const usual = Math.max(squaresOf(rest) / (rest.length - 1), (expected(rest, 0) + expected(rest, 1)) / 2);
   const deviation = Math.sqrt(usual * (1 + 1 / rest.length));
-  return Math.abs(furthest.log - meanLog(rest)) > limits.outlierDeviations * deviation ? rest : samples;
+  return Math.abs(first!.log - meanLog(rest)) > limits.outlierDeviations * deviation ? rest : samples;
 }
 
 /**

@@ -3,6 +3,7 @@ import { isShownAs, redactName } from '../../text/masked-names.js';
 import { list } from '../../text/words.js';
 import { marginInWords, moreRunsAdvice, resultInWords } from '../../text/report/gate.js';
 import { kindOf } from '../warnings/list.js';
+import { isLimitedByBaseline } from './settled.js';
 
 type Gate = Omit<NonNullable<Report['gate']>, 'variants'>;
 
@@ -44,7 +45,9 @@ export function judgeGate(report: Report, names: string[]): Gate {
   return { outcome: 'met', reasons, ...(widest && { note: marginInWords(widest) }) };
 }
 
-function wayToMoreRuns({ rounds, command }: Report): keyof typeof moreRunsAdvice {
-  if (rounds?.most !== undefined) return 'max-time';
-  return command?.startsWith('loadlab run ') ? 'repeat' : 'files';
+function wayToMoreRuns(report: Report): keyof typeof moreRunsAdvice {
+  const { rounds, command, baselineComparisons = [] } = report;
+  if (!command?.startsWith('loadlab run ')) return baselineComparisons.length > 0 ? 'baseline-files' : 'files';
+  if (isLimitedByBaseline(report)) return 'baseline';
+  return rounds?.most === undefined ? 'repeat' : 'max-time';
 }

@@ -1,4 +1,5 @@
 // Compares the variants of a batch, and draws every decision from those comparisons.
+import { cleanRunsOf } from '../../model/metrics.js';
 import type { Budget, Report, Variant } from '../../model/report.js';
 import { list, named } from '../../text/words.js';
 import { compare, type Plan } from '../compare/compare.js';
@@ -8,6 +9,7 @@ import { judgeBudgets } from './budgets.js';
 import { type Match, worstOutcome } from './budgets/judgement.js';
 import { contestBetween } from './contests.js';
 import { findingsOf } from './findings/list.js';
+import { runsThatHelp } from './settled.js';
 
 interface Batch extends Pick<Report, 'budgets' | 'rounds' | 'against'> {
   metric: string;
@@ -49,9 +51,13 @@ export function judgeBatch(batch: Batch) {
     );
   });
   const ran = fields.flat();
+  const mostAgainst = (earlier: Variant) =>
+    rounds?.most && Math.min(rounds.most, runsThatHelp(cleanRunsOf(earlier).length));
   const withBaseline = ran.flatMap((variant) => {
     const earlier = counterpartOf(variant, variants, baseline);
-    return earlier ? contestOf(earlier, variant, { rounds: { most: rounds?.most }, comparisons: ran.length }) : [];
+    return earlier
+      ? contestOf(earlier, variant, { rounds: { most: mostAgainst(earlier) }, comparisons: ran.length })
+      : [];
   });
 
   const matches = [...withBaseline, ...withFirst].map(({ pair: [earlier, variant], comparison }, index): Match => {
@@ -59,7 +65,15 @@ export function judgeBatch(batch: Batch) {
     const [title, own]: [string, Budget[]] = isBaseline
       ? ['the baseline', baseline!.budgets]
       : [named(earlier.name), budgets];
-    return { variant, earlier, comparison, isBaseline, title, budgets: own, mostRounds: rounds?.most };
+    return {
+      variant,
+      earlier,
+      comparison,
+      isBaseline,
+      title,
+      budgets: own,
+      mostRounds: isBaseline ? mostAgainst(earlier) : rounds?.most,
+    };
   });
   const isAgainstRef = batch.against !== undefined;
   for (const variant of ran) {

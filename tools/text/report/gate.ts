@@ -29,8 +29,11 @@ export function marginInWords({
 
 /** By what decided the number of runs. */
 export const moreRunsAdvice = {
-  'max-time': 'More rounds would narrow the intervals: raise --max-time.',
+  'max-time': 'More rounds would narrow the intervals: run again with a higher --max-time.',
   repeat:
-    'More runs would narrow the intervals: raise --repeat, or give no `repeat`, and loadlab goes on until it can decide.',
+    'More runs would narrow the intervals: run again with a higher --repeat, or with no `repeat`, and loadlab goes on until it can decide.',
+  baseline: "The noise that is left is the baseline's: record it again with a higher --repeat.",
+  'baseline-files':
+    'More runs would narrow the intervals: give several files as A=1.jtl A=2.jtl, and as --baseline a report.json that was made so.',
   files: 'More runs would narrow the intervals: give several files of each side, each as NAME=FILE under one name.',
 };

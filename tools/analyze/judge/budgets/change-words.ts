@@ -27,8 +27,11 @@ export function changeInWords(change: Change, title: string, metric = change.met
     ? ` (${signed(difference)}${isShare({ metric }) ? ' points' : '%'}${range})`
     : '';
   const counting = change.counting === 'headline' || metric === 'throughput' ? '' : ' That is over all requests.';
-  return `${metric} was ${measured}, against ${reference} in ${title}${size}.${counting}`;
+  return `${metric} was ${measured}, against ${reference} in ${title}${size}.${counting}${outlierInWords([change])}`;
 }
+
+export const outlierInWords = (changes: readonly Change[]): string =>
+  changes.some(({ outlier }) => outlier) ? ' A first run was far from the others, and is left out.' : '';
 
 /** For a figure that looks worse, and is not found to be. */
 export function notFound(change: Change, message: string, { comparison }: Match): Judgement {

@@ -3,23 +3,40 @@
 import { toleratedFailures } from '../../../model/budget.js';
 import { changeIn } from '../../../model/changes.js';
 import type { Change } from '../../../model/comparison.js';
+import { labelKey } from '../../../model/labels.js';
 import { limits } from '../../../model/limits.js';
+import { cleanRunsOf } from '../../../model/metrics.js';
 import type { Budget } from '../../../model/report.js';
-import { counted, percent } from '../../../text/words.js';
+import { percent } from '../../../text/words.js';
 import { openQuestionOf } from '../../compare/counting.js';
-import { sum } from '../../numbers.js';
+import { logOf, sum } from '../../numbers.js';
 import { endpointsIn, isOnBothSides, slowdownIn, type Subject } from '../reading.js';
-import { changeInWords, metWithin, notFound } from './change-words.js';
-import { type Judgement, type Match, missed, undecided, unknown } from './judgement.js';
+import { changeInWords, metWithin, notFound, outlierInWords } from './change-words.js';
+import { type Judged, type Judgement, type Match, missed, undecided, unknown } from './judgement.js';
 import { gravestOf, isCommon, type SubjectJudgement } from './labels.js';
 
 type Part = keyof typeof limits.slowdown;
 
-/** The median, unless a busy machine has made it far less steady than p10. More work moves both alike. */
-function typicalIn(subject: Subject): Change {
+const ALIKE_SCATTER = 4;
+
+/** How much a subject's median differs between a variant's runs. */
+function scatterIn(variant: Judged, subject: Subject): number {
+  const logs = cleanRunsOf(variant).flatMap((run) => {
+    const counts = 'name' in subject ? run.labels.find((label) => labelKey(label) === labelKey(subject)) : run.summary;
+    return counts?.latencyMs.succeeded ? logOf(counts.latencyMs.succeeded.p50) : [];
+  });
+  return Math.max(...logs) - Math.min(...logs);
+}
+
+/**
+ * The median, unless a busy machine has made it far less steady than p10. More work moves both alike. The machine
+ * unsettles both sides, so a median that is unsteady in the variant alone is the variant's own doing.
+ */
+function typicalIn(subject: Subject, { earlier, variant }: Match): Change {
   const [median, quick] = [changeIn(subject, 'p50')!, changeIn(subject, 'p10')!];
   const width = ({ interval }: Change) => (interval ? Math.log(interval[1] / interval[0]) : NaN);
-  return width(median) > limits.clearFactor * width(quick) ? quick : median;
+  const isWider = width(median) > limits.clearFactor * width(quick);
+  return isWider && scatterIn(variant, subject) <= ALIKE_SCATTER * scatterIn(earlier, subject) ? quick : median;
 }
 
 /** The subjects with enough requests for an interval to rule a slowdown out. The whole stands in for the others. */
@@ -38,6 +55,8 @@ function subjectsToClear(match: Match, part: Part): Set<Subject> {
 function doubtAbout(change: Change, subject: Subject, limit: number, match: Match): Judgement | undefined {
   const { metric, counting, from, to, interval, withinResolution } = change;
   // A label that had no such figure cannot have become slower.
+  if (from === null && counting === 'headline' && !('name' in subject))
+    return unknown(`No request of ${match.title} succeeded.`);
   if (from === null && (to !== null || 'name' in subject)) return undefined;
   if (to === null && counting === 'worst') return unknown(`${metric} is open: ${openQuestionOf(match.variant)}.`);
   if (to === null && counting === 'all') return unknown(`${metric} falls on a request that got no answer.`);
@@ -54,7 +73,7 @@ function doubtAbout(change: Change, subject: Subject, limit: number, match: Matc
 function judgeSubject(subject: Subject, toClear: Record<Part, Set<Subject>>, match: Match): Judgement | undefined {
   const slowdown = slowdownIn(subject);
   if (slowdown) return missed(changeInWords(slowdown, match.title));
-  const typical = typicalIn(subject).metric;
+  const typical = typicalIn(subject, match).metric;
   // The p95 of a handful is their slowest.
   const hasTail = !('requests' in subject) || Math.min(...subject.requests) >= limits.fewestRequests;
   return subject.changes
@@ -83,14 +102,12 @@ export function judgeSpeed(subjects: Subject[], match: Match, budgets: readonly 
   const gravest = gravestOf(doubts.sort((a, b) => ratioOf(b.subject) - ratioOf(a.subject)));
   if (gravest) return gravest;
 
-  const figures = (part: Part) =>
-    [...toClear[part]].map((subject) => ({
-      subject,
-      change: part === 'tail' ? changeIn(subject, 'p95')! : typicalIn(subject),
-    }));
-  const pass = metWithin(`Nothing is found slower than in ${title}.`, figures('typical'), figures('tail'));
-  const rare = subjects.filter((subject) => subject !== comparison && !toClear.typical.has(subject)).length;
-  return rare > 0
-    ? { ...pass, message: `${pass.message} It could have missed more in ${counted(rare, 'rare label')}.` }
-    : pass;
+  const figures = (some: Subject[], metric: string) =>
+    some.map((subject) => ({ subject, change: changeIn(subject, metric)! }));
+  const leftOut = outlierInWords(subjects.flatMap(({ changes }) => changes));
+  return metWithin(
+    `Nothing is found slower than in ${title}.${leftOut}`,
+    figures(subjects, 'p50'),
+    figures([...toClear.tail], 'p95'),
+  );
 }

@@ -26,8 +26,12 @@ export const failingNewLabels = ({ comparison, title }: Match, budgets: readonly
   });
 
 /** Whether a label has, or with all rounds would have, enough requests for an interval to rule a slowdown out. */
-export function isCommon({ requests }: Pick<LabelComparison, 'requests'>, { comparison, mostRounds = 0 }: Match) {
-  const inAll = (count: number, side: number) => count * Math.max(1, mostRounds / comparison.basis!.runs[side]!);
+export function isCommon(
+  { requests }: Pick<LabelComparison, 'requests'>,
+  { comparison, isBaseline, mostRounds = 0 }: Match,
+) {
+  const inAll = (count: number, side: number) =>
+    isBaseline && side === 0 ? count : count * Math.max(1, mostRounds / comparison.basis!.runs[side]!);
   return Math.min(...requests.map(inAll)) >= limits.fewestToRuleOut;
 }
 

@@ -36,6 +36,9 @@ function judgeChange(budget: Budget, change: Change, subject: Subject, match: Ma
       ? missed(message)
       : notFound(change, message, match);
   }
+  const ofMedians = change.medians && { ...change, from: change.medians[0], to: change.medians[1], interval: null };
+  if (ofMedians && !isWithin(valuesOf(ofMedians, metric).difference))
+    return notFound(change, `By the medians of the runs, ${changeInWords(ofMedians, match.title, metric)}`, match);
   // Where rounds end at the first pass, a lucky round must not be enough.
   const mustRuleOut = (match.mostRounds ?? 1) > 1 && (!('requests' in subject) || isCommon(subject, match));
   const allowed = (1 + Math.abs(budget.limit) / 100) * limits.slowdown.typical;

@@ -90,7 +90,7 @@ export function episodesOf(measured: Measured, timeline: Timeline, model: Load['
   const usualMs = courses.map((course) => slowMsOf(course, steady));
   const slow = slowStretches(usualMs);
   const passing = slow.filter(({ to }) => to < steady.to - (steady.to - steady.from) / parts);
-  const medians = courses.map(mediansOf);
+  const medians = courses.map((course) => mediansOf(course));
   const warmUp = { from: 0, to: warmUpEnd(medians, steady, sliceSeconds) };
   const steadyMedians = medians.map((points, track) => without(points, [warmUp, ...touching(passing, track), after]));
   const drifted = drifts(tracks, steadyMedians);
@@ -100,9 +100,10 @@ export function episodesOf(measured: Measured, timeline: Timeline, model: Load['
     (ms, track) => ms * Math.exp(Math.max(0, ...touching(drifted, track).map(({ size }) => size))),
   );
   const tails = tailRises(tracks, drifted.length > 0 ? slowStretches(slowMs) : slow, slowMs, steady);
+  const p90s = courses.map((course) => without(mediansOf(course, 90), [warmUp, after]));
   const rises = [...drifted.map(({ episode }) => episode), ...tails];
   return {
     episodes: [...failing, ...rises],
-    isLatencySteady: rises.length === 0 && rulesOutDrift(medians, steadyMedians, sliceSeconds),
+    isLatencySteady: rises.length === 0 && rulesOutDrift(medians, steadyMedians, p90s, sliceSeconds),
   };
 }

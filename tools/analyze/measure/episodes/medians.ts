@@ -19,9 +19,9 @@ import {
 } from './search.js';
 
 /** The logarithm of each slice's median, less their mean: so a changing mix of labels changes nothing. */
-export function mediansOf(course: readonly Cell[]): Point[] {
+export function mediansOf(course: readonly Cell[], percentile = 50): Point[] {
   const points = course.map(({ successes }) => ({
-    value: successes.count && logOf(percentileOf([successes], 50)),
+    value: successes.count && logOf(percentileOf([successes], percentile)),
     weight: successes.count,
   }));
   const mean = pooled(points).value;
@@ -68,8 +68,20 @@ export function warmUpEnd(medians: Point[][], { from, to }: Stretch, sliceSecond
   return fall ? third - fall.from : from;
 }
 
-/** A climb by a third would have been found, or is ruled out for a label, and no shape comes near a drift. */
-export function rulesOutDrift(withWarmUp: Point[][], steady: Point[][], sliceSeconds: number): boolean {
+/** A step in the last slices, which is too late to be called a drift. */
+function latest(points: Point[], sliceSeconds: number) {
+  const { from, to } = climbOf(points);
+  const step = estimate(points, bestRise(points, true, to + 1 - (to + 1 - from) / parts, to), sliceSeconds);
+  return { ...step, isLarge: step.size >= Math.log(limits.driftFactor) && step.size >= limits.riseErrors * step.error };
+}
+
+/** A climb by a third would have been found, or is ruled out for a label, and no shape comes near a drift, in the median or in `tails`. */
+export function rulesOutDrift(
+  withWarmUp: Point[][],
+  steady: Point[][],
+  tails: Point[][],
+  sliceSeconds: number,
+): boolean {
   const third = Math.log(4 / 3);
   const climbIn = (points: Point[]) => estimate(points, climbOf(points), sliceSeconds);
   const whole = climbIn(together(steady));
@@ -78,8 +90,8 @@ export function rulesOutDrift(withWarmUp: Point[][], steady: Point[][], sliceSec
     whole.size < third / 3 &&
     // A label that is sent for a moment only has no course.
     steady.map(climbIn).every(({ size, error }) => !Number.isFinite(error) || size + 3 * error < third) &&
-    [together(steady), together(withWarmUp), ...steady]
-      .map((points) => likeliest(points, sliceSeconds))
+    [together(steady), together(withWarmUp), together(tails), ...steady]
+      .flatMap((points) => [likeliest(points, sliceSeconds), latest(points, sliceSeconds)])
       .every(({ isLarge, size, error }) => !isLarge || size < 2 * error)
   );
 }
