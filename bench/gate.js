@@ -57,19 +57,15 @@ async function runBatch(kind) {
   });
   if (!stdout) throw new Error(`loadlab gave no report:\n${stderr}`);
   const { variants, comparisons } = JSON.parse(stdout);
-  const medians = (comparisons[0]?.labels ?? []).map(({ name, changes }) => ({
-    name,
-    ...changes.find(({ metric }) => metric === 'p50'),
-  }));
+  const slowed = comparisons[0]?.labels.find(({ name }) => name === SLOWED);
   return {
     kind,
     exitCode,
     seconds: durationMs / 1000,
     rounds: variants[0].runs.length,
     tookTurns: /^ +(.*)\nThe two sides take turns instead/m.exec(stderr)?.[1],
-    ratio: medians.find(({ name }) => name === SLOWED)?.ratio ?? NaN,
-    /** The highest ratio of a label's medians that the intervals leave open. */
-    missable: Math.max(...medians.map(({ interval }) => interval?.[1] ?? Infinity)),
+    ratio: slowed?.changes.find(({ metric }) => metric === 'p50')?.ratio ?? NaN,
+    missable: variants[1].budgetResults.find((result) => result.couldHaveMissed)?.couldHaveMissed.ratio ?? NaN,
   };
 }
 
@@ -106,7 +102,7 @@ for (const kind of kinds) {
   const batch = await runBatch(kind);
   const { exitCode, rounds, seconds, ratio, missable, tookTurns } = batch;
   console.log(
-    `${String(batches.push(batch)).padStart(2)} ${kind.padEnd(6)} exit ${exitCode}, ${rounds} rounds, ${seconds.toFixed(0)} s, ${SLOWED} ${percent(ratio)}` +
+    `${String(batches.push(batch)).padStart(2)} ${kind.padEnd(6)} exit ${exitCode}, ${rounds} rounds, ${seconds.toFixed(0)} s, ${SLOWED}'s median ${percent(ratio)}` +
       (exitCode === 0 ? `, could have missed ${percent(missable)}` : '') +
       (tookTurns ? `; took turns: ${tookTurns}` : ''),
   );
