@@ -103,6 +103,18 @@ test('failures that only the other side causes are in no report', async (t) => {
   );
 });
 
+test('stopUnless stops a side that is loaded beside the other, and again in its turn', async (t) => {
+  const scenario = { ...steady, users: 8, duration: '8s', repeat: 1, warmup: '0s', stopUnless: ['error-rate<20%'] };
+  const work = ({ side }) => setTimeout(20, side === 'branch' ? 500 : 200);
+  const { start } = await repository(t, scenario, { work });
+  const result = await start();
+  assert.match(result.stderr, /Working tree did not finish its run.*stopUnless.*\nThe two sides take turns/);
+  assert.deepEqual(
+    runsOf(result).map(({ status }) => status),
+    ['complete', 'partial'],
+  );
+});
+
 test('a service that cannot start beside its twin takes turns', async (t) => {
   const env = { ADMIN_PORT: await getPort({ host: '127.0.0.1' }) };
   const { folder, start } = await repository(t, { ...steady, env, repeat: 1, warmup: '0s' });

@@ -38,9 +38,10 @@ function missedLimit({ budgets, variants }: Report): string | undefined {
   return missed && `A side missed ${missed.budget}, perhaps because of the other.`;
 }
 
+/** A run's warning blames other programs for a full machine, which is fair only if they took more than the other side. */
 function filledMachine(rounds: Run[][]): string | undefined {
   const isFilled = (round: Run[]) =>
-    round.some(({ generator }) => generator?.filledBy) && coresIn(round).own > coresIn(round).others;
+    round.some(({ generator }) => generator?.filledBy) && coresIn(round).own / 2 > coresIn(round).others;
   return rounds.some(isFilled) ? "Together, the two sides filled the machine's CPU." : undefined;
 }
 
