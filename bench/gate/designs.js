@@ -1,5 +1,5 @@
 // Measures three ways to load two services for a comparison: `node bench/gate/designs.js [--rounds 10] [--slower 1.4] [--lock]`.
-// With --lock, the services' work is done in a database that they share, by users who keep it busy.
+// With --lock, the services' work is done in a database that they share, by users who keep it busy with one endpoint.
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -40,7 +40,7 @@ writeFileSync(
   join(scratch, 'load.js'),
   `import http from 'k6/http';
 export const options = { scenarios: { load: { ...${JSON.stringify(executor)}, duration: __ENV.SECONDS + 's' } } };
-export default () => ${JSON.stringify(Object.keys(WORK))}.forEach((label) =>
+export default () => ${JSON.stringify(flags.lock ? [SLOWED] : Object.keys(WORK))}.forEach((label) =>
   console.log([label, http.get(__ENV.URL + '/' + label).timings.duration].join()));`,
 );
 
@@ -118,7 +118,7 @@ function summary(rounds, labels, rank) {
   return `p${rank} ${Math.exp(mean(byLabel.flat())).toFixed(2)} ± ${(100 * Math.sqrt(mean(variances))).toFixed(0)}%`;
 }
 
-const labels = Number(flags.slower) === 1 ? Object.keys(WORK) : [SLOWED];
+const labels = Number(flags.slower) === 1 && !flags.lock ? Object.keys(WORK) : [SLOWED];
 console.log(`Ratios of ${labels.join(', ')} over ${flags.rounds} rounds, on ${machine}:`);
 for (const [name, rounds] of Object.entries(pairs))
   console.log(name.padEnd(20), [10, 50, 95].map((rank) => summary(rounds, labels, rank)).join('; '));

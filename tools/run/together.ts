@@ -1,6 +1,7 @@
 // The two sides of --against, loaded at the same time, so that whatever else the machine does slows both alike.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { interruption, say } from '../caller.js';
 import type { Run } from '../model/run.js';
 import { expectedRoundSeconds } from '../scenario/plan/describe.js';
@@ -30,6 +31,12 @@ async function atOnce(works: Promise<void>[]): Promise<void> {
   for (const result of await Promise.allSettled(works)) if (result.status === 'rejected') throw result.reason;
 }
 
+/** Arrivals are evenly spaced, so two loads that start in step would meet at every one. */
+function halfGapMs({ load }: Step): number {
+  const rate = load.facts.ratePoints.at(-1)?.perSecond;
+  return rate ? 500 / Math.max(1, rate) : 0;
+}
+
 /** Sends the ref's load once more. Its files are not kept, and it is in no figure of the report. */
 async function sendAlone({ session, step }: Side, sender: Sender): Promise<FinishedRun> {
   const aside = { ...step, folder: join(sender.scratchFolder, 'alone') };
@@ -56,7 +63,10 @@ async function loadBoth(batch: Batch, [ref, working]: [Side, Side], withRefAlone
     await whileUp(working, async () => {
       await atOnce(order.map((side) => getReady(side.sender!, side.session.folder)));
       await atOnce(
-        order.map(async (side) => void (side.outcome = await sendStep(side.session, side.sender!, side.step))),
+        order.map(async (side, place) => {
+          await setTimeout(place * halfGapMs(side.step));
+          side.outcome = await sendStep(side.session, side.sender!, side.step);
+        }),
       );
     });
     // The other service has stopped, since even an idle one may be using what they share.
