@@ -8,11 +8,11 @@ const counts = (p50, p95 = 2 * p50) => ({
   latencyMs: { succeeded: { p50, p95, mean: p50 } },
 });
 
-function run(repeat, { p50 = 10, p95, rareMs = 10, successPerSecond = 100, generator } = {}) {
+function run(repeat, { p10 = 8, p50 = 10, p95, rareMs = 10, successPerSecond = 100, generator } = {}) {
   const labels = [{ name: 'Pay', kind: 'request', ...counts(rareMs) }];
   return {
     repeat,
-    summary: { ...counts(p50, p95), successPerSecond },
+    summary: { ...counts(p50, p95), successPerSecond, noise: { p10Ms: p10 } },
     labels,
     checks: [],
     generator,
@@ -50,6 +50,7 @@ test('beside busy neighbours, only the time in which the ref computes may double
   });
   const alone = twice({ successPerSecond: 20 });
   assert.equal(found(twice(busy(0.2, 20)), alone), undefined);
+  assert.match(found(twice({ ...busy(0.2, 20), p10: 16 }), alone), /p10/, 'they spare the quickest requests');
   assert.match(found(twice(busy(0.02, 20)), alone), /p50/);
   assert.match(found([busy(0.2, 20), { p50: 20, successPerSecond: 20 }], alone), /p50/, 'a quiet round has no excuse');
 });

@@ -6,7 +6,7 @@ import type { Report } from '../model/report.js';
 import type { Label, Run, Summary } from '../model/run.js';
 import { duration, rate } from '../text/words.js';
 
-const MOST_SLOWED = { p50: 1.25, p95: 2.5 };
+const MOST_SLOWED = { p10: 1.25, p50: 1.25, p95: 2.5 };
 /** JMeter's clock, and the wait for a busy core. A load of quicker requests that fills something shows in its throughput. */
 const LEAST_DELAY_MS = { quiet: 1, busy: 5 };
 const LEAST_REQUESTS = 5;
@@ -57,6 +57,7 @@ function computingShare(together: Run[], alone: Run[]): number {
 /**
  * Other programs only ever add time, so the best run of each kind is the one that they disturbed least. If they were
  * busy in every round, computing may have taken twice as long, which stretches added work as much as the rest.
+ * They spare the quickest requests, which a lock or a database that is full does not.
  */
 function slowedRef(name: string, rounds: Run[][], alone: Run[]): string | undefined {
   const quiet = rounds.filter((round) => coresIn(round).others < QUIET_SHARE * (round[0]!.machine?.cores ?? Infinity));
@@ -67,15 +68,23 @@ function slowedRef(name: string, rounds: Run[][], alone: Run[]): string | undefi
   const labels = new Set(alone.flatMap((run) => run.labels.map((label) => label.name)));
   const countsOf = (run: Run, label: string | null): (Label | Summary)[] =>
     label === null ? [run.summary] : run.labels.filter((each) => each.name === label && each.kind === 'request');
-  const figures = [...[null, ...labels].map((label) => [label, 'p50'] as const), [null, 'p95'] as const];
+  const ofLabels = [null, ...labels].flatMap((label) =>
+    (['p50', 'p10'] as const).map((metric) => [label, metric] as const),
+  );
+  const figures = [...ofLabels, [null, 'p95'] as const];
   for (const [label, metric] of figures) {
     const [beside, without] = [together, alone].map((runs) => {
       const measured = runs
         .flatMap((run) => countsOf(run, label))
         .filter(({ succeeded }) => succeeded >= LEAST_REQUESTS);
-      return Math.min(...known(measured.map(({ latencyMs }) => latencyMs.succeeded?.[metric])));
+      return Math.min(
+        ...known(
+          measured.map(({ latencyMs, noise }) => (metric === 'p10' ? noise?.p10Ms : latencyMs.succeeded?.[metric])),
+        ),
+      );
     }) as [number, number];
-    const allowedMs = Math.max(without * (MOST_SLOWED[metric] + stretch), without + LEAST_DELAY_MS[machine]);
+    const [more, delayMs] = metric === 'p10' ? [0, LEAST_DELAY_MS.quiet] : [stretch, LEAST_DELAY_MS[machine]];
+    const allowedMs = Math.max(without * (MOST_SLOWED[metric] + more), without + delayMs);
     if (beside > allowedMs && beside < Infinity) {
       const figure = label === null ? metric : `${metric} of "${label}"`;
       return `Beside the other side, ${name}'s ${figure} was ${duration(beside)}, and alone ${duration(without)}.`;
