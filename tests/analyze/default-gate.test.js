@@ -197,3 +197,9 @@ test('a baseline in which every request failed lets nothing pass, and one of a s
     );
   assert.deepEqual([isSettled(open(2)), isSettled(open(3))], [false, true]);
 });
+
+test('medians of two milliseconds that agree by luck do not pass while their interval is wide', () => {
+  const runs = (...medians) => labelledRuns(4, (round, at) => ({ ms: medians[round - 1] + (at % 5) / 50 }));
+  assert.equal(againstMain(runs(2, 2, 2, 2), runs(2, 2.1, 1.9, 2)).budget, 'met');
+  assert.equal(againstMain(runs(2, 2, 2, 2), runs(4, 1, 1, 4)).budget, 'unknown');
+});

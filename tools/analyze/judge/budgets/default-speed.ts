@@ -18,6 +18,7 @@ import { gravestOf, isCommon, type SubjectJudgement } from './labels.js';
 type Part = keyof typeof limits.slowdown;
 
 const ALIKE_SCATTER = 4;
+const TICKS_MS = 2;
 
 /** How much a subject's median differs between a variant's runs. */
 function scatterIn(variant: Judged, subject: Subject): number {
@@ -61,11 +62,13 @@ function doubtAbout(change: Change, subject: Subject, limit: number, match: Matc
   if (to === null && counting === 'worst') return unknown(`${metric} is open: ${openQuestionOf(match.variant)}.`);
   if (to === null && counting === 'all') return unknown(`${metric} falls on a request that got no answer.`);
   if (to === null) return unknown('No successful request has a latency.');
-  // Where one tick of the clock is a clear difference, the clock can show no less.
-  if (withinResolution && from! * (limits.clearFactor - 1) <= 1) return undefined;
+  // Where one tick of the clock is a clear difference, an interval of a tick or two is all that it can show.
+  const isAtResolution = withinResolution && from! * (limits.clearFactor - 1) <= 1;
+  if (isAtResolution && from! * ((interval?.[1] ?? 1) - 1) <= TICKS_MS) return undefined;
   const message = changeInWords(change, match.title);
   const isLikely = (interval?.[0] ?? Infinity) > 1 && to >= limits.clearFactor * from!;
-  if (isLikely || ('name' in subject && to >= limits.slowdown.tail * from!)) return notFound(change, message, match);
+  if (!isAtResolution && (isLikely || ('name' in subject && to >= limits.slowdown.tail * from!)))
+    return notFound(change, message, match);
   if ((interval?.[1] ?? 0) < limit) return undefined;
   return undecided(`${message} That does not rule out a slowdown of ${percent(limit - 1)}.`);
 }
@@ -107,7 +110,11 @@ export function judgeSpeed(subjects: Subject[], match: Match, budgets: readonly 
   const leftOut = outlierInWords(subjects.flatMap(({ changes }) => changes));
   return metWithin(
     `Nothing is found slower than in ${title}.${leftOut}`,
-    figures(subjects, 'p50'),
+    // Where the labels cover it, the median of the whole only jumps between theirs.
+    figures(
+      subjects.filter((subject) => subject !== comparison || toClear.typical.has(subject) || subjects.length === 1),
+      'p50',
+    ),
     figures([...toClear.tail], 'p95'),
   );
 }
