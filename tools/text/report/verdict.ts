@@ -124,13 +124,15 @@ const sentences = {
   contested: (s: { entries: Entry[] }) => `${entries(s.entries)} cannot be ranked`,
   behind: (s: { entry: Entry; gap: Gap | null }) =>
     `${named(s.entry.name)} falls behind, with ${figure(s.entry)}${s.gap ? ` (${gapIn(s.gap)})` : ''}`,
-  'also-behind': (s: { entries: Entry[] }) => `${entries(s.entries)} ${verb(s.entries.length, 'fall')} behind too`,
+  'also-behind': (s: { entries: Entry[] }) =>
+    `${s.entries.length > MOST_NAMES ? `${s.entries.length} other variants` : entries(s.entries)} ${verb(s.entries.length, 'fall')} behind too`,
   budget: (s: { names: string[]; outcome: Outcome }) => `${names(s.names)} ${budgetVerb(s.outcome, s.names.length)}`,
   'budget-reason': (s: { name: string; budget: string; outcome: Outcome; message: string }) =>
     `${named(s.name)} ${s.outcome === 'missed' ? 'misses' : 'cannot be judged on'} ${budgetInWords(s.budget)}: ${s.message.replace(/\.$/, '')}`,
   loss: (s: { name: string; loss: string }) => `${named(s.name)} ${s.loss}`,
   losses: (s: { names: string[] }) => `${names(s.names)} had failed or dropped requests`,
-  cause: (s: { names: string[]; cause: string }) => `${names(s.names)} ${verb(s.names.length, 'show')} ${s.cause}`,
+  cause: (s: { names: string[]; cause: string }) =>
+    `${s.names.length > MOST_NAMES ? `${names(s.names.slice(0, 1))} and ${s.names.length - 1} others` : names(s.names)} ${verb(s.names.length, 'show')} ${s.cause}`,
 
   remedy: (s: { subject: string; answer: keyof typeof REMEDIES; from: Entry; to: Entry }) =>
     `${s.subject} ${REMEDIES[s.answer]}: ${s.from.metric} goes from ${value(s.from)} to ${value(s.to)}`,
