@@ -118,7 +118,9 @@ for (const [name, { flags = [], main, versions = [20, 24], isSampled = true }] o
       const env = { PATH: `${folders[version]}:${process.env.PATH}`, NODE_OPTIONS: undefined, ...probing };
       const options = { cwd, env, reject: false, timeout: 30_000 };
       const { exitCode, stdout, stderr } = await execa('node', [...flags, 'main.js', '--port', '1'], options);
-      return { exitCode, stdout, stderr: stderr.replaceAll(cwd, ''), files: readdirSync(cwd) };
+      // Node's own frames differ when a busy machine makes two timers due at once.
+      const printed = stderr.replaceAll(cwd, '').replace(/\n +at .*node:internal\/.*\d\)?/g, '');
+      return { exitCode, stdout, stderr: printed, files: readdirSync(cwd) };
     }
     const compare = async (version) => {
       const output = scratchFolder(t);
