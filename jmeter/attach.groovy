@@ -114,6 +114,7 @@ try {
         plan.list(root).findAll { it.class.simpleName == type && !it.name.endsWith(usual) }.each { group ->
             group.runningVersion = false
             group.name = group.name + '-' + usual
+            group.runningVersion = true
         }
     }
 

@@ -110,7 +110,7 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
         bad.map(({ received }) => received),
         [[], []],
       );
-      for (const run of refused) assert.match(Object.keys(countsByCause(run)).join(), /certificate/i);
+      for (const run of refused) assert.match(Object.keys(countsByCause(run)).join(), /certificate|x509/i);
       assert.match(all, /does not trust the server's certificate.*--insecure/);
     });
 
