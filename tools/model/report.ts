@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { askedSchema } from './asked.js';
+import { callRecordingSchema } from './calls.js';
 import { comparisonSchema } from './comparison.js';
 import { findingSchema } from './findings.js';
 import { labelSchema, runSchema, warningSchema } from './run.js';
@@ -100,6 +101,7 @@ const variantSchema = z.object({
   budgetResults: z.array(budgetResultSchema),
   runs: z.array(runSchema).describe("One a repeat; after a capacity search, each repeat's highest passing step."),
   capacity: capacitySchema.optional(),
+  ...callRecordingSchema.partial().shape,
 });
 
 export const reportSchema = z.object({

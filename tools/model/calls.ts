@@ -1,0 +1,73 @@
+// What the extra run recorded. It is dear to record, so its times are good for shares and for no figure.
+import { z } from 'zod';
+
+export const callKinds = ['query', 'http', 'pool'] as const;
+
+const label = z.string().nullable().describe('Null where it is not known whose request it was.');
+
+const siteKeys = {
+  function: z.string().nullable().describe("Of the user's own code; null where the stack had none."),
+  file: z.string().nullable(),
+  line: z.number().nullable(),
+};
+
+export const callSchema = z.object({
+  label,
+  kind: z.enum(callKinds),
+  statement: z.string().describe("Without literals; or method, host and path; or the pool's name."),
+  perRequest: z.number().describe("The mean over the label's requests, as is the time."),
+  msPerRequest: z.number().describe('Calls that overlap share the time, so that all add up to no more than a request.'),
+  medianMs: z.number().describe('Of one call.'),
+  repeats: z.number().describe('How often a request that makes it does so: the median.'),
+  failedPerRequest: z.number(),
+  ...siteKeys,
+});
+
+const holderSchema = z.object({
+  label,
+  taken: z.number().describe('The connections that this line took.'),
+  heldShare: z.number().describe("Of all the time for which the pool's connections were out, from 0 to 1."),
+  meanHeldMs: z.number(),
+  busyShare: z.number().describe('Of the time that it held them, the share in which its request had a query running.'),
+  leaked: z
+    .number()
+    .describe('Those that were still out when the service had come to rest, or that only the collector gave back.'),
+  ...siteKeys,
+});
+
+const poolSchema = z.object({
+  name: z.string(),
+  size: z.number().nullable().describe('The most connections that it may open, in one process.'),
+  fullShare: z.number().describe('Of the time, the share in which all were out and a request waited; from 0 to 1.'),
+  holders: z.array(holderSchema).describe('The longest held first.'),
+});
+
+export const extraRunSchema = z.object({
+  seconds: z.number().describe('Of load that the figures stand on.'),
+  labels: z.array(
+    z.object({
+      label,
+      requests: z.number(),
+      unfinished: z.number().describe('Among them, those that the service had not answered by the end.'),
+      meanMs: z.number().describe('Inside the service; an unfinished request counts until the end.'),
+    }),
+  ),
+  pools: z.array(poolSchema),
+  liveHeap: z
+    .array(z.object({ atSeconds: z.number(), bytes: z.number(), requests: z.number().describe('Begun so far.') }))
+    .describe('After each full collection under the load, all processes together.'),
+  unhooked: z.array(z.string()).describe('Drivers that the service loaded, and whose calls are not seen.'),
+  problems: z.array(z.string()).describe('Why calls may be missing.'),
+});
+
+/** As a run's folder stores it, and with the same keys as a variant of the report. */
+export const callRecordingSchema = z.object({
+  calls: z.array(callSchema).describe('The most time first.'),
+  extraRun: extraRunSchema,
+});
+
+export type Call = z.infer<typeof callSchema>;
+export type Pool = z.infer<typeof poolSchema>;
+export type Holder = z.infer<typeof holderSchema>;
+export type ExtraRun = z.infer<typeof extraRunSchema>;
+export type CallRecording = z.infer<typeof callRecordingSchema>;
