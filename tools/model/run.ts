@@ -5,6 +5,7 @@ import { noiseSchema } from './noise.js';
 import { seriesRoles } from './roles.js';
 import { culpritSchema, requestTimeSchema, stacksSchema } from './stacks.js';
 import { loadSchema, replySchema, machineSchema, statusSchema } from './run-facts.js';
+import { timeParts } from './time.js';
 
 const known = z.number().nullable();
 const series = z.array(known).describe('One value a bucket; null where there is none.');
@@ -127,6 +128,10 @@ export const labelSchema = z.object({
   kind: z.enum(['request', 'transaction', 'cut-off', 'sub-result', 'setup', 'monitor']),
   method: z.string().optional().describe('Of a URL that was sent with only this one, and so is named without it.'),
   ...counts,
+  time: z
+    .record(z.enum(timeParts), z.number())
+    .optional()
+    .describe('Milliseconds of its mean request, which add up to the mean latency of all. Absent without a probe.'),
   recovery: recoverySchema.optional().describe('Only for a label with a recovery budget.'),
   timeline: labelTimelineSchema.optional().describe('The more labels a run has, the wider their buckets.'),
   fullTimeline: timelineSchema

@@ -1,0 +1,21 @@
+// The faults that the extra run shows by its counts alone. Causes, findings and the gate all take them from here.
+import type { Call, ExtraRun, Holder, Pool } from './calls.js';
+
+/** A request that sends one statement this often from one line has it in a loop. */
+export const leastRepeats = 5;
+/** A job in the background may well be holding one or two when the load has ended. */
+export const leastLeaked = 3;
+
+export const isRepeated = ({ kind, label, repeats }: Call): boolean =>
+  kind === 'query' && label !== null && repeats >= leastRepeats;
+
+/** The lines that took connections and never gave them back, the worst first. */
+export function connectionLeaks({ pools }: Pick<ExtraRun, 'pools'>): { pool: Pool; holder: Holder }[] {
+  return pools
+    .flatMap((pool) => {
+      // A pool of one or two is empty before it can lose more.
+      const least = pool.fullShare > 0 ? Math.min(leastLeaked, pool.size ?? Infinity) : leastLeaked;
+      return pool.holders.filter(({ leaked }) => leaked >= least).map((holder) => ({ pool, holder }));
+    })
+    .sort((a, b) => b.holder.leaked - a.holder.leaked);
+}
