@@ -26,12 +26,12 @@ function flatLatencies(kinds: Label['latencyMs'] & { engine?: LatencyStats | nul
   );
 }
 
-function runSheet(columns: string[], rowsOf: (run: Run) => Row[]): Sheet {
+function runSheet(columns: string[], listRows: (run: Run) => Row[]): Sheet {
   return {
     columns: ['variant', 'repeat', ...columns],
     rows: (report) =>
       allRuns(report).flatMap(({ variant, run }) =>
-        rowsOf(run).map((row) => ({ ...row, variant: variant.name, repeat: run.repeat })),
+        listRows(run).map((row) => ({ ...row, variant: variant.name, repeat: run.repeat })),
       ),
   };
 }

@@ -26,7 +26,7 @@ function runCase({ repeat, status, problem, summary }: Run): TestCase {
   return { name, result: 'passed', message: `${summary.requests} requests, ${summary.failed} failed.` };
 }
 
-function casesOf(report: Report, variant: Variant): TestCase[] {
+function listCases(report: Report, variant: Variant): TestCase[] {
   const { skipped } = variant;
   if (skipped !== null) {
     const names = report.budgets.length > 0 ? report.budgets.map(({ text }) => text) : ['runs'];
@@ -47,7 +47,7 @@ function casesOf(report: Report, variant: Variant): TestCase[] {
 const MOST_LABEL_ROWS = 50;
 
 /** Findings and labels pass no judgement, so they are a suite's output and no cases. */
-function notesOf(report: Report, variant: Variant): string[] {
+function listNotes(report: Report, variant: Variant): string[] {
   const findings = (report.findings ?? []).filter((finding) => finding.variant === variant.name);
   const { headings, rows, leftOut } = labelsTable({ ...report, variants: [variant] }, MOST_LABEL_ROWS);
   return [
@@ -66,8 +66,8 @@ function totals(cases: TestCase[]) {
 export function renderJunit(report: Report): string {
   const suites = report.variants.map((variant) => ({
     name: xmlText(`${report.title}: ${variant.name}`),
-    cases: casesOf(report, variant),
-    notes: notesOf(report, variant),
+    cases: listCases(report, variant),
+    notes: listNotes(report, variant),
   }));
   const cutShort = report.warnings.find(({ code }) => code === 'batch-incomplete');
   if (cutShort) {

@@ -1,7 +1,7 @@
 import type { Report } from '../model/report.js';
 import { plainLine } from '../text/lines.js';
 import { underVerdict } from './common/findings.js';
-import { gateOf, summaryOf } from './common/summary.js';
+import { stateGate, summarize } from './common/summary.js';
 import { warningLines } from './common/warnings.js';
 import { budgetsTable, comparisonsTable } from './tables/judgements.js';
 import { hasSeveralLabels, labelsTable } from './tables/labels.js';
@@ -53,13 +53,13 @@ export function renderMarkdown(report: Report): string {
   const warnings = warningLines(report);
   const blocks = [
     `## ${escaped(report.title)}`,
-    ...gateOf(report).map(({ title, text }) => `> ${titled(title, text)}`),
+    ...stateGate(report).map(({ title, text }) => `> ${titled(title, text)}`),
     report.question && titled('Question', report.question),
     titled('Verdict', report.verdict.text),
     list(underVerdict(report).map(({ title, text }) => titled(title, text))),
     markdownTable(variantsTable(report)),
     escaped(variantsTableNote(report)),
-    list(summaryOf(report).map(({ title, text }) => titled(title, text))),
+    list(summarize(report).map(({ title, text }) => titled(title, text))),
     hasSeveralLabels(report) && markdownTable(labels),
     labels.leftOut && escaped(labels.leftOut),
     comparisons.rows.length > 0 && folded('Comparisons', markdownTable(comparisons)),

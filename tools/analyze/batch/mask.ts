@@ -29,7 +29,7 @@ function mapTexts<Value>(value: Value, change: (text: string, key: string) => st
 }
 
 const labelNames = (run: Run): string[] => namedIn(run).map(({ name }) => name);
-const runsOf = (variants: readonly Pick<Variant, 'runs'>[]): Run[] => variants.flatMap(({ runs }) => runs);
+const listRuns = (variants: readonly Pick<Variant, 'runs'>[]): Run[] => variants.flatMap(({ runs }) => runs);
 
 function maskRun(run: Run, alike: ReadonlySet<string>): Run {
   const errors = [run, ...run.labels].flatMap(({ errors = [] }) => errors.map(({ cause }) => cause));
@@ -53,7 +53,7 @@ export function masked<Batch extends { variants: Named[]; budgets: Report['budge
 ): Batch {
   const { variants, budgets, baseline, ...rest } = batch;
   const earlier = baseline?.variants ?? [];
-  const alike = lookAlikes(runsOf(variants).map(labelNames), runsOf(earlier).flatMap(labelNames));
+  const alike = lookAlikes(listRuns(variants).map(labelNames), listRuns(earlier).flatMap(labelNames));
   const [names, groups] = (['name', 'group'] as const).map((key) => {
     const own = variants.map((variant) => variant[key]);
     return redactNames(
@@ -65,7 +65,7 @@ export function masked<Batch extends { variants: Named[]; budgets: Report['budge
       ),
     );
   });
-  const labels = new Set(runsOf(variants).flatMap(labelNames));
+  const labels = new Set(listRuns(variants).flatMap(labelNames));
   return {
     ...mapTexts(rest, maskText),
     baseline,

@@ -7,9 +7,9 @@ import { metricNamed, primaryMetrics } from '../../model/metrics.js';
 import { masked } from './mask.js';
 import { groupBy } from '../numbers.js';
 import { withRecovery } from '../judge/recovery.js';
-import { validityOf } from '../judge/validity.js';
-import { variantOf, type VariantRuns } from './variant.js';
-import { verdictOf } from '../judge/verdict/verdict.js';
+import { judgeValidity } from '../judge/validity.js';
+import { buildVariant, type VariantRuns } from './variant.js';
+import { composeVerdict } from '../judge/verdict/verdict.js';
 
 export interface Batch extends Pick<
   Report,
@@ -26,16 +26,16 @@ export interface Batch extends Pick<
   warnings?: Warning[];
 }
 
-function primaryMetricOf(name: string | null, isSearch: boolean) {
-  const choices: readonly string[] = isSearch ? ['capacity'] : primaryMetrics;
-  if (name !== null && !choices.includes(name)) {
-    throw new InputError(`"${name}" cannot decide this batch. Leave the metric out, or use ${choices.join(', ')}.`);
+function choosePrimaryMetric(name: string | null, isSearch: boolean) {
+  const allowed: readonly string[] = isSearch ? ['capacity'] : primaryMetrics;
+  if (name !== null && !allowed.includes(name)) {
+    throw new InputError(`"${name}" cannot decide this batch. Leave the metric out, or use ${allowed.join(', ')}.`);
   }
   return metricNamed(name ?? (isSearch ? 'capacity' : 'p95'));
 }
 
 /** The sets of variants that are compared with each other. A sweep of several groups has one for each value. */
-function fieldsOf(variants: Variant[], setting: string | null): Variant[][] {
+function groupRivals(variants: Variant[], setting: string | null): Variant[][] {
   const ran = variants.filter((variant) => variant.skipped === null);
   const groups = [...new Set(ran.map((variant) => variant.group))];
   if (setting === null || groups.length === 1) return [ran];
@@ -47,11 +47,11 @@ export function analyzeBatch(input: Batch): Report {
   const batch = masked(input);
   const { baseline, budgets, sweptSetting, against, rounds } = batch;
   const isSearch = batch.variants.some((variant) => variant.capacitySearch);
-  const metric = primaryMetricOf(batch.metric, isSearch);
+  const metric = choosePrimaryMetric(batch.metric, isSearch);
   const variants = batch.variants.map(({ runs, ...variant }) =>
-    variantOf({ ...variant, runs: runs.map((run) => withRecovery(run, budgets)) }, metric, budgets),
+    buildVariant({ ...variant, runs: runs.map((run) => withRecovery(run, budgets)) }, metric, budgets),
   );
-  const fields = fieldsOf(variants, sweptSetting);
+  const fields = groupRivals(variants, sweptSetting);
   const { contests, comparisons, baselineComparisons, findings } = judgeBatch({
     metric: metric.name,
     budgets,
@@ -84,8 +84,8 @@ export function analyzeBatch(input: Batch): Report {
     ...(batch.against && { against: batch.against }),
     primaryMetric: metric,
     sweep: sweptSetting === null ? null : { setting: sweptSetting },
-    verdict: verdictOf(fields, sweptSetting, judging),
-    validity: validityOf(variants, warnings),
+    verdict: composeVerdict(fields, sweptSetting, judging),
+    validity: judgeValidity(variants, warnings),
     findings,
     budgets,
     variants,

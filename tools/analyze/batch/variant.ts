@@ -1,6 +1,6 @@
 import type { Budget, Overview, Variant } from '../../model/report.js';
 import type { Run } from '../../model/run.js';
-import { capacityOf } from '../judge/capacity.js';
+import { judgeCapacitySearch } from '../judge/capacity.js';
 import { labelsAcross, shownRunsOf } from '../../model/labels.js';
 import { recordsFailures } from '../../model/warnings.js';
 import { type Metric, metricOfRun } from '../../model/metrics.js';
@@ -11,7 +11,7 @@ export interface VariantRuns extends Pick<Variant, 'name' | 'group' | 'settings'
   capacitySearch: boolean;
 }
 
-function overviewOf(allRuns: readonly Run[], primaryByRun: Series): Overview | null {
+function summarizeRuns(allRuns: readonly Run[], primaryByRun: Series): Overview | null {
   const runs = shownRunsOf(allRuns);
   if (runs.length === 0) return null;
   const summaries = runs.map((run) => run.summary);
@@ -44,9 +44,9 @@ function overviewOf(allRuns: readonly Run[], primaryByRun: Series): Overview | n
 }
 
 /** Not yet judged: a relative budget needs the other variants. */
-export function variantOf(input: VariantRuns, metric: Metric, budgets: Budget[]): Variant {
+export function buildVariant(input: VariantRuns, metric: Metric, budgets: Budget[]): Variant {
   const { name, group, asked } = input;
-  const search = input.capacitySearch && input.runs.length > 0 ? capacityOf(input.runs, budgets) : null;
+  const search = input.capacitySearch && input.runs.length > 0 ? judgeCapacitySearch(input.runs, budgets) : null;
   const runs = search?.runs ?? input.runs;
   const primaryByRun = runs.map((run, index) =>
     metric.name === 'capacity' ? (search?.byRepeat[index] ?? null) : metricOfRun(run, metric.name),
@@ -58,7 +58,7 @@ export function variantOf(input: VariantRuns, metric: Metric, budgets: Budget[])
     settings: input.settings,
     ...(asked && { asked }),
     skipped: input.skipped,
-    overview: overviewOf(runs, primaryByRun),
+    overview: summarizeRuns(runs, primaryByRun),
     labels: labelsAcross(runs),
     budget: null,
     budgetResults: [],

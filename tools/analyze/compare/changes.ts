@@ -27,7 +27,7 @@ const withoutRatio = (from: number | null, to: number | null): Figures => ({
   verdict: 'unclear',
 });
 
-function figuresOf({ from, to, count, hasOutlier, intervalAt }: Estimate, test: Test, higherIsBetter = false): Figures {
+function testEstimate({ from, to, count, hasOutlier, intervalAt }: Estimate, test: Test, higherIsBetter = false): Figures {
   const [low, high] = intervalAt(test.level / test.looks);
   // The first round may be a cold one, and a second is to come.
   const isClear = (low > 1 || high < 1) && (count > 1 || test.looks === 1);
@@ -48,8 +48,8 @@ function latencyChange(pair: Pair, metric: ComparedLatency, test: Test): Figures
     return values.includes(Infinity) ? null : median(values);
   });
   if (from === null || to === null) return withoutRatio(from, to);
-  const samplesOf = (side: Scope[]) => side.map((scope) => latencySample(scope, metric, test.paired === 'together'));
-  const figures = figuresOf(estimate(samplesOf(sides[0]!), samplesOf(sides[1]!), test.paired !== undefined), test);
+  const toSamples = (side: Scope[]) => side.map((scope) => latencySample(scope, metric, test.paired === 'together'));
+  const figures = testEstimate(estimate(toSamples(sides[0]!), toSamples(sides[1]!), test.paired !== undefined), test);
   // What took less than a tick of the clock has no ratio.
   if (from === 0 || to === 0) Object.assign(figures, { from, to, ratio: null, interval: null });
   else if (sides.some(({ length }) => length > 2)) figures.medians = [from, to];
@@ -60,17 +60,17 @@ function latencyChange(pair: Pair, metric: ComparedLatency, test: Test): Figures
   return gapMs <= 1 && sides.flat().length === 2 ? { ...figures, verdict: 'unclear' } : figures;
 }
 
-function throughputChange({ before, after }: Pair, rateOf: (scope: Scope) => number | null, test: Test): Figures {
-  const rates = [before, after].map((side) => side.map(rateOf));
+function throughputChange({ before, after }: Pair, readRate: (scope: Scope) => number | null, test: Test): Figures {
+  const rates = [before, after].map((side) => side.map(readRate));
   if (!rates.every((side) => side.length > 0 && side.every(Boolean)))
     return withoutRatio(median(rates[0]!), median(rates[1]!));
-  const samplesOf = (side: Scope[]) =>
-    side.map((scope) => rateSample(scope.run.repeat, rateOf(scope)!, throughputVariance(scope)));
-  return figuresOf(estimate(samplesOf(before), samplesOf(after), test.paired !== undefined), test, true);
+  const toSamples = (side: Scope[]) =>
+    side.map((scope) => rateSample(scope.run.repeat, readRate(scope)!, throughputVariance(scope)));
+  return testEstimate(estimate(toSamples(before), toSamples(after), test.paired !== undefined), test, true);
 }
 
 /** The change as the tables count it, and then in each other counting that alters a figure. */
-export function changesOf(pair: Pair, metric: string, test: Test): Change[] {
+export function compareMetric(pair: Pair, metric: string, test: Test): Change[] {
   const change = (counting: Change['counting'], figures: Figures): Change => ({ metric, counting, ...figures });
   if (metric === 'throughput') {
     const active = ({ run }: Scope) => metricOfRun(run, metric);
@@ -108,7 +108,7 @@ export function capacityChange(before: Variant, after: Variant, test: Test): Cha
   // A lower bound gives no ratio.
   const hasRatio = samples.every(({ length }) => length > 0) && !before.capacity?.atLeast && !after.capacity?.atLeast;
   const { ratio, interval } = hasRatio
-    ? figuresOf(estimate(samples[0]!, samples[1]!, false), test, true)
+    ? testEstimate(estimate(samples[0]!, samples[1]!, false), test, true)
     : withoutRatio(null, null);
   const [from = 0, to = 0] = [before, after].map(({ capacity }) => known([capacity?.lowPerSecond])[0]);
   const verdict = isAbove(after, before) ? 'better' : isAbove(before, after) ? 'worse' : 'unclear';

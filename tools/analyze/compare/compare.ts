@@ -7,7 +7,7 @@ import { cleanRunsOf } from '../../model/metrics.js';
 import type { Budget, Report, Variant } from '../../model/report.js';
 import type { Run } from '../../model/run.js';
 import { sum } from '../numbers.js';
-import { capacityChange, changesOf, type Test } from './changes.js';
+import { capacityChange, compareMetric, type Test } from './changes.js';
 import { pooled } from './failures.js';
 import { isOfMachine, objectionFor, objectionsTo } from './objections.js';
 import { type LabelPair, labelPairs, type Pair } from './pairs.js';
@@ -67,7 +67,7 @@ export function compare(baseline: Variant, variant: Variant, plan: Plan): Compar
   };
   const changesIn = (pair: Pair, metrics: string[], test: Test) =>
     contested(
-      metrics.flatMap((metric) => changesOf(pair, metric, test)),
+      metrics.flatMap((metric) => compareMetric(pair, metric, test)),
       objections,
     );
 

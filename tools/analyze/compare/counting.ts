@@ -57,8 +57,8 @@ export const sustainedThroughput = ({ load, summary }: Run): number | null =>
   load?.model === 'burst' ? summary.activeSuccessPerSecond : summary.successPerSecond;
 
 /** What the records of a variant leave open; null if nothing. */
-export function openQuestionOf({ runs }: { runs: readonly Run[] }): string | null {
-  const most = (countOf: (run: Run) => number) => Math.max(0, ...runs.map(countOf));
+export function describeOpenQuestions({ runs }: { runs: readonly Run[] }): string | null {
+  const most = (readCount: (run: Run) => number) => Math.max(0, ...runs.map(readCount));
   const resent = most(({ warnings }) => countIn(warnings, 'likely-resent'));
   const abandoned = most(({ summary }) => (summary.abandoned ?? 0) + (summary.doubt?.abandoned ?? 0));
   const failures = most((run) => Math.max(...[run.summary, ...run.labels].map(({ doubt }) => doubt?.failures ?? 0)));
@@ -71,7 +71,7 @@ export function openQuestionOf({ runs }: { runs: readonly Run[] }): string | nul
 }
 
 /** A sentence on what a figure counts besides the successes, with a space before it. */
-export const whyOf = (scopes: readonly Scope[]): string => {
+export const explainCounting = (scopes: readonly Scope[]): string => {
   const why = scopes.find(({ counts }) => counts.why)?.counts.why;
   return why ? ` That is over all requests: ${why}.` : '';
 };

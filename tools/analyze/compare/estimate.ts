@@ -40,7 +40,7 @@ export function criticalValue(level: number, degrees: number): number {
 const meanLog = (samples: readonly Sample[]) => mean(samples.map(({ log }) => log));
 const expected = (samples: readonly Sample[], way: 0 | 1) => mean(samples.map(({ variance }) => variance[way]));
 
-function squaresOf(samples: readonly Sample[]): number {
+function sumSquares(samples: readonly Sample[]): number {
   const centre = meanLog(samples);
   return sum(samples.map(({ log }) => (log - centre) ** 2));
 }
@@ -49,7 +49,7 @@ function squaresOf(samples: readonly Sample[]): number {
 function withoutOutlier<Each extends Sample>(samples: Each[]): Each[] {
   const [first, ...rest] = samples;
   if (rest.length < 2) return samples;
-  const usual = Math.max(squaresOf(rest) / (rest.length - 1), (expected(rest, 0) + expected(rest, 1)) / 2);
+  const usual = Math.max(sumSquares(rest) / (rest.length - 1), (expected(rest, 0) + expected(rest, 1)) / 2);
   const deviation = Math.sqrt(usual * (1 + 1 / rest.length));
   return Math.abs(first!.log - meanLog(rest)) > limits.outlierDeviations * deviation ? rest : samples;
 }
@@ -58,7 +58,7 @@ function withoutOutlier<Each extends Sample>(samples: Each[]): Each[] {
  * The half width of an interval. The expected variance is a prior, worth some degrees of freedom, so that two runs give
  * a usable interval. It never narrows the scatter that was seen, and counts for less the more that exceeds it.
  */
-function marginOf(level: number, prior: number, seen: number, degrees: number): number {
+function estimateMargin(level: number, prior: number, seen: number, degrees: number): number {
   const [fewest, most] = limits.priorDegrees;
   const variance = Math.max(seen, (most * prior + degrees * seen) / (most + degrees));
   const lent = Math.max(0, most - degrees) * Math.min(1, prior / seen) ** 2;
@@ -66,13 +66,13 @@ function marginOf(level: number, prior: number, seen: number, degrees: number): 
 }
 
 /** `groups` hold the scatter: each side, or the ratios of the pairs. They were `given` samples with any outlier. */
-function estimateOf(before: Sample[], after: Sample[], groups: Sample[][], given: number): Estimate {
+function estimateRatio(before: Sample[], after: Sample[], groups: Sample[][], given: number): Estimate {
   const total = sum(groups.map(({ length }) => length - 1));
   // Welch's variance and degrees of freedom. A lone run is taken to scatter as the other side's do.
   const parts = groups.map((group) => {
     const source = group.length > 1 ? group : groups.find(({ length }) => length > 1);
     return source
-      ? { variance: squaresOf(source) / (source.length - 1) / group.length, own: source.length - 1 }
+      ? { variance: sumSquares(source) / (source.length - 1) / group.length, own: source.length - 1 }
       : { variance: 0, own: 1 };
   });
   const seen = sum(parts.map(({ variance }) => variance));
@@ -85,8 +85,8 @@ function estimateOf(before: Sample[], after: Sample[], groups: Sample[][], given
     hasOutlier: sum(groups.map(({ length }) => length)) < given,
     count: Math.min(before.length, after.length),
     intervalAt: (level) => [
-      Math.exp(to - from - marginOf(level, prior(0), seen, degrees)),
-      Math.exp(to - from + marginOf(level, prior(1), seen, degrees)),
+      Math.exp(to - from - estimateMargin(level, prior(0), seen, degrees)),
+      Math.exp(to - from + estimateMargin(level, prior(1), seen, degrees)),
     ],
   };
 }
@@ -104,9 +104,9 @@ export function estimate(before: Sample[], after: Sample[], isPaired: boolean): 
   });
   if (ratios.length === 0) {
     const sides = [withoutOutlier(before), withoutOutlier(after)];
-    return estimateOf(sides[0]!, sides[1]!, sides, before.length + after.length);
+    return estimateRatio(sides[0]!, sides[1]!, sides, before.length + after.length);
   }
   const kept = withoutOutlier(ratios);
   const [earlier, later] = [kept.map((pair) => pair.earlier), kept.map((pair) => pair.later)];
-  return estimateOf(earlier, later, [kept], ratios.length);
+  return estimateRatio(earlier, later, [kept], ratios.length);
 }

@@ -15,7 +15,7 @@ export function pooled(scopes: readonly Scope[]) {
 }
 
 /** How many failures tell as much as one independent failure: they come in stretches, and differ between runs. */
-function clusteringOf(scopes: readonly Scope[]): number {
+function estimateClustering(scopes: readonly Scope[]): number {
   const { share } = pooled(scopes);
   const within = mean(scopes.map(({ counts }) => (counts.noise?.failures ?? 1) ** 2));
   if (scopes.length === 1 || share === 0 || share === 1) return within;
@@ -24,7 +24,7 @@ function clusteringOf(scopes: readonly Scope[]): number {
 }
 
 /** The root of the likelihood ratio, which holds for few failures too, with half a failure given to chance. */
-function scoreOf(sides: { failed: number; requests: number }[]): number {
+function scoreDifference(sides: { failed: number; requests: number }[]): number {
   const share = sum(sides.map(({ failed }) => failed)) / sum(sides.map(({ requests }) => requests));
   const part = (seen: number, expected: number) => (seen > 0 ? 2 * seen * Math.log(seen / expected) : 0);
   const parts = sides.map(({ failed, requests }) => {
@@ -38,12 +38,12 @@ function scoreOf(sides: { failed: number; requests: number }[]): number {
 function isBeyondChance({ before, after }: Pair, level: number): boolean {
   // Failures may cluster as much as the baseline's, but no cluster is usual that is larger than all of one run's.
   const largestUsual = Math.max(1, ...before.map(({ run }) => run.summary.failed));
-  const clustering = Math.max(clusteringOf(before), Math.min(clusteringOf(after), largestUsual));
+  const clustering = Math.max(estimateClustering(before), Math.min(estimateClustering(after), largestUsual));
   const sides = [before, after].map(pooled).map(({ failed, requests }) => ({
     failed: failed / clustering,
     requests: requests / clustering,
   }));
-  return scoreOf(sides) >= criticalValue(level, 200);
+  return scoreDifference(sides) >= criticalValue(level, 200);
 }
 
 export function failureChange(pair: Pair, level: number): Pick<Change, 'from' | 'to' | 'verdict'> {

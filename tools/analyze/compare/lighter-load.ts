@@ -13,8 +13,8 @@ const offeredPerSecond = (run: Run) => arrivals(run) / sendingSeconds(run);
 const closedUsers = (run: Run) => (run.load?.model === 'closed' ? highest(run.timeline.users ?? []) : null);
 
 function smallerAmount(own: Run[], others: Run[]): string | null {
-  const less = (amountOf: (run: Run) => number | null, share: number, inWords = number, noun = '') => {
-    const [amount, other] = [median(own.map(amountOf)) ?? NaN, median(others.map(amountOf)) ?? NaN];
+  const less = (readAmount: (run: Run) => number | null, share: number, inWords = number, noun = '') => {
+    const [amount, other] = [median(own.map(readAmount)) ?? NaN, median(others.map(readAmount)) ?? NaN];
     return amount < share * other ? `(${inWords(amount)}${noun} against ${inWords(other)})` : null;
   };
   const isOnePlan = own[0]!.load && own[0]!.load.description === others[0]!.load?.description;
@@ -29,7 +29,7 @@ function smallerAmount(own: Run[], others: Run[]): string | null {
 }
 
 /** Variants on other hosts or ports, or with other ids in their URLs, still call the same thing. */
-export const routeOf = ({ name }: { name: string }) =>
+export const normalizeRoute = ({ name }: { name: string }) =>
   name.replace(/\bhttps?:\/\/[^/\s]*|\?.*/g, '').replace(/\d+/g, '0');
 
 const requestsIn = (labels: Label[]) => sum(labels.map(({ requests }) => requests));
@@ -39,18 +39,18 @@ const timeIn = (labels: Label[]) => sum(labels.map(({ requests, latencyMs }) => 
 function easierMix(own: Run[], others: Run[]): string | null {
   const [mine, theirs] = [requestLabelsOf(own), requestLabelsOf(others)];
   const routes = new Map<string, string>();
-  for (const label of [...mine, ...theirs]) if (!routes.has(label.name)) routes.set(label.name, routeOf(label));
+  for (const label of [...mine, ...theirs]) if (!routes.has(label.name)) routes.set(label.name, normalizeRoute(label));
   const routesIn = (labels: Label[]) => new Set(labels.map(({ name }) => routes.get(name)));
   const [myRoutes, theirRoutes] = [routesIn(mine), routesIn(theirs)];
   // The routes that only one side has stand for each other, as /sync does for /async.
-  const partOf = ({ name }: Label) => {
+  const findSharedRoute = ({ name }: Label) => {
     const route = routes.get(name);
     return myRoutes.has(route) && theirRoutes.has(route) ? route : null;
   };
-  const myParts = new Map(groupBy(mine, partOf).map((part) => [partOf(part[0]!), requestsIn(part)]));
+  const myParts = new Map(groupBy(mine, findSharedRoute).map((part) => [findSharedRoute(part[0]!), requestsIn(part)]));
   const [myTotal, theirTotal, theirTime] = [requestsIn(mine), requestsIn(theirs), timeIn(theirs)];
-  for (const part of groupBy(theirs, partOf)) {
-    const [count, theirCount] = [myParts.get(partOf(part[0]!)) ?? 0, requestsIn(part)];
+  for (const part of groupBy(theirs, findSharedRoute)) {
+    const [count, theirCount] = [myParts.get(findSharedRoute(part[0]!)) ?? 0, requestsIn(part)];
     const [share, theirShare] = [count / myTotal, theirCount / theirTotal];
     const [perRun, theirPerRun] = [count / own.length, theirCount / others.length];
     const isRarer = theirShare >= limits.notableLoss && share < theirShare / 2 && perRun < theirPerRun / 2;
@@ -59,7 +59,7 @@ function easierMix(own: Run[], others: Run[]): string | null {
     const isSlow =
       timeIn(part) / theirCount >= (limits.clearFactor * (theirTime - timeIn(part))) / (theirTotal - theirCount);
     if (!isRarer || !isBeyondChance || !isSlow) continue;
-    const [{ name }] = groupBy(part, routeOf).reduce((a, b) => (timeIn(b) > timeIn(a) ? b : a)) as [Label];
+    const [{ name }] = groupBy(part, normalizeRoute).reduce((a, b) => (timeIn(b) > timeIn(a) ? b : a)) as [Label];
     return `was sent less of the slow "${name}" (${percent(share)} of its requests against ${percent(theirShare)})`;
   }
   return null;
@@ -67,7 +67,7 @@ function easierMix(own: Run[], others: Run[]): string | null {
 
 export const leftOutIn = ({ choice }: Run) => choice?.leftOutBy.join(' ') || 'nothing left out';
 
-function otherChoice([own]: Run[], [other]: Run[]): string | null {
+function otherFilter([own]: Run[], [other]: Run[]): string | null {
   const [mine, theirs] = [own!, other!].map(leftOutIn);
   return mine === theirs ? null : `was counted in another way (${mine} against ${theirs})`;
 }
@@ -76,6 +76,6 @@ function otherChoice([own]: Run[], [other]: Run[]): string | null {
 export function lighterLoadInWords(variant: Pick<Variant, 'runs'>, other: Pick<Variant, 'runs'>): string | null {
   const [own, others] = [cleanRunsOf(variant), cleanRunsOf(other)];
   return own.length > 0 && others.length > 0
-    ? (otherChoice(own, others) ?? smallerAmount(own, others) ?? easierMix(own, others))
+    ? (otherFilter(own, others) ?? smallerAmount(own, others) ?? easierMix(own, others))
     : null;
 }

@@ -10,7 +10,7 @@ import { brokenLabelsOf, losesMuch, lossesOf, lossInWords } from '../losses.js';
 import { mean, median } from '../numbers.js';
 import { warningsWith } from '../warnings/list.js';
 import type { Test } from './changes.js';
-import { lighterLoadInWords, routeOf } from './lighter-load.js';
+import { lighterLoadInWords, normalizeRoute } from './lighter-load.js';
 import { wasCrowded } from './samples.js';
 
 function inMostRuns(variant: Variant, applies: (run: Run) => boolean): boolean {
@@ -25,15 +25,15 @@ function wasDeniedCpu({ generator, server, diagnoses }: Run): boolean {
   return !hadItsOwn && diagnoses.some(({ cause }) => cause === 'cpu-saturation');
 }
 
-const coresOf = (variant: Variant) =>
+const medianCores = (variant: Variant) =>
   median(cleanRunsOf(variant).map(({ generator }) => generator?.serverCores)) ?? NaN;
 
 /** Each says how `own` was favoured over `other`, if it was. */
 const rules: Record<Objection['kind'], (own: Variant, other: Variant) => string | null | undefined | false> = {
   'lost-more'(own, other) {
     if (mean(lossesOf(own)) - mean(lossesOf(other)) > limits.notableLoss) return lossInWords(own);
-    const shared = new Set(brokenLabelsOf(other).map(routeOf));
-    const broken = brokenLabelsOf(own).find((label) => !shared.has(routeOf(label)));
+    const shared = new Set(brokenLabelsOf(other).map(normalizeRoute));
+    const broken = brokenLabelsOf(own).find((label) => !shared.has(normalizeRoute(label)));
     return broken && !losesMuch(other) && `failed ${percent(broken.errorRate)} of "${broken.name}"`;
   },
   'recorded-less'(own, other) {
@@ -44,8 +44,8 @@ const rules: Record<Objection['kind'], (own: Variant, other: Variant) => string 
   'lighter-load': lighterLoadInWords,
   'more-cpu': (own, other) =>
     inMostRuns(other, wasDeniedCpu) &&
-    coresOf(other) < limits.fewerCores * coresOf(own) &&
-    `got ${coresOf(own).toFixed(2)} cores where ${named(other.name)} was short of CPU and got ${coresOf(other).toFixed(2)}`,
+    medianCores(other) < limits.fewerCores * medianCores(own) &&
+    `got ${medianCores(own).toFixed(2)} cores where ${named(other.name)} was short of CPU and got ${medianCores(other).toFixed(2)}`,
   'quieter-machine': (own, other) =>
     inMostRuns(other, wasCrowded) &&
     !inMostRuns(own, wasCrowded) &&

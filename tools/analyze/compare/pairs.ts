@@ -21,7 +21,7 @@ export type LabelPair = Pair & Pick<Label, 'name' | 'kind'>;
 export const isEndpoint = ({ kind }: { kind: string }) => kind === 'request' || kind === 'transaction';
 
 /** Each endpoint's scopes, from the runs that have it. */
-export function endpointsOf(runs: readonly Run[]) {
+export function groupEndpoints(runs: readonly Run[]) {
   const scopes = runs.flatMap((run) => run.labels.filter(isEndpoint).map((counts) => ({ run, counts })));
   return groupBy(scopes, ({ counts }) => labelKey(counts));
 }
@@ -31,9 +31,9 @@ const pathIn = (label: Label) => labelKey(label).replace(/\bhttps?:\/\/[^/\s]*/,
 /** With each URL as a whole that the other side has as one label, because it sent one method or is an older report. */
 function withWholeUrls(runs: readonly Run[], others: readonly Run[]) {
   const paths = new Set(others.flatMap(({ labels }) => labels.map(pathIn)));
-  const urlsOf = (run: Run) => (run.urls ?? []).filter((url) => isEndpoint(url) && paths.has(pathIn(url)));
+  const listUrls = (run: Run) => (run.urls ?? []).filter((url) => isEndpoint(url) && paths.has(pathIn(url)));
   const scopes = runs.flatMap((run) =>
-    [...run.labels.filter(isEndpoint), ...urlsOf(run)].map((counts) => ({ run, counts })),
+    [...run.labels.filter(isEndpoint), ...listUrls(run)].map((counts) => ({ run, counts })),
   );
   return groupBy(scopes, ({ counts }) => labelKey(counts));
 }
@@ -44,12 +44,12 @@ export function labelNamed(run: Run, label: string): Label | undefined {
   return rows.find(({ kind }) => kind === 'request') ?? rows[0];
 }
 
-type Endpoint = ReturnType<typeof endpointsOf>[number];
+type Endpoint = ReturnType<typeof groupEndpoints>[number];
 
-const keyOf = (scopes: Endpoint) => labelKey(scopes[0]!.counts);
-const pathOf = (scopes: Endpoint) => pathIn(scopes[0]!.counts);
+const toKey = (scopes: Endpoint) => labelKey(scopes[0]!.counts);
+const toPath = (scopes: Endpoint) => pathIn(scopes[0]!.counts);
 
-function pairOf(before: Endpoint, after: Endpoint): LabelPair {
+function makePair(before: Endpoint, after: Endpoint): LabelPair {
   const { name, kind } = (after[0] ?? before[0])!.counts;
   return { name, kind, before, after };
 }
@@ -61,29 +61,29 @@ function pairOf(before: Endpoint, after: Endpoint): LabelPair {
 export function labelPairs(before: readonly Run[], after: readonly Run[], named: readonly string[]): LabelPair[] {
   const [earlier, later] = [withWholeUrls(before, after), withWholeUrls(after, before)];
   const byPath = (side: Endpoint[]) =>
-    new Map(groupBy(side, pathOf).flatMap(([only, other]) => (other ? [] : [[pathOf(only!), only!] as const])));
-  const byKey = new Map(earlier.map((scopes) => [keyOf(scopes), scopes]));
+    new Map(groupBy(side, toPath).flatMap(([only, other]) => (other ? [] : [[toPath(only!), only!] as const])));
+  const byKey = new Map(earlier.map((scopes) => [toKey(scopes), scopes]));
   const [earlierByPath, laterByPath] = [byPath(earlier), byPath(later)];
   const lone = earlier.length === 1 && later.length === 1 ? earlier[0]! : [];
   const pairs = later.map((scopes) => {
-    const match = byKey.get(keyOf(scopes)) ?? (laterByPath.has(pathOf(scopes)) && earlierByPath.get(pathOf(scopes)));
-    return pairOf(match || lone, scopes);
+    const match = byKey.get(toKey(scopes)) ?? (laterByPath.has(toPath(scopes)) && earlierByPath.get(toPath(scopes)));
+    return makePair(match || lone, scopes);
   });
   const matched = new Set<Scope[]>(pairs.map((pair) => pair.before));
-  const gone = earlier.filter((scopes) => !matched.has(scopes)).map((scopes) => pairOf(scopes, []));
+  const gone = earlier.filter((scopes) => !matched.has(scopes)).map((scopes) => makePair(scopes, []));
   const others = [...new Set(named)].flatMap((label) => {
     const scopesIn = (runs: readonly Run[]) =>
       runs.flatMap((run) => [labelNamed(run, label) ?? []].flat().map((counts) => ({ run, counts })));
     const own = scopesIn(after);
-    return own.length === 0 || later.some((scopes) => keyOf(scopes) === keyOf(own))
+    return own.length === 0 || later.some((scopes) => toKey(scopes) === toKey(own))
       ? []
-      : pairOf(scopesIn(before), own);
+      : makePair(scopesIn(before), own);
   });
   return [...pairs, ...gone, ...others];
 }
 
 /** A variant's counterpart in a baseline: its namesake, or the only one if both reports have one. */
-export function counterpartOf<Named extends { name: string }>(
+export function findCounterpart<Named extends { name: string }>(
   { name }: { name: string },
   among: readonly unknown[],
   baseline: { variants: Named[] } | null,

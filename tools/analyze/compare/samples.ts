@@ -30,14 +30,14 @@ export function latencySample(scope: Scope, metric: ComparedLatency, ranTogether
   const log = logOf(latencyIn(scope, metric)!);
   // A handful of requests can agree by luck, so they are taken to differ at least this much.
   const ofFew = (0.7 * standardErrors[metric]) / counts.succeeded;
-  const varianceOf = (ofRun: number, error: number) =>
+  const addVariances = (ofRun: number, error: number) =>
     ofRun ** 2 +
     (limits.runNoiseMs / Math.exp(log)) ** 2 +
     ofFew ** 2 +
     (ranTogether ? error / clustering : error) ** 2;
   // A full machine only ever adds time.
   const downwards = !ranTogether && wasCrowded(run) ? limits.crowdedRunNoise : limits.runNoise;
-  return { repeat: run.repeat, log, variance: [varianceOf(downwards, down), varianceOf(limits.runNoise, up)] };
+  return { repeat: run.repeat, log, variance: [addVariances(downwards, down), addVariances(limits.runNoise, up)] };
 }
 
 export function rateSample(repeat: number, perSecond: number, within = 0): Sample {

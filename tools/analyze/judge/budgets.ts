@@ -43,7 +43,7 @@ function withoutFlattery(judgement: Judgement, match: Match | string): Judgement
 }
 
 /** A script that fails its own run, as by k6's thresholds, has missed a budget of its own. */
-function ownVerdictOf(variant: Judged): BudgetResult[] {
+function readScriptVerdict(variant: Judged): BudgetResult[] {
   const verdict = warningIn(variant, 'script-verdict');
   return verdict ? [{ budget: scriptsOwnLimits, ...missed(verdict.message) }] : [];
 }
@@ -59,7 +59,7 @@ export function judgeBudgets(
   isRegressionTest = false,
 ): BudgetResult[] {
   const reason = reasonNotToPass(variant, budgets);
-  const resultOf = (budget: string, judgement: Judgement, isOfEachLabel: boolean) => {
+  const toResult = (budget: string, judgement: Judgement, isOfEachLabel: boolean) => {
     const obstacle = judgement.outcome === 'met' && ((isOfEachLabel && labelsLacking(variant)) || reason);
     return { budget, ...(obstacle ? unknown(`${judgement.message} But ${obstacle}.`) : judgement) };
   };
@@ -75,12 +75,12 @@ export function judgeBudgets(
         ...unknown(`${judgement.message} But the search ended before it found the server's limit.`),
       };
     }
-    return resultOf(text, judgement, label === everyLabel);
+    return toResult(text, judgement, label === everyLabel);
   });
   const hasDefaults = isRegressionTest && match !== null && !budgets.some((budget) => budget.relativeToBaseline);
   // What stands in the way of a pass is said once, of the first check.
   const defaults = (hasDefaults ? defaultGate(match, budgets) : []).map(([budget, judgement], index) =>
-    index === 0 ? resultOf(budget, withoutFlattery(judgement, match!), true) : { budget, ...judgement },
+    index === 0 ? toResult(budget, withoutFlattery(judgement, match!), true) : { budget, ...judgement },
   );
-  return [...results, ...defaults, ...ownVerdictOf(variant)];
+  return [...results, ...defaults, ...readScriptVerdict(variant)];
 }

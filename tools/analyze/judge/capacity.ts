@@ -29,7 +29,7 @@ function judgedOn(run: Run, allBudgets: Budget[]) {
   return { budgets, results: judgeBudgets({ name: '', runs: [{ ...run, warnings }] }, budgets) };
 }
 
-function outcomeOf(run: Run, allBudgets: Budget[]): CapacityStep['outcome'] {
+function decideOutcome(run: Run, allBudgets: Budget[]): CapacityStep['outcome'] {
   if (!isClean(run)) return 'failed';
   const { budgets, results } = judgedOn(run, allBudgets);
   const isDelivered = shortfallOf(run.summary).share <= limits.notableLoss;
@@ -49,7 +49,7 @@ export function judgeStep(run: Run, budgets: Budget[]): CapacityStep {
   return {
     repeat: run.repeat,
     ratePerSecond: run.load?.ratePoints[0]?.perSecond ?? 0,
-    outcome: outcomeOf(withRecovery(run, budgets), budgets),
+    outcome: decideOutcome(withRecovery(run, budgets), budgets),
     activeSuccessPerSecond,
     p50Ms: latencyMs.succeeded?.p50 ?? null,
     p95Ms: latencyMs.succeeded?.p95 ?? null,
@@ -60,13 +60,13 @@ export function judgeStep(run: Run, budgets: Budget[]): CapacityStep {
   };
 }
 
-interface Judged {
+interface JudgedStep {
   run: Run;
   step: CapacityStep;
 }
 
-function firstMissOf(
-  { run, step: { repeat, ratePerSecond, outcome } }: Judged,
+function findFirstMiss(
+  { run, step: { repeat, ratePerSecond, outcome } }: JudgedStep,
   budgets: Budget[],
 ): Capacity['firstMiss'] {
   const misses = judgedOn(run, budgets).results.filter((result) => result.outcome === 'missed');
@@ -91,7 +91,7 @@ function firstMissOf(
   };
 }
 
-function searchOf(steps: Judged[]) {
+function bracketSteps(steps: JudgedStep[]) {
   const best = steps.findLast(({ step }) => step.outcome === 'met');
   const low = best?.step.ratePerSecond ?? null;
   const above = steps.map(({ step }) => step).filter((step) => step.ratePerSecond > (low ?? -1));
@@ -104,11 +104,11 @@ function searchOf(steps: Judged[]) {
 }
 
 /** The bracket that holds for every repeat, with each repeat's own capacity and the run that stands for it. */
-export function capacityOf(runs: readonly Run[], budgets: Budget[]) {
+export function judgeCapacitySearch(runs: readonly Run[], budgets: Budget[]) {
   const steps = runs
     .map((run) => ({ run, step: judgeStep(run, budgets) }))
     .sort((a, b) => a.step.repeat - b.step.repeat || a.step.ratePerSecond - b.step.ratePerSecond);
-  const searches = groupBy(steps, ({ step }) => step.repeat).map(searchOf);
+  const searches = groupBy(steps, ({ step }) => step.repeat).map(bracketSteps);
   const lows = searches.map(({ low }) => low);
   const highs = searches.map(({ high }) => high);
   const lowPerSecond = lows.includes(null) ? null : lowest(lows);
@@ -124,7 +124,7 @@ export function capacityOf(runs: readonly Run[], budgets: Budget[]) {
     generatorLimited,
     cpuMsPerRequest: median(searches.map(({ kept }) => kept.step.cpuMsPerRequest)),
     steps: steps.map(({ step }) => step),
-    ...(miss && { firstMiss: firstMissOf(miss, budgets) }),
+    ...(miss && { firstMiss: findFirstMiss(miss, budgets) }),
   };
   return { capacity, byRepeat: lows, runs: searches.map(({ kept }) => kept.run) };
 }

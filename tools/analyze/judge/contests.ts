@@ -74,17 +74,17 @@ function decide(pair: Pair, compared: Compared): Decision {
   const leader = verdict === 'unclear' ? null : pair[Number(isVariant)]!;
   if (metric === 'capacity') return byCapacity(pair, compared, leader);
 
-  const rivalOf = (variant: Variant) => (variant === pair[0] ? pair[1] : pair[0]);
-  const sideOf = (variant: Variant) => (variant === pair[0] ? 'baseline' : 'variant');
-  const failing = pair.find((one) => losesClearlyMore(one, rivalOf(one)));
+  const findRival = (variant: Variant) => (variant === pair[0] ? pair[1] : pair[0]);
+  const nameSide = (variant: Variant) => (variant === pair[0] ? 'baseline' : 'variant');
+  const failing = pair.find((one) => losesClearlyMore(one, findRival(one)));
   // A few failures against much slower answers is a trade, which is not ours to judge.
   if (failing && (failing !== leader || losesMuch(failing))) {
-    const objection = objectionFor(objections.filter(isOfMachine), sideOf(rivalOf(failing)), null);
+    const objection = objectionFor(objections.filter(isOfMachine), nameSide(findRival(failing)), null);
     if (objection) return contested(objectionInWords(objection, pair, metric));
-    return { ahead: rivalOf(failing), note: `${named(failing.name)} ${lossInWords(failing)}.` };
+    return { ahead: findRival(failing), note: `${named(failing.name)} ${lossInWords(failing)}.` };
   }
   if (leader) {
-    const objection = objectionFor(objections, sideOf(leader), ratio);
+    const objection = objectionFor(objections, nameSide(leader), ratio);
     if (objection) return contested(objectionInWords(objection, pair, metric));
     if (verdict === 'contested') return contested(`${named(leader.name)} ${lossInWords(leader)}.`);
     return { ahead: leader, note: ratio === null ? whyNoRatio(pair, metric) : null };

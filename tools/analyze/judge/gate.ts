@@ -18,7 +18,7 @@ export function judgeGate(report: Report, names: string[]): Gate {
     return unknown("There is no budget to judge. Add one, such as --budget 'p95<500ms'.");
   if (variants.length === 0) return unknown('There is no variant to judge.');
 
-  const choices = variants.map(({ name }) => `"${name}"`);
+  const quotedNames = variants.map(({ name }) => `"${name}"`);
   const [misses, open] = (['missed', 'unknown'] as const).map((outcome) =>
     results.filter((result) => result.outcome === outcome),
   );
@@ -27,7 +27,7 @@ export function judgeGate(report: Report, names: string[]): Gate {
     ...warnings.filter((warning) => kindOf(warning).effect === 'no-pass').map(({ message }) => message),
     ...names
       .filter((name) => !chosen.some((variant) => answersTo(variant, name)))
-      .map((name) => `No variant is named "${redactName(name)}". There are ${list(choices, 12)}.`),
+      .map((name) => `No variant is named "${redactName(name)}". There are ${list(quotedNames, 12)}.`),
     ...chosen.flatMap(({ name, skipped }) => (skipped === null ? [] : `${name} was skipped: ${skipped}`)),
     ...open!.filter(({ name }) => chosen.find((variant) => variant.name === name)!.skipped === null).map(resultInWords),
   ];

@@ -3,12 +3,12 @@ import { cleanRunsOf } from '../../model/metrics.js';
 import type { Budget, Report, Variant } from '../../model/report.js';
 import { list, named } from '../../text/words.js';
 import { compare, type Plan } from '../compare/compare.js';
-import { counterpartOf } from '../compare/pairs.js';
+import { findCounterpart } from '../compare/pairs.js';
 import { sum } from '../numbers.js';
 import { judgeBudgets } from './budgets.js';
 import { type Match, worstOutcome } from './budgets/judgement.js';
 import { contestBetween } from './contests.js';
-import { findingsOf } from './findings/list.js';
+import { collectFindings } from './findings/list.js';
 import { runsThatHelp } from './settled.js';
 
 interface Batch extends Pick<Report, 'budgets' | 'rounds' | 'against'> {
@@ -34,12 +34,12 @@ function standardFor(variant: Variant, matches: Match[], { baseline, fields }: B
 /** Also fills in how each variant that ran stands against the budgets. */
 export function judgeBatch(batch: Batch) {
   const { metric, budgets, rounds, variants, fields, baseline } = batch;
-  const contestOf = (earlier: Variant, variant: Variant, plan: Omit<Plan, 'metric' | 'budgets'>) =>
+  const holdContest = (earlier: Variant, variant: Variant, plan: Omit<Plan, 'metric' | 'budgets'>) =>
     contestBetween([earlier, variant], compare(earlier, variant, { metric, budgets, ...plan }));
 
   const comparisons = sum(fields.map(({ length }) => Math.max(0, length - 1)));
   const withFirst = fields.flatMap(([first, ...others]) =>
-    others.map((variant) => contestOf(first!, variant, { rounds, comparisons })),
+    others.map((variant) => holdContest(first!, variant, { rounds, comparisons })),
   );
   // A ranking needs the other pairs too. They have to differ more, so that equal variants get no second chance to.
   const amongOthers = fields.flatMap(([, ...others]) => {
@@ -47,16 +47,16 @@ export function judgeBatch(batch: Batch) {
       others.slice(index + 1).map((variant) => [earlier, variant] as const),
     );
     return pairs.map((pair) =>
-      contestOf(...pair, { rounds, comparisons: comparisons * pairs.length, isWholeOnly: true }),
+      holdContest(...pair, { rounds, comparisons: comparisons * pairs.length, isWholeOnly: true }),
     );
   });
   const ran = fields.flat();
   const mostAgainst = (earlier: Variant) =>
     rounds?.most && Math.min(rounds.most, runsThatHelp(cleanRunsOf(earlier).length));
   const withBaseline = ran.flatMap((variant) => {
-    const earlier = counterpartOf(variant, variants, baseline);
+    const earlier = findCounterpart(variant, variants, baseline);
     return earlier
-      ? contestOf(earlier, variant, { rounds: { most: mostAgainst(earlier) }, comparisons: ran.length })
+      ? holdContest(earlier, variant, { rounds: { most: mostAgainst(earlier) }, comparisons: ran.length })
       : [];
   });
 
@@ -86,6 +86,6 @@ export function judgeBatch(batch: Batch) {
     contests: [...withFirst, ...amongOthers],
     comparisons: withFirst.map(({ comparison }) => comparison),
     baselineComparisons: withBaseline.map(({ comparison }) => comparison),
-    findings: findingsOf({ variants: ran, matches, isAgainstRef }),
+    findings: collectFindings({ variants: ran, matches, isAgainstRef }),
   };
 }

@@ -35,41 +35,41 @@ export function holdsUp(variant: Variant): boolean {
 }
 
 /** The same figure as in the table of variants. */
-export function figureOf(variant: Variant): number | null {
+export function readPrimary(variant: Variant): number | null {
   return median(observationsOf(variant));
 }
 
-export function contestOf({ contests }: Judging, a: Variant, b: Variant): Contest | undefined {
+export function findContest({ contests }: Judging, a: Variant, b: Variant): Contest | undefined {
   return contests.find(({ pair }) => pair.includes(a) && pair.includes(b));
 }
 
 export function beats(judging: Judging, a: Variant, b: Variant): boolean {
-  return a !== b && contestOf(judging, a, b)?.ahead === a;
+  return a !== b && findContest(judging, a, b)?.ahead === a;
 }
 
 /** Whether its figure is the worse one, which is not so for a variant that is behind by its failures alone. */
 export function hasWorseFigure({ metric }: Judging, variant: Variant, rival: Variant): boolean {
-  const [own, other] = [figureOf(variant), figureOf(rival)];
+  const [own, other] = [readPrimary(variant), readPrimary(rival)];
   return own !== null && other !== null && own > other !== metric.higherIsBetter;
 }
 
-export function standingsOf(field: readonly Variant[], judging: Judging): Standings {
+export function rankVariants(field: readonly Variant[], judging: Judging): Standings {
   const badness = (variant: Variant) => {
-    const figure = figureOf(variant);
+    const figure = readPrimary(variant);
     return figure === null ? Number.MAX_VALUE : judging.metric.higherIsBetter ? -figure : figure;
   };
   const ranked = field.filter(isJudged).sort((a, b) => badness(a) - badness(b));
   const unbeaten = ranked.filter((variant) => !ranked.some((other) => beats(judging, other, variant)));
   // Failures and latency can beat each other in a circle, and then nobody is ahead.
   const leaders = unbeaten.length > 0 ? unbeaten : ranked;
-  const heavyLossOf = (variant: Variant) => (losesMuch(variant) ? mean(lossesOf(variant)) : 0);
+  const weighLoss = (variant: Variant) => (losesMuch(variant) ? mean(lossesOf(variant)) : 0);
   const behind = ranked
     .filter((variant) => !leaders.includes(variant))
     .reverse()
-    .sort((a, b) => heavyLossOf(b) - heavyLossOf(a));
+    .sort((a, b) => weighLoss(b) - weighLoss(a));
   const [first] = leaders;
   const isFair = (other: Variant) => {
-    const { pair, comparison } = contestOf(judging, first!, other)!;
+    const { pair, comparison } = findContest(judging, first!, other)!;
     const side = pair[0] === first ? 'baseline' : 'variant';
     return comparison.objections.every((objection) => objection.favours !== side || isOfMachine(objection));
   };

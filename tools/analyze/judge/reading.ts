@@ -6,7 +6,7 @@ import { isEndpoint } from '../compare/pairs.js';
 /** All requests together, or one label's. */
 export type Subject = Comparison | LabelComparison;
 
-export const labelOf = (subject: Subject): string | null => ('name' in subject ? subject.name : null);
+export const nameLabel = (subject: Subject): string | null => ('name' in subject ? subject.name : null);
 
 export const endpointsIn = ({ labels }: Comparison) => labels.filter(isEndpoint);
 

@@ -39,7 +39,7 @@ function mayBreakByFailures({ unanswered, doubt, latencyMs }: Label | Summary, b
 }
 
 /** Null if the timeline lacks a figure that one of the budgets needs. */
-function recoveryOf(course: Course, counts: Label | Summary, budgets: Budget[]) {
+function timeRecovery(course: Course, counts: Label | Summary, budgets: Budget[]) {
   const { bucketSeconds, withFailuresMs } = course;
   const errorRate = course.isErrorRateEstimated ? undefined : course.errorRate;
   const lacksFigure =
@@ -90,10 +90,10 @@ export function withRecovery(given: Run, budgets: Budget[]): Run {
     if (label.recovery || !asksRecovery(budgets, label)) return label;
     // Wider buckets than the run's would give another answer than the result file does.
     const course = label.fullTimeline ?? (label.timeline?.bucketSeconds === timeline.bucketSeconds && label.timeline);
-    const found = course && recoveryOf(course, label, momentaryBudgets(budgets, label.name));
+    const found = course && timeRecovery(course, label, momentaryBudgets(budgets, label.name));
     return found ? { ...label, recovery: found.recovery } : label;
   });
-  const found = spike?.unjudged && recoveryOf(timeline, summary, momentaryBudgets(budgets, null));
+  const found = spike?.unjudged && timeRecovery(timeline, summary, momentaryBudgets(budgets, null));
   if (!found) return run;
   const { brokeAt, recovery } = found;
   const budgetBroke =
@@ -110,13 +110,13 @@ export function withoutStaleRecovery(given: Run, stored: Budget[], now: Budget[]
   const budgets = now.map(redactBudget);
   const stands = (counts: Label | Summary, label: string | null) => {
     const [before, after] = [stored, budgets].map((all) => momentaryBudgets(all, label)) as [Budget[], Budget[]];
-    const ruleOf = (own: Budget[]) =>
+    const describeRule = (own: Budget[]) =>
       own
         .map((one) => `${one.metric}${one.operator}${one.limit} ${toleratedFailures(own, one.label)}`)
         .sort()
         .join();
     // An earlier release left the failures out of each bucket's latency.
-    return (counts.unanswered !== undefined || !mayBreakByFailures(counts, after)) && ruleOf(before) === ruleOf(after);
+    return (counts.unanswered !== undefined || !mayBreakByFailures(counts, after)) && describeRule(before) === describeRule(after);
   };
   const run = withLabels(given, ({ recovery, ...label }) =>
     recovery && asksRecovery(budgets, label) && stands(label, label.name) ? { ...label, recovery } : label,

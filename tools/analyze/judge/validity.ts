@@ -9,13 +9,13 @@ import { gravestFirst, kindOf, warningsWith } from '../warnings/list.js';
 const mostReasons = 3;
 
 /** What limits the report, in a few words each, naming the variants where it is not true of all. */
-function reasonsOf(variants: readonly Variant[], warnings: readonly Warning[]): string[] {
+function listReasons(variants: readonly Variant[], warnings: readonly Warning[]): string[] {
   const about = (text: string, applies: (variant: Variant) => boolean | undefined) => {
     const names = variants.filter(applies).map(({ name }) => named(name));
     if (names.length === 0) return [];
     return [names.length === variants.length ? text : `${text} (${list(names, 2)})`];
   };
-  const kindsOf = ({ runs }: Variant) => [...warnings, ...runs.flatMap((run) => run.warnings)].map(kindOf);
+  const listKinds = ({ runs }: Variant) => [...warnings, ...runs.flatMap((run) => run.warnings)].map(kindOf);
   // That a step which missed was not delivered in full is part of its miss.
   const kindsAtMiss = ({ capacity }: Variant) =>
     (capacity?.firstMiss?.warnings ?? []).filter(({ code }) => code !== 'load-not-delivered').map(kindOf);
@@ -23,11 +23,11 @@ function reasonsOf(variants: readonly Variant[], warnings: readonly Warning[]): 
   return [
     ...about('not every run completed', (variant) => !isFinished(variant)),
     ...about('the load generator or its machine gave out before the server', (one) => one.capacity?.generatorLimited),
-    ...gravestFirst.flatMap((kind) => about(kind.gist, (variant) => kindsOf(variant).includes(kind))),
+    ...gravestFirst.flatMap((kind) => about(kind.gist, (variant) => listKinds(variant).includes(kind))),
     ...gravestFirst.flatMap((kind) =>
       about(
         `${kind.gist} at the first rate missed`,
-        (one) => kindsAtMiss(one).includes(kind) && !kindsOf(one).includes(kind),
+        (one) => kindsAtMiss(one).includes(kind) && !listKinds(one).includes(kind),
       ),
     ),
     ...about('too few requests for percentiles to mean much', (variant) => cleanRunsOf(variant).some(isTiny)),
@@ -44,14 +44,14 @@ function allClear(runs: readonly Run[], isSearch: boolean): string {
   return `${load}, and the load generator had CPU to spare.`;
 }
 
-export function validityOf(variants: readonly Variant[], warnings: readonly Warning[]): Report['validity'] {
+export function judgeValidity(variants: readonly Variant[], warnings: readonly Warning[]): Report['validity'] {
   const ran = variants.filter((variant) => variant.skipped === null);
   const runs = ran.flatMap((variant) => variant.runs);
   if (!runs.some(isClean)) return { level: 'unreliable', text: 'No run completed.' };
   if (runs.every((run) => run.summary.succeeded === 0)) {
     return { level: 'unreliable', text: 'No request succeeded, so there is no latency to judge.' };
   }
-  const found = reasonsOf(ran, warnings);
+  const found = listReasons(ran, warnings);
   if (found.length === 0)
     return {
       level: 'ok',

@@ -2,7 +2,7 @@ import type { LiveFigures } from '../../model/live.js';
 import type { Recording } from '../../model/recording.js';
 import { redact } from '../../text/redact.js';
 import { groupBy, lowest, sum } from '../numbers.js';
-import { latencyStatsOf } from '../measure/samples/sorted.js';
+import { computeLatencyStats } from '../measure/samples/sorted.js';
 import { failedIn, isRecent, requestsIn, stretchOf, type Stretch } from './recent.js';
 
 export type ClientFigures = Omit<LiveFigures, 'variant' | 'repeat' | 'queue' | 'loopDelayMs'>;
@@ -37,7 +37,7 @@ export function figuresFollower(): (latest: Recording, fromMs: number, nowMs: nu
     const ended = requestsIn(recent);
     return {
       requestsPerSecond: (1000 * ended) / (nowMs - recent[0]!.fromMs),
-      p95Ms: latencyStatsOf(recent.map(({ successes }) => successes))?.p95 ?? null,
+      p95Ms: computeLatencyStats(recent.map(({ successes }) => successes))?.p95 ?? null,
       errorRate: ended === 0 ? null : failedIn(recent) / ended,
       commonestError: commonestError(recent),
       requests,

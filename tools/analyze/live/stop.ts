@@ -6,8 +6,8 @@ import type { Recording } from '../../model/recording.js';
 import type { Budget } from '../../model/report.js';
 import { isShownAs } from '../../text/masked-names.js';
 import { counted, duration, number, percent, toldApart } from '../../text/words.js';
-import { countOf, latencyStatsOf } from '../measure/samples/sorted.js';
-import { openEndedStatsOf } from '../measure/samples/unanswered.js';
+import { countSamples, computeLatencyStats } from '../measure/samples/sorted.js';
+import { computeOpenEndedStats } from '../measure/samples/unanswered.js';
 import { failedIn, requestsIn, stretchOf, withoutStale, type Stretch } from './recent.js';
 
 /** As for a budget, a label's requests come before whatever else has its name. */
@@ -30,11 +30,11 @@ function breachOf(limit: Budget, stretches: Stretch[]): string | null {
   if (!isLatencyMetric(metric)) {
     return told(metric === 'error-rate' ? failedPercent : 100 - failedPercent, (value) => percent(value / 100));
   }
-  const latencies = latencyStatsOf(stretches.map(({ successes }) => successes));
+  const latencies = computeLatencyStats(stretches.map(({ successes }) => successes));
   if (!latencies) return `${ofThem} all failed`;
   const answered = stretches.flatMap(({ successes, rejections }) => [successes, rejections]);
-  const unanswered = requests - countOf(answered);
-  const ofAll = openEndedStatsOf(answered, unanswered)[metric];
+  const unanswered = requests - countSamples(answered);
+  const ofAll = computeOpenEndedStats(answered, unanswered)[metric];
   if (ofAll === null) return `${number(unanswered)} of ${ofThem} got no answer, so ${metric} was over any limit`;
   return told(Math.max(latencies[metric], ofAll), duration);
 }

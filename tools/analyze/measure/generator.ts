@@ -24,18 +24,18 @@ const notableStolenShare = 0.1;
 
 export function machineUseOf(facts: RunFacts | null, clock: Clock): MachineUse | null {
   if (!facts) return null;
-  const coresOf = (figure: 'generatorCores' | 'machineCores' | 'stolenCores') => {
+  const readCores = (figure: 'generatorCores' | 'machineCores' | 'stolenCores') => {
     const points = facts.cpu.map(({ timeMs, [figure]: value = 0 }) => ({ timeMs, value }));
     return byBucket({ kind: 'mean', points }, clock);
   };
-  const busyCores = coresOf('machineCores');
+  const busyCores = readCores('machineCores');
   if (known(busyCores).length === 0) return null;
   return {
     cores: facts.machine.cores,
     sharedWithServer: facts.sharesMachine,
-    generatorCores: coresOf('generatorCores'),
+    generatorCores: readCores('generatorCores'),
     busyCores,
-    stolenCores: coresOf('stolenCores'),
+    stolenCores: readCores('stolenCores'),
     isFull: busyCores.map((cores) => cores !== null && cores >= fullShare * facts.machine.cores),
   };
 }
@@ -51,13 +51,13 @@ export function generatorOf(machine: MachineUse, serverBusyCores: Series, clock:
   const stolenShares = known(machine.stolenCores)
     .map((cores) => cores / machine.cores)
     .filter((share) => share >= notableStolenShare);
-  const meanOf = (series: Series) => {
+  const average = (series: Series) => {
     const values = known((lasted ? full : measured).map((bucket) => series[bucket]));
     return values.length === 0 ? null : rounded(mean(values));
   };
-  const generatorCores = meanOf(machine.generatorCores)!;
-  const machineCores = meanOf(machine.busyCores)!;
-  const serverCores = machine.sharedWithServer ? meanOf(serverBusyCores) : null;
+  const generatorCores = average(machine.generatorCores)!;
+  const machineCores = average(machine.busyCores)!;
+  const serverCores = machine.sharedWithServer ? average(serverBusyCores) : null;
   const rest = machineCores - generatorCores;
   const rival = machine.sharedWithServer ? (serverCores ?? rest) : 0;
   const largest = generatorCores > rival ? 'generator' : 'server';

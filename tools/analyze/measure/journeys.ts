@@ -18,7 +18,7 @@ function journeysBegun(
  * The iterations of a plan of one's own, where there are signs that they were fewer than its requests. Under an arrival
  * rate, each has a thread. Users who stopped early made as many as the commonest label shows, and the others all theirs.
  */
-function iterationsOf({ threads, warnings }: Recording, load: Load, { counts, requestRows }: Measured, leftOut = 0) {
+function countIterations({ threads, warnings }: Recording, load: Load, { counts, requestRows }: Measured, leftOut = 0) {
   if (load.planned === null) return undefined;
   const mostLost = warnings.find(({ code }) => code === 'users-stopped')?.count;
   const commonest = leftOut + Math.max(...requestRows.map(({ succeeded, failed }) => succeeded + failed));
@@ -27,7 +27,7 @@ function iterationsOf({ threads, warnings }: Recording, load: Load, { counts, re
 }
 
 /** What was begun of a plan that counts several requests as one; undefined where requests stand for it. */
-export function journeysOf(
+export function countJourneys(
   recording: Recording,
   load: Load,
   measured: Measured,
@@ -35,5 +35,5 @@ export function journeysOf(
 ): number | undefined {
   return load.journeys
     ? journeysBegun(measured, load.journeys, chosen?.firstStepsLeftOut)
-    : iterationsOf(recording, load, measured, chosen?.leftOut.byLabel);
+    : countIterations(recording, load, measured, chosen?.leftOut.byLabel);
 }

@@ -29,11 +29,11 @@ export function gaugeByBucket(points: Points, clock: Clock): number[][] {
  * How fast a total grew up to a reading. The reading after the last response also holds what followed the run, such as
  * closing every connection, so the run's last moments count at no more than the pace before them.
  */
-function paceOf(points: Points, index: number, clock: Clock): number {
+function measurePace(points: Points, index: number, clock: Clock): number {
   const [before, after] = [points[index - 1]!, points[index]!];
   const perMs = (after.value - before.value) / (after.timeMs - before.timeMs);
   const endsRun = after.timeMs > clock.lastEndMs && (points[index - 2]?.timeMs ?? -Infinity) >= clock.originMs;
-  return endsRun ? Math.min(perMs, paceOf(points, index - 1, clock)) : perMs;
+  return endsRun ? Math.min(perMs, measurePace(points, index - 1, clock)) : perMs;
 }
 
 /** What a figure gained in each bucket, spread evenly between its readings, and how much of the bucket they cover. */
@@ -47,7 +47,7 @@ export function growthByBucket({ kind, points }: Readings, clock: Clock): { amou
       const before = points[index - 1]!;
       const after = points[index]!;
       const overlapMs = Math.min(toMs, after.timeMs) - Math.max(fromMs, before.timeMs);
-      const perMs = kind === 'total' ? paceOf(points, index, clock) : after.value / 1000;
+      const perMs = kind === 'total' ? measurePace(points, index, clock) : after.value / 1000;
       // A total that falls belongs to a process that restarted.
       if (overlapMs <= 0 || perMs < 0) continue;
       growth.amount += perMs * overlapMs;

@@ -28,7 +28,7 @@ function cpuIn(unit: 'cores' | '%', cpu: RecordedSeries, processors: number | nu
 }
 
 /** The total over the run, and the requests answered meanwhile; null when the readings cover too little of it. */
-function totalOf(series: RecordedSeries | undefined, buckets: readonly Bucket[], clock: Clock) {
+function addUpSeries(series: RecordedSeries | undefined, buckets: readonly Bucket[], clock: Clock) {
   const growth = series ? growthByBucket(series, clock) : [];
   const runSeconds = (clock.lastEndMs - clock.originMs) / 1000;
   const coveredSeconds = sum(growth.map(({ seconds }) => seconds));
@@ -52,14 +52,14 @@ function workWithQueued(work: RecordedSeries, queue: RecordedSeries | undefined,
 
 /** The fields of report.json that repeat a series, or its peak, under a name of their own. */
 function namedFields(series: Server['series']) {
-  const peakOf = (role: Role) => highest(valuesOf({ series }, role) ?? []);
+  const findPeak = (role: Role) => highest(valuesOf({ series }, role) ?? []);
   const timeline = Object.entries(timelineRoles).map(([key, role]) => [key, valuesOf({ series }, role)]);
   return {
-    peakThreads: peakOf('workers'),
-    peakQueue: peakOf('queue'),
-    minThreads: peakOf('minimum-workers'),
-    peakCpuPercent: peakOf('cpu'),
-    peakMemoryMb: peakOf('memory'),
+    peakThreads: findPeak('workers'),
+    peakQueue: findPeak('queue'),
+    minThreads: findPeak('minimum-workers'),
+    peakCpuPercent: findPeak('cpu'),
+    peakMemoryMb: findPeak('memory'),
     timeline: Object.fromEntries(timeline) as Server['timeline'],
   };
 }
@@ -86,8 +86,8 @@ export function serverFiguresOf(
     .filter(({ values }) => known(values).length > 0);
   if (series.length === 0 && known(serverCores).length === 0) return { series, serverCores, standingQueue };
 
-  const cpuTotal = totalOf(cores, buckets, clock);
-  const workTotal = totalOf(work, buckets, clock);
+  const cpuTotal = addUpSeries(cores, buckets, clock);
+  const workTotal = addUpSeries(work, buckets, clock);
   const cpuMsPerRequest = cpuTotal?.requests ? rounded((cpuTotal.amount * 1000) / cpuTotal.requests) : null;
   const workItems = workTotal && Math.round(Math.max(workTotal.amount, workWithQueued(work!, queue, clock)));
   const shown = series.filter(({ role }) => !(role && (roles[role] as RoleTraits).isSetting));

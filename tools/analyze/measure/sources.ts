@@ -21,7 +21,7 @@ export interface RunSources {
 const mostChecks = 200;
 
 /** Those that failed most come first, so the ones that are folded matter least. */
-function checksOf(recorded: Recording['checks']): Run['checks'] {
+function mergeChecks(recorded: Recording['checks']): Run['checks'] {
   const merge = (name: string, checks: Run['checks']) => ({
     name,
     passed: sum(checks.map((check) => check.passed)),
@@ -62,7 +62,7 @@ export function givenBy(sources: RunSources) {
     repeat,
     load: facts?.load ?? null,
     ...(chosen && { choice: chosen.choice }),
-    checks: checksOf(recording?.checks ?? []),
+    checks: mergeChecks(recording?.checks ?? []),
     warnings,
     machine: facts?.machine ?? null,
     versions: facts?.versions ?? {},

@@ -1,20 +1,20 @@
 import type { Spike, Summary, Timeline } from '../../model/run.js';
 import { highest, lowest, sum, toSeconds } from '../numbers.js';
-import { journeysOf } from './journeys.js';
-import { idleMsOf } from './samples/gaps.js';
-import { countsOf } from './samples/latency.js';
+import { countJourneys } from './journeys.js';
+import { measureIdleMs } from './samples/gaps.js';
+import { countRequests } from './samples/latency.js';
 import type { Measured } from './samples/measure.js';
 import type { RunSources } from './sources.js';
 
 /** A run without requests has neither measurements nor a timeline. */
 export function summaryOf({ recording, facts, chosen }: RunSources, measured?: Measured, timeline?: Timeline): Summary {
   const durationMs = measured ? measured.clock.lastEndMs - measured.clock.firstStartMs : 0;
-  const idleMs = measured ? idleMsOf(measured.traffic, measured.clock, measured.counts.requests) : 0;
+  const idleMs = measured ? measureIdleMs(measured.traffic, measured.clock, measured.counts.requests) : 0;
   const succeeded = sum(measured?.traffic.buckets.map((bucket) => bucket.succeeded) ?? []);
   const perSecond = (milliseconds: number) => (milliseconds > 0 ? (succeeded * 1000) / milliseconds : null);
-  const journeys = facts && measured && journeysOf(recording!, facts.load, measured, chosen);
+  const journeys = facts && measured && countJourneys(recording!, facts.load, measured, chosen);
   return {
-    ...(measured?.counts ?? { ...countsOf([]), unanswered: 0 }),
+    ...(measured?.counts ?? { ...countRequests([]), unanswered: 0 }),
     engineDurationMs: measured?.engineDurationMs ?? null,
     planned: facts?.load.planned ?? null,
     ...(typeof journeys === 'number' && { journeys }),

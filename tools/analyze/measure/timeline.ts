@@ -28,7 +28,7 @@ function intoBuckets<Value, Total>(
 }
 
 /** Some engines count their users only when a sample ends, so the count stands while requests are in flight. */
-function usersOf(users: BySecond<number>, buckets: readonly Bucket[], clock: Clock): Series | null {
+function countUsers(users: BySecond<number>, buckets: readonly Bucket[], clock: Clock): Series | null {
   let last: number | null = null;
   const series = intoBuckets(users, clock, null as number | null, (most, count) => Math.max(most ?? 0, count)).map(
     (most, bucket) => (last = most ?? (buckets[bucket]!.peakInFlight > 0 ? last : null)),
@@ -55,7 +55,7 @@ export function timelineOf(
   clock: Clock,
   load: Load | null,
 ): Timeline {
-  const series = (valueOf: (bucket: Bucket) => number | null | undefined) => roundedSeries(buckets.map(valueOf));
+  const series = (readValue: (bucket: Bucket) => number | null | undefined) => roundedSeries(buckets.map(readValue));
   const perSecond = (counts: number[]) => roundedSeries(counts.map((count) => count / clock.bucketSeconds));
   const planned = plannedRates(load?.ratePoints ?? [], clock);
   // Whole-second timestamps make all of a second's requests seem to be in flight together. Their mean stays true.
@@ -87,7 +87,7 @@ export function timelineOf(
     }),
     errorRate: buckets.map(({ sent, sentAndFailed }) => (sent ? Number((sentAndFailed / sent).toPrecision(6)) : null)),
     connectMs: hasConnectTimes ? series((bucket) => bucket.meanConnectMs) : null,
-    users: usersOf(users, buckets, clock),
+    users: countUsers(users, buckets, clock),
     custom: customMetrics
       .toSorted((a, b) => compareText(a.name, b.name))
       .slice(0, mostCustomMetrics)

@@ -3,7 +3,7 @@ import type { Report, Variant } from '../../model/report.js';
 import type { Run } from '../../model/run.js';
 import type { WarningRule } from '../../model/warnings.js';
 import { list, named } from '../../text/words.js';
-import { counterpartOf } from '../compare/pairs.js';
+import { findCounterpart } from '../compare/pairs.js';
 import { leftOutIn, lighterLoadInWords } from '../compare/lighter-load.js';
 
 export interface BatchEvidence {
@@ -56,7 +56,7 @@ export const batchWarnings = {
     gist: 'the baseline was measured under other conditions',
     find: ({ fields, baseline }) =>
       fields.flat().flatMap((variant) => {
-        const earlier = counterpartOf(variant, fields.flat(), baseline);
+        const earlier = findCounterpart(variant, fields.flat(), baseline);
         if (!earlier) return [];
         const differs = (condition: Condition) =>
           difference('The baseline and this run', [earlier, variant], condition);

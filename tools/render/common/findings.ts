@@ -51,19 +51,19 @@ export function underVerdict(report: Report): Statement[] {
   const slowestFirst = explainedRuns(report).sort(
     (a, b) => (b.variant.overview?.p95Ms ?? 0) - (a.variant.overview?.p95Ms ?? 0),
   );
-  const saidOf = (textOf: (run: (typeof slowestFirst)[number]['run']) => string | undefined, most: number) =>
+  const sayForEach = (readText: (run: (typeof slowestFirst)[number]['run']) => string | undefined, most: number) =>
     slowestFirst
       .flatMap(({ variant, run }) => {
-        const text = textOf(run);
+        const text = readText(run);
         return text ? { variant, text } : [];
       })
       .slice(0, most)
       .filter(({ text }) => isNews(text))
       .map(({ variant, text }) => ofVariant(report, variant.name, text));
-  const culprits = saidOf(({ culprits }) => culprits?.[0] && culpritInWords(culprits[0]), MOST_CULPRITS);
+  const culprits = sayForEach(({ culprits }) => culprits?.[0] && culpritInWords(culprits[0]), MOST_CULPRITS);
   return [
     ...shown,
     ...culprits.map((text) => ({ title: 'Code', tone: 'caution' as const, text })),
-    ...saidOf(({ diagnoses }) => diagnoses[0]?.remedy, 1).map((text) => ({ title: 'Try', text })),
+    ...sayForEach(({ diagnoses }) => diagnoses[0]?.remedy, 1).map((text) => ({ title: 'Try', text })),
   ];
 }

@@ -18,8 +18,8 @@ export interface Flame {
 }
 
 const outside = (name: string): Frame => ({ function: name, file: null, line: null, own: false });
-const keyOf = (frame: Frame) => `${frame.function} ${frame.file}`;
-const nodeOf = (frame: Frame): FlameNode => ({ key: keyOf(frame), frame, threadMs: 0, children: new Map() });
+const toKey = (frame: Frame) => `${frame.function} ${frame.file}`;
+const makeNode = (frame: Frame): FlameNode => ({ key: toKey(frame), frame, threadMs: 0, children: new Map() });
 
 /** The user's own frames and the call that the last of them made; without any, the leaf. */
 function ownFrames(frames: Frame[]): Frame[] {
@@ -28,7 +28,7 @@ function ownFrames(frames: Frame[]): Frame[] {
 }
 
 /** Takes in the whole of each bucket that the time touches. */
-export function flameOf(
+export function buildFlame(
   run: PageRun,
   frames: Frame[],
   { fromSeconds, toSeconds, allFrames }: { fromSeconds: number; toSeconds: number; allFrames: boolean },
@@ -43,7 +43,7 @@ export function flameOf(
   );
   const requests = sum(sent.map((perSecond) => (perSecond ?? 0) * run.bucketSeconds));
 
-  const root = nodeOf(outside('All busy threads'));
+  const root = makeNode(outside('All busy threads'));
   const msPerRequest = new Map<string, number>();
   for (const [index, ms] of msByStack) {
     const whole = stacks[index]!.frames.map((frame) => frames[frame]!);
@@ -56,13 +56,13 @@ export function flameOf(
     let node = root;
     node.threadMs += ms;
     for (const frame of path) {
-      const key = `${keyOf(frame)} ${frame.own ? frame.line : ''}`;
-      if (!node.children.has(key)) node.children.set(key, nodeOf(frame));
+      const key = `${toKey(frame)} ${frame.own ? frame.line : ''}`;
+      if (!node.children.has(key)) node.children.set(key, makeNode(frame));
       node = node.children.get(key)!;
       node.threadMs += ms;
     }
     // A function that calls itself counts once.
-    const keys = new Set(requests > 0 ? [root.key, ...whole.concat(path).map(keyOf)] : []);
+    const keys = new Set(requests > 0 ? [root.key, ...whole.concat(path).map(toKey)] : []);
     for (const key of keys) msPerRequest.set(key, (msPerRequest.get(key) ?? 0) + ms / requests);
   }
   return { root, msPerRequest };

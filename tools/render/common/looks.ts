@@ -7,7 +7,7 @@ const SOLID_LINES = 3;
 export const dashPatterns = [[], [7, 3], [2, 3], [9, 3, 2, 3], [14, 4], [4, 6]];
 
 /** In a sweep the colour tells the variant and the dashes tell the swept value. */
-export function lookOf({ variants, sweep }: Report, variant: Variant): { color: number; dash: number } {
+export function styleVariant({ variants, sweep }: Report, variant: Variant): { color: number; dash: number } {
   const groups = [...new Set(variants.map(({ group }) => group))];
   const byGroup = sweep && groups.length > 1 && groups.length <= COLORS;
   const index = variants.indexOf(variant);

@@ -2,7 +2,7 @@ import { loadInWords } from '../../model/journeys.js';
 import type { Report, Variant } from '../../model/report.js';
 import type { Run } from '../../model/run.js';
 
-export interface PlacedRun {
+export interface VariantRun {
   variant: Variant;
   run: Run;
 }
@@ -13,7 +13,7 @@ export interface Fact {
   text: string;
 }
 
-export function allRuns(report: Report): PlacedRun[] {
+export function allRuns(report: Report): VariantRun[] {
   return report.variants.flatMap((variant) => variant.runs.map((run) => ({ variant, run })));
 }
 
@@ -30,7 +30,7 @@ export function typicalRun(variant: Variant): Run | undefined {
   return variant.runs[variant.overview?.typicalRun ?? 0];
 }
 
-export function typicalRuns(report: Report): PlacedRun[] {
+export function typicalRuns(report: Report): VariantRun[] {
   return allRuns(report).filter(({ variant, run }) => run === typicalRun(variant));
 }
 
@@ -40,7 +40,7 @@ export function explainedRuns(report: Report): { variant: Variant; run: Pick<Run
 }
 
 /** Names a set of runs briefly: "every run", or "sync; async (runs 1, 3)". */
-export function nameRuns(report: Report, runs: PlacedRun[]): string {
+export function nameRuns(report: Report, runs: VariantRun[]): string {
   const named = new Set(runs.map(({ run }) => run));
   if (named.size > 1 && named.size === allRuns(report).length) return 'every run';
   return [...new Set(runs.map(({ variant }) => variant))]
@@ -53,19 +53,19 @@ export function nameRuns(report: Report, runs: PlacedRun[]): string {
 }
 
 /** Leaves out the items that have no key. */
-export function groupedBy<Item>(items: Item[], keyOf: (item: Item) => string | null | undefined): [string, Item[]][] {
+export function groupedBy<Item>(items: Item[], toKey: (item: Item) => string | null | undefined): [string, Item[]][] {
   const groups = new Map<string, Item[]>();
   for (const item of items) {
-    const key = keyOf(item);
+    const key = toKey(item);
     if (key != null) groups.set(key, [...(groups.get(key) ?? []), item]);
   }
   return [...groups];
 }
 
 /** A fact of each run, said once for all the runs that share it. */
-export function sharedFacts(report: Report, textOf: (run: Run) => string | null): Fact[] {
+export function sharedFacts(report: Report, readText: (run: Run) => string | null): Fact[] {
   const runs = allRuns(report);
-  return groupedBy(runs, ({ run }) => textOf(run)).map(([text, alike]) => ({
+  return groupedBy(runs, ({ run }) => readText(run)).map(([text, alike]) => ({
     where: alike.length === runs.length ? null : nameRuns(report, alike),
     text,
   }));
@@ -75,6 +75,6 @@ export function appliedLoads(report: Report): Fact[] {
   return sharedFacts(report, ({ load }) => load && `${loadInWords(load)} (from ${load.source})`);
 }
 
-export function placedText({ where, text }: Fact): string {
+export function factInWords({ where, text }: Fact): string {
   return where === null ? text : `${where}: ${text}`;
 }

@@ -2,7 +2,7 @@
 import { limits } from '../../model/limits.js';
 import type { Report } from '../../model/report.js';
 import { counted, list, named, percent } from '../../text/words.js';
-import { allRuns, appliedLoads, explainedRuns, groupedBy, isSearch, nameRuns, placedText } from './runs.js';
+import { allRuns, appliedLoads, explainedRuns, groupedBy, isSearch, nameRuns, factInWords } from './runs.js';
 
 export interface Statement {
   title: string;
@@ -28,7 +28,7 @@ const gateLooks = {
 } as const;
 const MOST_GATE_REASONS = 3;
 
-export function gateOf({ gate }: Pick<Report, 'gate'>): Statement[] {
+export function stateGate({ gate }: Pick<Report, 'gate'>): Statement[] {
   if (!gate) return [];
   const { outcome, reasons, variants, note } = gate;
   const more = reasons.length - MOST_GATE_REASONS;
@@ -53,7 +53,7 @@ function commonestReply(variants: Report['variants']): string {
 }
 
 /** The variants that lost a notable share of their requests, the worst first. */
-export function failuresOf({ variants }: Pick<Report, 'variants'>): Statement[] {
+export function stateFailures({ variants }: Pick<Report, 'variants'>): Statement[] {
   const shares = variants
     .map(({ name, overview }) => ({ name, share: overview ? overview.failed / overview.requests : 0 }))
     .filter(({ share }) => share >= limits.notableLoss)
@@ -68,17 +68,17 @@ export function failuresOf({ variants }: Pick<Report, 'variants'>): Statement[] 
 }
 
 /** "Valid" speaks of the measurement. Beside bad news it is not green, which would read as a pass. */
-export function validityOf(report: Pick<Report, 'validity' | 'variants' | 'gate' | 'findings'>): Statement {
+export function stateValidity(report: Pick<Report, 'validity' | 'variants' | 'gate' | 'findings'>): Statement {
   const { level, text } = report.validity;
   const hasBadNews =
-    failuresOf(report).length > 0 ||
+    stateFailures(report).length > 0 ||
     Boolean(report.findings?.length) ||
     (report.gate?.outcome ?? 'met') !== 'met' ||
     report.variants.some(({ budget }) => budget === 'missed');
   return level === 'ok' && hasBadNews ? { title: 'Valid measurement', text } : { ...validityLooks[level], text };
 }
 
-const namesOf = (variants: { name: string }[]) => variants.map(({ name }) => name).join('; ');
+const joinNames = (variants: { name: string }[]) => variants.map(({ name }) => name).join('; ');
 
 /** What was skipped, cut short or failed, and why: one entry a reason. */
 export function shortfalls(report: Report): Statement[] {
@@ -88,21 +88,21 @@ export function shortfalls(report: Report): Statement[] {
     return byProblem.map(([reason, alike]) => ({ ...look, text: `${nameRuns(report, alike)}: ${reason}` }));
   });
   const skipped = groupedBy(report.variants, ({ skipped }) => skipped);
-  return [...unfinished, ...skipped.map(([why, alike]) => ({ title: 'Skipped', text: `${namesOf(alike)}: ${why}` }))];
+  return [...unfinished, ...skipped.map(([why, alike]) => ({ title: 'Skipped', text: `${joinNames(alike)}: ${why}` }))];
 }
 
 /** The shortfalls, the main cause in each typical run, the load and the validity. */
-export function summaryOf(report: Report): Statement[] {
+export function summarize(report: Report): Statement[] {
   const causes = groupedBy(explainedRuns(report), ({ run: { diagnoses } }) =>
     diagnoses[0]?.cause === 'none' ? null : diagnoses[0]?.headline,
   );
   // After a capacity search, the load would only repeat each variant's capacity.
   const loads = isSearch(report) ? [] : appliedLoads(report);
   return [
-    ...failuresOf(report),
+    ...stateFailures(report),
     ...shortfalls(report),
-    ...causes.map(([why, runs]) => ({ title: 'Why', text: `${why} (${namesOf(runs.map(({ variant }) => variant))})` })),
-    ...loads.map((load) => ({ title: 'Load', text: placedText(load) })),
-    validityOf(report),
+    ...causes.map(([why, runs]) => ({ title: 'Why', text: `${why} (${joinNames(runs.map(({ variant }) => variant))})` })),
+    ...loads.map((load) => ({ title: 'Load', text: factInWords(load) })),
+    stateValidity(report),
   ];
 }

@@ -1,7 +1,7 @@
 import type { Report } from '../../model/report.js';
 import { plainLine } from '../../text/lines.js';
 import { counted } from '../../text/words.js';
-import { allRuns, groupedBy, nameRuns, placedText, type Fact } from './runs.js';
+import { allRuns, groupedBy, nameRuns, factInWords, type Fact } from './runs.js';
 
 export interface WarningGroup extends Fact {
   /** Warnings of the same kind, with other figures. */
@@ -11,12 +11,12 @@ export interface WarningGroup extends Fact {
 /** One entry for each kind of warning, however many runs have it. */
 export function groupWarnings(report: Report): WarningGroup[] {
   const runs = allRuns(report);
-  const raised = runs.flatMap((placed) => {
-    const miss = placed.variant.capacity?.firstMiss;
+  const raised = runs.flatMap((variantRun) => {
+    const miss = variantRun.variant.capacity?.firstMiss;
     // A search that never passed has that step as its run.
     const isApart =
-      miss?.repeat === placed.run.repeat && miss.ratePerSecond !== placed.run.load?.ratePoints[0]?.perSecond;
-    return [...(isApart ? miss.warnings : []), ...placed.run.warnings].map((warning) => ({ ...placed, ...warning }));
+      miss?.repeat === variantRun.run.repeat && miss.ratePerSecond !== variantRun.run.load?.ratePoints[0]?.perSecond;
+    return [...(isApart ? miss.warnings : []), ...variantRun.run.warnings].map((warning) => ({ ...variantRun, ...warning }));
   });
   const ofRuns = groupedBy(raised, ({ code }) => code).map(([, sameKind]) => {
     const [first, ...warnings] = groupedBy(sameKind, ({ message }) => message).map(([text, sameWords]) => ({
@@ -32,6 +32,6 @@ export function groupWarnings(report: Report): WarningGroup[] {
 
 export function warningLines(report: Report): string[] {
   return groupWarnings(report).map(({ more, ...first }) =>
-    plainLine(placedText(first) + (more ? ` (${more.summary}.)` : '')),
+    plainLine(factInWords(first) + (more ? ` (${more.summary}.)` : '')),
   );
 }

@@ -2,7 +2,7 @@ import type { Listing, Trend } from '../../model/listing.js';
 import { formatInstant } from '../../text/format.js';
 import { describeSource } from '../common/source.js';
 import { groupedBy } from '../common/runs.js';
-import { failuresOf, gateOf, validityOf } from '../common/summary.js';
+import { stateFailures, stateGate, stateValidity } from '../common/summary.js';
 import { Masthead, renderDocument } from './parts/document.js';
 import { status } from './parts/first-screen.js';
 import { trendChart } from './parts/trend.js';
@@ -16,7 +16,7 @@ function entry({ href, report }: Batch) {
       <div>
         <p>{report.verdict.text}</p>
         {report.source && <p class="note">{describeSource(report.source)}</p>}
-        {[...gateOf(report), ...failuresOf(report), validityOf(report)].map(status)}
+        {[...stateGate(report), ...stateFailures(report), stateValidity(report)].map(status)}
       </div>
     </li>
   );

@@ -5,12 +5,12 @@ import { allRuns } from '../common/runs.js';
 import { Masthead, renderDocument } from './parts/document.js';
 import { FirstScreen } from './parts/first-screen.js';
 import { pageData } from './parts/page-data.js';
-import { sectionsOf } from './parts/sections.js';
+import { buildSections } from './parts/sections.js';
 
 /** The report as one file that works offline. Its words and tables are in the markup; its script adds the charts. */
 export function renderHtml(report: Report): string {
   const data = pageData(report);
-  const sections = sectionsOf(report, data);
+  const sections = buildSections(report, data);
   const used = new Set(allRuns(report).map(({ run }) => engines[run.engine].title));
   const facts = [report.question && report.title, ...used, report.startedAt && formatInstant(report.startedAt)];
   const body = (

@@ -7,18 +7,18 @@ import { counted, number } from '../../text/words.js';
 import { withShortNames } from './lists.js';
 import { buildTable, faultColumn, figureColumn, shareColumn, variantColumn, type Column, type Table } from './table.js';
 
-type PlacedLabel = LabelRow & { variant: Variant };
+type VariantLabel = LabelRow & { variant: Variant };
 
 const FEWEST_LABELS = 4;
 
 /** Each label with its variants. Those with a finding come first, then by turns the most failing and the slowest. */
-export function labelsByConcern({ variants, findings = [] }: Report): PlacedLabel[][] {
+export function labelsByConcern({ variants, findings = [] }: Report): VariantLabel[][] {
   const labels = groupBy(
     variants.flatMap((variant) => variant.labels.map((label) => ({ ...label, variant }))),
     labelKey,
   );
   const worstBy = (figure: 'errorRate' | 'p95Ms') => {
-    const worst = (rows: PlacedLabel[]) => Math.max(...rows.map((row) => row[figure] ?? 0));
+    const worst = (rows: VariantLabel[]) => Math.max(...rows.map((row) => row[figure] ?? 0));
     return labels.filter((rows) => worst(rows) > 0).sort((a, b) => worst(b) - worst(a));
   };
   const [failing, slow] = [worstBy('errorRate'), worstBy('p95Ms')];
@@ -33,7 +33,7 @@ export const hasSeveralLabels = ({ variants }: Report): boolean => variants.some
 const tones = { worse: 'bad', better: 'good', unclear: undefined, contested: undefined } as const;
 
 /** The ratio of each label's median, with its 95% interval. */
-function changeColumn(title: string, comparisons: Comparison[]): Column<PlacedLabel> {
+function changeColumn(title: string, comparisons: Comparison[]): Column<VariantLabel> {
   const byVariant = new Map(
     comparisons.map(({ variant, labels }) => [variant, new Map(labels.map((label) => [labelKey(label), label]))]),
   );
@@ -60,12 +60,12 @@ export function labelsTable(report: Report, mostRows: number, mostCharacters?: n
       isText: true,
       cell: ({ name, kind }) => ({ text: name, note: kind === 'request' ? undefined : kind }),
     },
-    ...(report.variants.length > 1 ? [variantColumn<PlacedLabel>()] : []),
+    ...(report.variants.length > 1 ? [variantColumn<VariantLabel>()] : []),
     figureColumn('Requests', '', (row) => row.requests),
     faultColumn('Errors', (row) => row.failed),
     shareColumn('Error rate', (row) => row.errorRate),
     ...(['mean', 'p50', 'p95', 'p99'] as const).map((name) =>
-      figureColumn(name, 'ms', (row: PlacedLabel) => row[`${name}Ms`]),
+      figureColumn(name, 'ms', (row: VariantLabel) => row[`${name}Ms`]),
     ),
     changeColumn('p50 vs first', report.comparisons),
     changeColumn('p50 vs baseline', report.baselineComparisons ?? []),

@@ -38,16 +38,16 @@ export function withShortNames(table: Table, column: number, mostCharacters = MO
 /** Where there is no room for all, each run keeps the items with the largest `weight`. */
 function listTable<Item>(
   report: Report,
-  itemsOf: (run: Run) => Item[],
+  listItems: (run: Run) => Item[],
   weight: (item: Item) => number,
   columns: Column<Item>[],
 ): Table {
-  const lists = allRuns(report).map((placed) => ({ placed, items: itemsOf(placed.run) }));
+  const lists = allRuns(report).map((variantRun) => ({ variantRun, items: listItems(variantRun.run) }));
   const total = lists.reduce((sum, { items }) => sum + items.length, 0);
   const rowsARun = total <= MOST_ROWS ? total : Math.max(FEWEST_ROWS_A_RUN, Math.floor(MOST_ROWS / lists.length));
-  const rows = lists.flatMap(({ placed, items }) => {
+  const rows = lists.flatMap(({ variantRun, items }) => {
     const heaviest = new Set(items.toSorted((a, b) => weight(b) - weight(a)).slice(0, rowsARun));
-    return items.filter((item) => heaviest.has(item)).map((item) => ({ ...item, ...placed }));
+    return items.filter((item) => heaviest.has(item)).map((item) => ({ ...item, ...variantRun }));
   });
   const table = buildTable(rows, [...(lists.length > 1 ? runColumns(report) : []), ...columns]);
   const names = table.headings.findIndex(({ title }) => title === columns[0]!.title);
@@ -92,11 +92,11 @@ export function errorsTable(report: Report): Table {
 }
 
 export function labelErrorsTable(report: Report): Table {
-  const errorsOf = ({ labels }: Run) =>
+  const listErrors = ({ labels }: Run) =>
     labels.flatMap(({ name, requests, errors = [] }) =>
       errors.map((error) => ({ ...error, name, share: error.count / requests })),
     );
-  return listTable(report, errorsOf, (error) => error.share, [
+  return listTable(report, listErrors, (error) => error.share, [
     textColumn('Label', (error) => error.name),
     textColumn('Cause', (error) => shortenedAmong([], MOST_CHARACTERS)(error.cause)),
     figureColumn('Requests', '', (error) => error.count),
@@ -120,8 +120,8 @@ export function checksTable(report: Report): Table {
 }
 
 export function burstsTable(report: Report): Table {
-  const burstsOf = (run: Run) => run.bursts.map((burst) => ({ ...burst, planned: run.load?.burstSize }));
-  return listTable(report, burstsOf, (burst) => burst.requests, [
+  const listBursts = (run: Run) => run.bursts.map((burst) => ({ ...burst, planned: run.load?.burstSize }));
+  return listTable(report, listBursts, (burst) => burst.requests, [
     elapsedColumn('Burst at', (burst) => burst.atSeconds),
     figureColumn('Planned at once', '', (burst) => burst.planned),
     figureColumn('Sent', '', (burst) => burst.requests),

@@ -4,7 +4,7 @@ import type { Report } from '../../model/report.js';
 import type { LatencyStats, Run, Spike } from '../../model/run.js';
 import type { Role } from '../../model/roles.js';
 import { formatElapsed } from '../../text/durations.js';
-import { allRuns, groupedBy, type PlacedRun } from '../common/runs.js';
+import { allRuns, groupedBy, type VariantRun } from '../common/runs.js';
 import {
   buildTable,
   countColumns,
@@ -21,8 +21,8 @@ import {
 
 export const figureNames = ['min', 'mean', 'p50', 'p90', 'p95', 'p99', 'max'] as const;
 
-export function latencyColumns<Row>(figuresOf: (row: Row) => LatencyStats | null): Column<Row>[] {
-  return figureNames.map((name) => figureColumn(name, 'ms', (row) => figuresOf(row)?.[name]));
+export function latencyColumns<Row>(readFigures: (row: Row) => LatencyStats | null): Column<Row>[] {
+  return figureNames.map((name) => figureColumn(name, 'ms', (row) => readFigures(row)?.[name]));
 }
 
 export function deliveryTable(report: Report): Table {
@@ -30,7 +30,7 @@ export function deliveryTable(report: Report): Table {
     ...runColumns(report),
     figureColumn('Planned', countedInstead(report.variants) ?? '', ({ run }) => run.summary.planned),
     figureColumn('Begun', 'journeys', ({ run }) => run.summary.journeys),
-    ...countColumns<PlacedRun>(({ run }) => run.summary),
+    ...countColumns<VariantRun>(({ run }) => run.summary),
     faultColumn('Unanswered', ({ run }) => run.summary.unanswered || null),
     faultColumn('Dropped', ({ run }) => run.summary.dropped),
     faultColumn('Interrupted', ({ run }) => run.summary.interrupted),
@@ -51,7 +51,7 @@ const peakTitles: Partial<Record<Role, string>> = {
 };
 
 /** The highest value of each series, but for the rate of work, whose total says more. */
-function peaksOf({ server }: Run) {
+function listPeaks({ server }: Run) {
   return (server?.series ?? []).flatMap(({ name, role, unit, values }, index, all) => {
     const lead = all.findIndex((series) => series.role === role) === index ? role : null;
     const known = values.filter((value) => value !== null);
@@ -61,14 +61,14 @@ function peaksOf({ server }: Run) {
 }
 
 export function serverTable(report: Report): Table {
-  const rows = allRuns(report).flatMap((placed) =>
-    placed.run.server ? { ...placed, peaks: peaksOf(placed.run) } : [],
+  const rows = allRuns(report).flatMap((variantRun) =>
+    variantRun.run.server ? { ...variantRun, peaks: listPeaks(variantRun.run) } : [],
   );
-  const place = ({ title }: { title: string }) => [...Object.values(peakTitles), title].indexOf(title);
-  const allPeaks = rows.flatMap(({ peaks }) => peaks).sort((a, b) => place(a) - place(b));
+  const rank = ({ title }: { title: string }) => [...Object.values(peakTitles), title].indexOf(title);
+  const allPeaks = rows.flatMap(({ peaks }) => peaks).sort((a, b) => rank(a) - rank(b));
   const peakColumns = groupedBy(allPeaks, headingText).map(([heading, [first]]) => {
-    const peakOf = ({ peaks }: (typeof rows)[number]) => peaks.find((each) => headingText(each) === heading)?.peak;
-    return figureColumn(first!.title, first!.unit, peakOf);
+    const findPeak = ({ peaks }: (typeof rows)[number]) => peaks.find((each) => headingText(each) === heading)?.peak;
+    return figureColumn(first!.title, first!.unit, findPeak);
   });
   return buildTable(rows, [
     ...runColumns(report),
@@ -95,7 +95,7 @@ function latencyKinds({ engine, summary }: Run): { of: string; count: number; fi
 
 /** Succeeded, failed and all requests apart, then the figure that the engine's own console gives. */
 export function latencyTable(report: Report): Table {
-  const rows = allRuns(report).flatMap((placed) => latencyKinds(placed.run).map((kind) => ({ ...placed, ...kind })));
+  const rows = allRuns(report).flatMap((variantRun) => latencyKinds(variantRun.run).map((kind) => ({ ...variantRun, ...kind })));
   return buildTable(rows, [
     ...runColumns(report),
     textColumn('Requests', ({ of }) => of),
@@ -111,7 +111,7 @@ function recoveryCell({ recovered, recoverySeconds, unjudged }: Spike): Cell | n
 }
 
 export function spikeTable(report: Report): Table {
-  const rows = allRuns(report).flatMap((placed) => (placed.run.spike ? [{ ...placed, spike: placed.run.spike }] : []));
+  const rows = allRuns(report).flatMap((variantRun) => (variantRun.run.spike ? [{ ...variantRun, spike: variantRun.run.spike }] : []));
   return buildTable(rows, [
     ...runColumns(report),
     elapsedColumn('Budget broke at', ({ spike }) => spike.budgetBroke?.atSeconds),

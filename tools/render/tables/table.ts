@@ -2,7 +2,7 @@ import type { Overview, Report, Variant } from '../../model/report.js';
 import { formatElapsed } from '../../text/durations.js';
 import { NO_VALUE, formatPercent } from '../../text/format.js';
 import { number } from '../../text/words.js';
-import { hasRepeats, type PlacedRun } from '../common/runs.js';
+import { hasRepeats, type VariantRun } from '../common/runs.js';
 
 export interface Cell {
   text: string;
@@ -53,25 +53,25 @@ export function buildTable<Row>(rows: Row[], columns: Column<Row>[]): Table {
 }
 
 /** A column of something that a row may lack. */
-function columnOf<Row, Value>(
+function optionalColumn<Row, Value>(
   heading: Heading,
-  valueOf: (row: Row) => Value | null | undefined,
-  cellOf: (value: Value) => Cell,
+  readValue: (row: Row) => Value | null | undefined,
+  toCell: (value: Value) => Cell,
 ): Column<Row> {
   const cell = (row: Row) => {
-    const value = valueOf(row);
-    return value == null ? null : cellOf(value);
+    const value = readValue(row);
+    return value == null ? null : toCell(value);
   };
   return { ...heading, cell };
 }
 
 export function figureColumn<Row>(title: string, unit: string, figure: Figure<Row>, format = number): Column<Row> {
-  return columnOf({ title, unit }, figure, (value) => ({ text: format(value), value }));
+  return optionalColumn({ title, unit }, figure, (value) => ({ text: format(value), value }));
 }
 
 /** A count of things that should not happen. */
 export function faultColumn<Row>(title: string, figure: Figure<Row>): Column<Row> {
-  return columnOf({ title }, figure, (value) => ({ text: number(value), value, tone: value > 0 ? 'bad' : 'quiet' }));
+  return optionalColumn({ title }, figure, (value) => ({ text: number(value), value, tone: value > 0 ? 'bad' : 'quiet' }));
 }
 
 export function shareColumn<Row>(title: string, share: Figure<Row>): Column<Row> {
@@ -82,28 +82,28 @@ export function elapsedColumn<Row>(title: string, seconds: Figure<Row>): Column<
   return figureColumn(title, '', seconds, formatElapsed);
 }
 
-export function textColumn<Row>(title: string, textOf: (row: Row) => string | null | undefined): Column<Row> {
-  return columnOf({ title, isText: true }, textOf, (text) => ({ text }));
+export function textColumn<Row>(title: string, readText: (row: Row) => string | null | undefined): Column<Row> {
+  return optionalColumn({ title, isText: true }, readText, (text) => ({ text }));
 }
 
 /** How many requests there were, and how many failed. */
-export function countColumns<Row>(countsOf: (row: Row) => Counts | null): Column<Row>[] {
+export function countColumns<Row>(readCounts: (row: Row) => Counts | null): Column<Row>[] {
   return [
-    figureColumn('Requests', '', (row) => countsOf(row)?.requests),
-    shareColumn('Success', (row) => countsOf(row)?.successRate),
-    faultColumn('Errors', (row) => countsOf(row)?.failed),
+    figureColumn('Requests', '', (row) => readCounts(row)?.requests),
+    shareColumn('Success', (row) => readCounts(row)?.successRate),
+    faultColumn('Errors', (row) => readCounts(row)?.failed),
   ];
 }
 
 export function variantColumn<Row extends { variant: Variant }>(
-  noteOf?: (row: Row) => string | undefined,
+  readNote?: (row: Row) => string | undefined,
 ): Column<Row> {
-  const cell = (row: Row) => ({ text: row.variant.name, variant: row.variant, note: noteOf?.(row) });
+  const cell = (row: Row) => ({ text: row.variant.name, variant: row.variant, note: readNote?.(row) });
   return { title: 'Variant', isText: true, cell };
 }
 
 /** Say which run a row is about, as far as the report has more than one. */
-export function runColumns(report: Report): Column<PlacedRun>[] {
+export function runColumns(report: Report): Column<VariantRun>[] {
   const repeated = hasRepeats(report);
   return [
     variantColumn(({ run }) => (run.status === 'complete' ? undefined : run.status)),

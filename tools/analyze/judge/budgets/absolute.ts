@@ -2,12 +2,12 @@ import { everyLabel, satisfies } from '../../../model/budget.js';
 import { cleanRunsOf } from '../../../model/metrics.js';
 import type { Budget } from '../../../model/report.js';
 import { counted, list, toldApart } from '../../../text/words.js';
-import { endpointsOf } from '../../compare/pairs.js';
-import { type Counting, openQuestionOf, whyOf } from '../../compare/counting.js';
+import { groupEndpoints } from '../../compare/pairs.js';
+import { type Counting, describeOpenQuestions, explainCounting } from '../../compare/counting.js';
 import { inWords, type Judged, type Judgement, met, unknown, worstOutcome } from './judgement.js';
 import { isJudgement, type Measure, measureScopes, measureVariant } from './measure.js';
 
-const worstOf = ({ operator }: Budget, values: number[]) => (operator.startsWith('<') ? Math.max : Math.min)(...values);
+const pickWorst = ({ operator }: Budget, values: number[]) => (operator.startsWith('<') ? Math.max : Math.min)(...values);
 
 function judgeMeasure(budget: Budget, measure: Measure | Judgement): Judgement {
   if (isJudgement(measure)) return measure;
@@ -15,8 +15,8 @@ function judgeMeasure(budget: Budget, measure: Measure | Judgement): Judgement {
   const misses = values.filter((value) => !satisfies(budget, value)).length;
   const where = values.length > 1 ? ` in the worst of ${values.length} runs` : '';
   const how = misses > 0 && values.length > 1 ? `; ${misses} of them missed` : '';
-  const [measured, limit] = toldApart((value) => inWords(budget, value), worstOf(budget, values), budget.limit);
-  const why = whyOf(measure.scopes.filter((_, index) => values[index] === worstOf(budget, values)));
+  const [measured, limit] = toldApart((value) => inWords(budget, value), pickWorst(budget, values), budget.limit);
+  const why = explainCounting(measure.scopes.filter((_, index) => values[index] === pickWorst(budget, values)));
   const message = `${budget.metric} was ${measured}${where}, against a limit of ${limit}${how}.${why}`;
   return { outcome: misses > 0 ? 'missed' : 'met', message };
 }
@@ -40,12 +40,12 @@ export function ofAllLabels(judgements: readonly LabelJudgement[]): Judgement {
 }
 
 function judgeEach(budget: Budget, variant: Judged, budgets: readonly Budget[], counting: Counting): Judgement {
-  const judgements = endpointsOf(cleanRunsOf(variant)).map((scopes) => {
+  const judgements = groupEndpoints(cleanRunsOf(variant)).map((scopes) => {
     const { name } = scopes[0]!.counts;
     const measure = measureScopes({ ...budget, label: name }, scopes, budgets, counting);
     const badness = isJudgement(measure)
       ? Number.MAX_VALUE
-      : Math.abs(worstOf(budget, measure.values) - (budget.operator.startsWith('<') ? 0 : 100));
+      : Math.abs(pickWorst(budget, measure.values) - (budget.operator.startsWith('<') ? 0 : 100));
     return { name, badness, ...judgeMeasure(budget, measure) };
   });
   return ofAllLabels(judgements.sort((a, b) => b.badness - a.badness));
@@ -58,7 +58,7 @@ export function judgeAbsolute(budget: Budget, variant: Judged, budgets: readonly
       ? judgeEach(budget, variant, budgets, counting)
       : judgeMeasure(budget, measureVariant(budget, variant, budgets, counting));
   const judgement = judgeAs('all');
-  const question = judgement.outcome === 'met' && openQuestionOf(variant);
+  const question = judgement.outcome === 'met' && describeOpenQuestions(variant);
   // What left no sample has no place in time, so it could tip any recovery.
   const couldTip = question && (budget.metric === 'recovery' || judgeAs('worst').outcome !== 'met');
   return couldTip ? unknown(`${judgement.message} But ${question}, which could tip it.`) : judgement;

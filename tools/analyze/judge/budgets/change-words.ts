@@ -4,21 +4,21 @@ import { limits } from '../../../model/limits.js';
 import { isComparedLatency } from '../../../model/changes.js';
 import { named, number, toldApart } from '../../../text/words.js';
 import { isOfMachine } from '../../compare/objections.js';
-import { labelOf, type Subject } from '../reading.js';
+import { nameLabel, type Subject } from '../reading.js';
 import { inWords, isShare, type Judgement, type Match, met, undecided, unknown } from './judgement.js';
 
 const signed = (value: number) => `${value < 0 ? '' : '+'}${number(value)}`;
 const asChange = (ratio: number) => `${signed(Number((100 * (ratio - 1)).toPrecision(2)))}%`;
 
 /** A change's two values in the unit of a budget on `metric`, and their difference: in points for a share, or in percent. */
-export function valuesOf(change: Change, metric = change.metric) {
+export function convertChange(change: Change, metric = change.metric) {
   const inUnit = (value: number) => (isShare({ metric }) ? 100 * (metric === 'error-rate' ? value : 1 - value) : value);
   const [from, to] = [inUnit(change.from!), inUnit(change.to!)];
   return { from, to, difference: isShare({ metric }) || to === from ? to - from : 100 * (to / from - 1) };
 }
 
 export function changeInWords(change: Change, title: string, metric = change.metric): string {
-  const { from, to, difference } = valuesOf(change, metric);
+  const { from, to, difference } = convertChange(change, metric);
   const [measured, reference] = toldApart((value) => inWords({ metric }, value), to, from);
   const range = change.interval
     ? `; ${100 * (1 - limits.significance)}% interval ${change.interval.map(asChange).join(' to ')}`
@@ -43,7 +43,7 @@ export function notFound(change: Change, message: string, { comparison }: Match)
 }
 
 /** The worst ratio that its interval leaves possible, as a factor above 1 where that is a loss. */
-export const worstFactorOf = ({ metric, interval }: Change): number =>
+export const boundLoss = ({ metric, interval }: Change): number =>
   !interval ? 1 : isComparedLatency(metric) ? interval[1] : 1 / interval[0];
 
 type Figure = { subject: Subject; change: Change };
@@ -52,11 +52,11 @@ type Figure = { subject: Subject; change: Change };
 export function metWithin(message: string, ...lists: Figure[][]): Judgement {
   const bounds = lists.flatMap((figures) => {
     const [worst] = figures
-      .filter(({ change }) => worstFactorOf(change) > 1)
-      .sort((a, b) => worstFactorOf(b.change) - worstFactorOf(a.change));
+      .filter(({ change }) => boundLoss(change) > 1)
+      .sort((a, b) => boundLoss(b.change) - boundLoss(a.change));
     if (!worst) return [];
     const { metric, interval } = worst.change;
-    return { metric, label: labelOf(worst.subject), ratio: interval![Number(isComparedLatency(metric))]! };
+    return { metric, label: nameLabel(worst.subject), ratio: interval![Number(isComparedLatency(metric))]! };
   });
   if (bounds.length === 0) return met(message);
   const losses = bounds.map(

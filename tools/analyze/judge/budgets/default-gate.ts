@@ -4,13 +4,13 @@ import type { Change } from '../../../model/comparison.js';
 import { limits } from '../../../model/limits.js';
 import type { Budget } from '../../../model/report.js';
 import { list } from '../../../text/words.js';
-import { openQuestionOf } from '../../compare/counting.js';
+import { describeOpenQuestions } from '../../compare/counting.js';
 import { endpointsIn, failingIn, isOnBothSides, type Subject } from '../reading.js';
 import { ofAllLabels } from './absolute.js';
 import { changeInWords, notFound } from './change-words.js';
 import { judgeSpeed } from './default-speed.js';
 import { type Judgement, type Match, met, missed, undecided, unknown } from './judgement.js';
-import { failingNewLabels, goneLabels, gravestOf } from './labels.js';
+import { failingNewLabels, goneLabels, pickGravest } from './labels.js';
 
 /** Whether a rise in failures is too large to pass, though it may be chance. */
 function isLargeRise({ metric, counting, from, to }: Change, subject: Subject): boolean {
@@ -25,13 +25,13 @@ function doubtAboutFailures(subject: Subject, match: Match): Judgement | undefin
   const failing = failingIn(subject);
   if (failing) return missed(changeInWords(failing, match.title));
   const rise = subject.changes.find((change) => isLargeRise(change, subject));
-  if (rise?.counting === 'worst') return unknown(`More may have failed: ${openQuestionOf(match.variant)}.`);
+  if (rise?.counting === 'worst') return unknown(`More may have failed: ${describeOpenQuestions(match.variant)}.`);
   return rise && notFound(rise, changeInWords(rise, match.title), match);
 }
 
 function judgeFailures(subjects: Subject[], match: Match, budgets: readonly Budget[]): Judgement {
   const { comparison, title } = match;
-  const gravest = gravestOf(
+  const gravest = pickGravest(
     subjects.flatMap((subject) => {
       const judgement = doubtAboutFailures(subject, match);
       return judgement ? { subject, judgement } : [];

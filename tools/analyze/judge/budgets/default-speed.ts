@@ -8,12 +8,12 @@ import { limits } from '../../../model/limits.js';
 import { cleanRunsOf } from '../../../model/metrics.js';
 import type { Budget } from '../../../model/report.js';
 import { percent } from '../../../text/words.js';
-import { openQuestionOf } from '../../compare/counting.js';
+import { describeOpenQuestions } from '../../compare/counting.js';
 import { logOf, sum } from '../../numbers.js';
 import { endpointsIn, isOnBothSides, slowdownIn, type Subject } from '../reading.js';
 import { changeInWords, metWithin, notFound, outlierInWords } from './change-words.js';
 import { type Judged, type Judgement, type Match, missed, undecided, unknown } from './judgement.js';
-import { gravestOf, isCommon, type SubjectJudgement } from './labels.js';
+import { pickGravest, isCommon, type SubjectJudgement } from './labels.js';
 
 type Part = keyof typeof limits.slowdown;
 
@@ -59,7 +59,7 @@ function doubtAbout(change: Change, subject: Subject, limit: number, match: Matc
   if (from === null && counting === 'headline' && !('name' in subject))
     return unknown(`No request of ${match.title} succeeded.`);
   if (from === null && (to !== null || 'name' in subject)) return undefined;
-  if (to === null && counting === 'worst') return unknown(`${metric} is open: ${openQuestionOf(match.variant)}.`);
+  if (to === null && counting === 'worst') return unknown(`${metric} is open: ${describeOpenQuestions(match.variant)}.`);
   if (to === null && counting === 'all') return unknown(`${metric} falls on a request that got no answer.`);
   if (to === null) return unknown('No successful request has a latency.');
   // Where one tick of the clock is a clear difference, an interval of a tick or two is all that it can show.
@@ -97,12 +97,12 @@ export function judgeSpeed(subjects: Subject[], match: Match, budgets: readonly 
       unknown(`${percent(failed)} of the requests failed, so the speed of the rest proves nothing.`),
     mostRounds > 1 && comparison.basis!.runs[1] < 2 && undecided('One round decides nothing.'),
   ];
-  const ratioOf = (subject: Subject) => (slowdownIn(subject) ?? changeIn(subject, 'p50'))?.ratio ?? Number.MAX_VALUE;
+  const readRatio = (subject: Subject) => (slowdownIn(subject) ?? changeIn(subject, 'p50'))?.ratio ?? Number.MAX_VALUE;
   const doubts: SubjectJudgement[] = [
     ...ofWhole.map((judgement) => ({ subject: comparison, judgement })),
     ...subjects.map((subject) => ({ subject, judgement: judgeSubject(subject, toClear, match) })),
   ].flatMap(({ subject, judgement }) => (judgement ? { subject, judgement } : []));
-  const gravest = gravestOf(doubts.sort((a, b) => ratioOf(b.subject) - ratioOf(a.subject)));
+  const gravest = pickGravest(doubts.sort((a, b) => readRatio(b.subject) - readRatio(a.subject)));
   if (gravest) return gravest;
 
   const figures = (some: Subject[], metric: string) =>

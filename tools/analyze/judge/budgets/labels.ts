@@ -41,7 +41,7 @@ export interface SubjectJudgement {
 }
 
 /** The gravest of what speaks against a pass: a miss, or else what more runs would not mend. A label says more than the whole. */
-export function gravestOf(doubts: readonly SubjectJudgement[]): Judgement | undefined {
+export function pickGravest(doubts: readonly SubjectJudgement[]): Judgement | undefined {
   const misses = doubts.filter(({ judgement }) => judgement.outcome === 'missed');
   const lasting = doubts.filter(({ judgement }) => !judgement.needsMoreRuns);
   const gravest = [misses, lasting, doubts].find(({ length }) => length > 0) ?? [];

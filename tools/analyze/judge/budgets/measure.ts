@@ -18,7 +18,7 @@ export interface Measure {
 export const isJudgement = (result: object | number): result is Judgement =>
   typeof result === 'object' && 'outcome' in result;
 
-function scopeOf(run: Run, label: string | null): Scope | Judgement {
+function findScope(run: Run, label: string | null): Scope | Judgement {
   const counts = label === null ? run.summary : labelNamed(run, label);
   if (counts) return { run, counts };
   const names = run.labels.map(({ name }) => `"${name}"`);
@@ -93,7 +93,7 @@ export function measureVariant(
 ): Measure | Judgement {
   const { capacity } = variant;
   if (budget.metric !== 'capacity') {
-    const scopes = cleanRunsOf(variant).map((run) => scopeOf(run, budget.label));
+    const scopes = cleanRunsOf(variant).map((run) => findScope(run, budget.label));
     return measureScopes(budget, scopes, budgets, counting);
   }
   if (!capacity) return unknown('Capacity is known only after a capacity search.');

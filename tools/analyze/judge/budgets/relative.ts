@@ -8,10 +8,10 @@ import { cleanRunsOf, isLatencyMetric } from '../../../model/metrics.js';
 import type { Budget } from '../../../model/report.js';
 import type { Label } from '../../../model/run.js';
 import { counted, list, percent } from '../../../text/words.js';
-import { openQuestionOf } from '../../compare/counting.js';
+import { describeOpenQuestions } from '../../compare/counting.js';
 import { endpointsIn, isOnBothSides, type Subject } from '../reading.js';
 import { type LabelJudgement, ofAllLabels } from './absolute.js';
-import { changeInWords, metWithin, notFound, valuesOf, worstFactorOf } from './change-words.js';
+import { changeInWords, metWithin, notFound, convertChange, boundLoss } from './change-words.js';
 import { isShare, type Judged, type Judgement, type Match, met, missed, undecided, unknown } from './judgement.js';
 import { failingNewLabels, goneLabels, isCommon } from './labels.js';
 import { isJudgement, measureVariant } from './measure.js';
@@ -26,7 +26,7 @@ function judgeChange(budget: Budget, change: Change, subject: Subject, match: Ma
   if (change.from === null) return met(`${metric} of ${match.title} falls on a request that got no answer.`);
   const message = changeInWords(change, match.title, metric);
   const isWithin = (difference: number) => satisfies(budget, difference);
-  if (!isWithin(valuesOf(change, metric).difference)) {
+  if (!isWithin(convertChange(change, metric).difference)) {
     // A limit may ask for a gain, which a figure can clearly fall short of without being worse.
     const fallsShort = !isWithin(0) && !change.interval?.some((end) => isWithin(100 * (end - 1)));
     // Once the whole is found worse, the number of labels no longer explains one that looks so.
@@ -37,12 +37,12 @@ function judgeChange(budget: Budget, change: Change, subject: Subject, match: Ma
       : notFound(change, message, match);
   }
   const ofMedians = change.medians && { ...change, from: change.medians[0], to: change.medians[1], interval: null };
-  if (ofMedians && !isWithin(valuesOf(ofMedians, metric).difference))
+  if (ofMedians && !isWithin(convertChange(ofMedians, metric).difference))
     return notFound(change, `By the medians of the runs, ${changeInWords(ofMedians, match.title, metric)}`, match);
   // Where rounds end at the first pass, a lucky round must not be enough.
   const mustRuleOut = (match.mostRounds ?? 1) > 1 && (!('requests' in subject) || isCommon(subject, match));
   const allowed = (1 + Math.abs(budget.limit) / 100) * limits.slowdown.typical;
-  const isOpen = match.comparison.basis!.runs[1] < 2 || (worstFactorOf(change) >= allowed && !change.withinResolution);
+  const isOpen = match.comparison.basis!.runs[1] < 2 || (boundLoss(change) >= allowed && !change.withinResolution);
   return mustRuleOut && isOpen ? undecided(`${message} That does not yet rule out a far larger change.`) : met(message);
 }
 
@@ -60,7 +60,7 @@ function judgeSubject(budget: Budget, subject: Subject, match: Match): Judgement
   const worst = changes.find(({ counting }) => counting === 'worst');
   const couldTip = worst && judge(worst).outcome !== 'met';
   return couldTip
-    ? unknown(`${certain[0]!.message} But ${openQuestionOf(match.variant)}, which could tip it.`)
+    ? unknown(`${certain[0]!.message} But ${describeOpenQuestions(match.variant)}, which could tip it.`)
     : certain[0]!;
 }
 
@@ -84,7 +84,7 @@ function judgeEachLabel(budget: Budget, match: Match, budgets: readonly Budget[]
   const isEndless = (label: LabelComparison) =>
     changesFor(budget, label).some(({ counting, to }) => counting === 'all' && to === null && !isShare(budget));
   const badness = (label: LabelComparison) =>
-    (budget.operator.startsWith('<') ? 1 : -1) * valuesOf(changesFor(budget, label)[0]!, budget.metric).difference;
+    (budget.operator.startsWith('<') ? 1 : -1) * convertChange(changesFor(budget, label)[0]!, budget.metric).difference;
   const compared = present.filter((label) => !isNew(label)).sort((a, b) => badness(b) - badness(a));
   if (compared.length === 0) return unknown(`No label has a figure both here and in ${title}.`);
 

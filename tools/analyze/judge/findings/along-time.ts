@@ -9,16 +9,16 @@ import { groupBy } from '../../numbers.js';
 const when = ({ fromSeconds, toSeconds }: Omit<Episode, 'course'>) =>
   `from ${formatElapsed(fromSeconds)} to ${formatElapsed(toSeconds)}`;
 
-const figuresOf = ({ of }: Episode['course']) => (of === undefined ? '' : ` of ${named(of)}`);
+const nameSubject = ({ of }: Episode['course']) => (of === undefined ? '' : ` of ${named(of)}`);
 
 /** Each gives a sentence without its end. `of` is empty, or such as " of Checkout". */
 const wordings: Record<Episode['kind'], (episode: Episode, of: string) => string> = {
   drift: ({ course, fromSeconds, toSeconds }, of) =>
     `Latency${of} drifted up from ${formatElapsed(fromSeconds)} into the run, under a steady load: the median` +
-    `${figuresOf(course)} went from ${duration(course.from)} to ${duration(course.to)} by ${formatElapsed(toSeconds)}`,
+    `${nameSubject(course)} went from ${duration(course.from)} to ${duration(course.to)} by ${formatElapsed(toSeconds)}`,
   'tail-rise': ({ course, ...episode }, of) =>
     `${course.slow!.share > 0.5 ? 'Requests' : 'Some requests'}${of} were slow ${when(episode)}: ` +
-    `${percent(course.slow!.share)}${figuresOf(course)} took about ${duration(course.slow!.medianMs)}, ` +
+    `${percent(course.slow!.share)}${nameSubject(course)} took about ${duration(course.slow!.medianMs)}, ` +
     `where p95 had been ${duration(course.from)}`,
   'failure-stretch': (episode, of) =>
     `Requests${of} failed ${when(episode)}: ${percent(episode.course.to)} of those sent then, against ` +
@@ -26,7 +26,7 @@ const wordings: Record<Episode['kind'], (episode: Episode, of: string) => string
 };
 
 /** How much it matters, among those of its kind. */
-function weightOf({ course: { metric, from, to, slow }, fromSeconds, toSeconds }: Episode): number {
+function weigh({ course: { metric, from, to, slow }, fromSeconds, toSeconds }: Episode): number {
   return (
     (slow ? slow.share * slow.medianMs : metric === 'error-rate' ? to : to / (from + 1)) * (toSeconds - fromSeconds)
   );
@@ -41,7 +41,7 @@ function findingsIn({ name, runs, overview }: Variant) {
     if (alike[0]!.episode.kind === 'drift' && showing.size <= runs.length / 2) return [];
     const run = showing.has(typical) ? typical : alike[0]!.run;
     const episodes = alike.filter((each) => each.run === run).map(({ episode }) => episode);
-    const gravest = episodes.reduce((a, b) => (weightOf(b) > weightOf(a) ? b : a));
+    const gravest = episodes.reduce((a, b) => (weigh(b) > weigh(a) ? b : a));
     const { kind, label, course } = gravest;
     const notes = [
       episodes.length > 1 && `the worst of ${episodes.length} such stretches`,
@@ -56,7 +56,7 @@ function findingsIn({ name, runs, overview }: Variant) {
       course,
       ...(run === typical && { spans: episodes.map(({ fromSeconds, toSeconds }) => ({ fromSeconds, toSeconds })) }),
     };
-    return { finding, weight: weightOf(gravest) };
+    return { finding, weight: weigh(gravest) };
   });
 }
 

@@ -5,12 +5,12 @@ import { logOf } from '../../numbers.js';
 import type { Match } from '../budgets/judgement.js';
 import { absenceIn, endpointsIn, failingIn, gainIn, slowdownIn } from '../reading.js';
 
-const factorOf = ({ from, to }: Change) => Math.exp(Math.abs(logOf(to!) - logOf(from!)));
+const toFactor = ({ from, to }: Change) => Math.exp(Math.abs(logOf(to!) - logOf(from!)));
 
 function speedInWords(change: Change, sides: string): string {
   const { metric, counting, from, to, ratio } = change;
   const [before, after] = toldApart(duration, from!, to!);
-  const size = ratio === null ? '' : `${number(factorOf(change))} times `;
+  const size = ratio === null ? '' : `${number(toFactor(change))} times `;
   const figure = `${metric === 'p50' ? 'median' : metric}${counting === 'all' ? ', with its failures,' : ''}`;
   return `is ${size}${to! > from! ? 'slower' : 'faster'} ${sides}: its ${figure} went from ${before} to ${after}`;
 }
@@ -38,7 +38,7 @@ function findingsIn(label: LabelComparison, match: Match, expectsSameLabels: boo
       ? found('label-failing', failing, failing.to! - failing.from!, `fails more often ${sides}: ${failures}${caveat}`)
       : []),
     ...(speed
-      ? found(slower ? 'label-slower' : 'label-faster', speed, factorOf(speed), speedInWords(speed, sides) + caveat)
+      ? found(slower ? 'label-slower' : 'label-faster', speed, toFactor(speed), speedInWords(speed, sides) + caveat)
       : []),
   ];
 }

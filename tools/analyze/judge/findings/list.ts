@@ -16,7 +16,7 @@ export interface FindingEvidence {
 /** Each gives its findings of one kind with the largest first. */
 const finders: ((evidence: FindingEvidence) => Finding[])[] = [labelFindings, grownFunctions, findingsAlongTime];
 
-export function findingsOf(evidence: FindingEvidence): Finding[] {
+export function collectFindings(evidence: FindingEvidence): Finding[] {
   const rank = ({ kind }: Finding) => findingKinds.indexOf(kind);
   return finders.flatMap((find) => find(evidence)).sort((a, b) => rank(a) - rank(b));
 }

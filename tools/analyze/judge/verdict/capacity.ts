@@ -3,7 +3,7 @@ import type { Variant } from '../../../model/report.js';
 import type { Statement } from '../../../text/report/verdict.js';
 import { causeInWords } from '../../explain/causes/diagnose.js';
 import { groupBy, known } from '../../numbers.js';
-import { fewestRuns, namesOf } from './facts.js';
+import { fewestRuns, listNames } from './facts.js';
 
 /** What the server showed at the first rate that was too much for it. */
 function onFirstMisses(variants: readonly Variant[]): Statement[] {
@@ -26,7 +26,7 @@ export function onCapacities(variants: readonly Variant[], winner: Variant | nul
   if (noun) statements.push({ kind: 'rates-count', noun });
   // Where capacity settles nothing, the server's cost of a request still says something.
   const ms = known(variants.map(({ capacity }) => capacity!.cpuMsPerRequest));
-  if (ms.length === variants.length) statements.push({ kind: 'cpu', names: namesOf(variants), ms });
+  if (ms.length === variants.length) statements.push({ kind: 'cpu', names: listNames(variants), ms });
   if (variants.length > 1)
     statements.push({ kind: 'highest-capacity', name: winner?.name, runs: fewestRuns(variants) });
   const open = variants.filter(({ capacity }) => capacity!.atLeast || capacity!.generatorLimited);

@@ -5,11 +5,11 @@ import type { Entry, Gap, Statement } from '../../../text/report/verdict.js';
 import { causeInWords } from '../../explain/causes/diagnose.js';
 import { lossInWords } from '../../losses.js';
 import { groupBy } from '../../numbers.js';
-import { beats, contestOf, figureOf, hasWorseFigure, type Judging } from '../ranking.js';
+import { beats, findContest, readPrimary, hasWorseFigure, type Judging } from '../ranking.js';
 
 const mostLossesTold = 2;
 
-export const namesOf = (variants: readonly Variant[]) => variants.map(({ name }) => name);
+export const listNames = (variants: readonly Variant[]) => variants.map(({ name }) => name);
 
 /** Names stand in the order of the table, whatever their rank. */
 export const inOrder = (some: readonly Variant[], { variants }: Judging) =>
@@ -21,7 +21,7 @@ export const fewestRuns = (variants: readonly Variant[]) =>
   Math.min(...variants.map((variant) => variant.runs.filter(isClean).length));
 
 export function entry(variant: Variant, { metric }: Judging, name = variant.name): Entry {
-  const figure = figureOf(variant);
+  const figure = readPrimary(variant);
   return { name, metric: metric.name, figure: figure === null ? null : metricInWords(metric, figure) };
 }
 
@@ -31,7 +31,7 @@ export const entries = (variants: readonly Variant[], judging: Judging) =>
 /** To the first of `rivals` that beats it. Null where failures alone decided, since the successes' ratio would mislead. */
 export function gap(variant: Variant, rivals: readonly Variant[], judging: Judging): Gap | null {
   const rival = rivals.find((other) => beats(judging, other, variant));
-  const contest = rival && hasWorseFigure(judging, variant, rival) ? contestOf(judging, variant, rival) : undefined;
+  const contest = rival && hasWorseFigure(judging, variant, rival) ? findContest(judging, variant, rival) : undefined;
   if (!contest?.comparison.ratio) return null;
   const { ratio, interval, verdict } = contest.comparison;
   const oriented = (value: number) => (contest.pair[1] === variant ? value : 1 / value);
@@ -55,21 +55,21 @@ export function objections(variants: readonly Variant[], { contests }: Judging):
 
 export function losses(variants: readonly Variant[]): Statement[] {
   const lossy = variants.filter(lossInWords);
-  if (lossy.length > mostLossesTold) return [{ kind: 'losses', names: namesOf(lossy) }];
+  if (lossy.length > mostLossesTold) return [{ kind: 'losses', names: listNames(lossy) }];
   return lossy.map((variant) => ({ kind: 'loss', name: variant.name, loss: lossInWords(variant)! }));
 }
 
 /** The first one's cause, with all that share it. */
 export function sharedCause(variants: readonly Variant[]): Statement[] {
   const cause = variants[0] && mainCause(variants[0]);
-  return cause ? [{ kind: 'cause', cause, names: namesOf(variants.filter((one) => mainCause(one) === cause)) }] : [];
+  return cause ? [{ kind: 'cause', cause, names: listNames(variants.filter((one) => mainCause(one) === cause)) }] : [];
 }
 
 export function budgetOutcomes(variants: readonly Variant[]): Statement[] {
   const judged = variants.filter(({ budget }) => budget === 'met' || budget === 'missed');
   return groupBy(judged, ({ budget }) => budget).map((alike) => ({
     kind: 'budget',
-    names: namesOf(alike),
+    names: listNames(alike),
     outcome: alike[0]!.budget!,
   }));
 }

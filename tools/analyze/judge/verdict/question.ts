@@ -4,11 +4,11 @@ import type { Variant } from '../../../model/report.js';
 import type { Run } from '../../../model/run.js';
 import type { Statement } from '../../../text/report/verdict.js';
 import { groupBy, known, median } from '../../numbers.js';
-import { beats, figureOf, holdsUp, isJudged, type Judging, type Standings } from '../ranking.js';
-import { budgetOutcomes, entries, entry, fewestRuns, losses, namesOf, objections, sharedCause } from './facts.js';
+import { beats, readPrimary, holdsUp, isJudged, type Judging, type Standings } from '../ranking.js';
+import { budgetOutcomes, entries, entry, fewestRuns, losses, listNames, objections, sharedCause } from './facts.js';
 import { noneHoldsUp, onLeaders, unfinished } from './standings.js';
 
-function effectOf(variant: Variant, first: Variant, judging: Judging) {
+function judgeEffect(variant: Variant, first: Variant, judging: Judging) {
   if (objections([first, variant], judging).length > 0) return 'contested';
   if (!beats(judging, variant, first)) return beats(judging, first, variant) ? 'worse' : 'unclear';
   if (!holdsUp(variant)) return 'not-enough';
@@ -19,7 +19,7 @@ function onRemedy(variant: Variant, first: Variant, judging: Judging): Statement
   const [from, to, answer] = [
     entry(first, judging),
     entry(variant, judging),
-    effectOf(variant, first, judging),
+    judgeEffect(variant, first, judging),
   ] as const;
   return [
     { kind: 'remedy', subject: variant.asked!.subject, answer, from, to },
@@ -34,7 +34,7 @@ function onSpending(variants: readonly Variant[]): Statement[] {
     known(variants.map((variant) => median(cleanRunsOf(variant).map(figure))));
   const ms = typical(({ server }) => server?.cpuMsPerRequest);
   const counts = typical(({ server, summary }) => server?.workItems && server.workItems / summary.requests);
-  const names = namesOf(variants);
+  const names = listNames(variants);
   return [
     ...(ms.length === names.length ? [{ kind: 'cpu', names, ms } as const] : []),
     ...(counts.length === names.length ? [{ kind: 'work-items', names, counts } as const] : []),
@@ -47,7 +47,7 @@ function onCost(variants: readonly Variant[], first: Variant, judging: Judging):
   const cost: Statement = {
     kind: 'cost',
     subject: variants[0]!.asked!.subject,
-    costly: namesOf(variants.filter((variant) => beats(judging, first, variant))),
+    costly: listNames(variants.filter((variant) => beats(judging, first, variant))),
     isContested: why.length > 0,
     measure: judging.metric.higherIsBetter ? 'throughput' : 'latency',
     entries: entries(all, judging),
@@ -59,8 +59,8 @@ function onCost(variants: readonly Variant[], first: Variant, judging: Judging):
 export function onQuestion(standings: Standings, judging: Judging): Statement[] {
   const [first, ...rest] = judging.variants as [Variant, ...Variant[]];
   const judged = rest.filter(isJudged);
-  const asked = judged.filter((variant) => variant.asked && figureOf(variant) !== null);
-  if (asked.length === 0 || !isJudged(first) || figureOf(first) === null) return [];
+  const asked = judged.filter((variant) => variant.asked && readPrimary(variant) !== null);
+  if (asked.length === 0 || !isJudged(first) || readPrimary(first) === null) return [];
   const [remedies, costs] = ['remedy', 'cost'].map((kind) => asked.filter((variant) => variant.asked!.kind === kind));
   const winner = standings.winner && holdsUp(standings.winner) ? standings.winner : null;
   const others = judged.filter((variant) => !asked.includes(variant) && variant !== winner);

@@ -17,7 +17,7 @@ import {
   gap,
   inOrder,
   losses,
-  namesOf,
+  listNames,
   objections,
   sharedCause,
   typicalRun,
@@ -124,7 +124,7 @@ export function onStandings(standings: Standings, judging: Judging): Statement[]
   if (all.every(({ overview }) => overview!.successRate === 0))
     return [
       ...(all.length > 1 ? noneHoldsUp(all) : []),
-      { kind: 'all-failed', names: namesOf(all), errors: all.flatMap((one) => commonestError(one) ?? []) },
+      { kind: 'all-failed', names: listNames(all), errors: all.flatMap((one) => commonestError(one) ?? []) },
     ];
   if (all.length === 1) return alone(all[0]!, judging);
   const leaders = inOrder(standings.leaders, judging);

@@ -7,7 +7,7 @@ import { entry, fewestRuns, gap, inOrder, losses, mainCause, objections, sharedC
 
 const mostPartings = 3;
 
-const groupsOf = (variants: readonly Variant[]) => [...new Set(variants.map(({ group }) => group))];
+const listGroups = (variants: readonly Variant[]) => [...new Set(variants.map(({ group }) => group))];
 const swept = (variants: readonly Variant[], setting: string): Swept => ({
   setting,
   values: variants.map(({ settings }) => String(settings[setting])),
@@ -59,10 +59,10 @@ function onLevel(level: readonly Variant[][], setting: string, judging: Judging)
   const tied = level.filter((variants) => !contested.includes(variants) && !differ(variants, judging)).flat();
   const statements: Statement[] = [];
   if (tied.length > 0)
-    statements.push({ kind: 'tie-at', names: groupsOf(tied), where: swept(tied, setting), runs: fewestRuns(tied) });
+    statements.push({ kind: 'tie-at', names: listGroups(tied), where: swept(tied, setting), runs: fewestRuns(tied) });
   if (contested[0])
     statements.push(
-      { kind: 'contested-at', names: groupsOf(contested.flat()), where: swept(contested.flat(), setting) },
+      { kind: 'contested-at', names: listGroups(contested.flat()), where: swept(contested.flat(), setting) },
       ...objections(contested[0], judging),
     );
   return statements;
@@ -77,7 +77,7 @@ export function onSweep(byValue: readonly Standings[], setting: string, judging:
     ({ group }) => group,
   );
   const partings = groupBy(behindByGroup, (variants) => swept(variants, setting).values.join()).map(
-    (alike): Statement => ({ kind: 'behind-at', names: groupsOf(alike.flat()), where: swept(alike[0]!, setting) }),
+    (alike): Statement => ({ kind: 'behind-at', names: listGroups(alike.flat()), where: swept(alike[0]!, setting) }),
   );
   const { leaders, behind } = parted.at(-1) ?? byValue.at(-1)!;
   const worst = behind.slice(0, 1);

@@ -2,10 +2,10 @@
 import { defaultChecks } from '../../../model/changes.js';
 import type { Report, Variant } from '../../../model/report.js';
 import { verdictInWords, type Statement } from '../../../text/report/verdict.js';
-import { holdsUp, isJudged, type Judging, standingsOf } from '../ranking.js';
+import { holdsUp, isJudged, type Judging, rankVariants } from '../ranking.js';
 import { onCapacities } from './capacity.js';
 import { highlight, onCulprit, onWorkingTree } from './changes.js';
-import { namesOf } from './facts.js';
+import { listNames } from './facts.js';
 import { onQuestion } from './question.js';
 import { onStandings } from './standings.js';
 import { onSweep, onTrend, winningGroup } from './sweep.js';
@@ -24,15 +24,15 @@ function withoutRuns(variants: readonly Variant[]): Statement[] {
   return [{ kind: 'no-run' }, ...(reason ? [{ kind: 'quote', text: reason.split('\n')[0]! } as const] : [])];
 }
 
-function totalsOf(fields: readonly Variant[][], setting: string | null, judging: Judging): Totals {
+function stateTotals(fields: readonly Variant[][], setting: string | null, judging: Judging): Totals {
   const judged = judging.variants.filter(isJudged);
   if (judging.metric.name === 'capacity') {
     const searched = judged.filter(({ capacity }) => capacity);
-    const { winner } = standingsOf(searched, judging);
+    const { winner } = rankVariants(searched, judging);
     return { statements: onCapacities(searched, winner), winner: winner?.name ?? null };
   }
   if (setting === null || judged.length === 1) {
-    const standings = standingsOf(judging.variants, judging);
+    const standings = rankVariants(judging.variants, judging);
     const winner = standings.winner && holdsUp(standings.winner) ? standings.winner.name : null;
     const answer = onQuestion(standings, judging);
     return answer.length > 0
@@ -43,20 +43,20 @@ function totalsOf(fields: readonly Variant[][], setting: string | null, judging:
     return { statements: onTrend(judged, setting, judging), winner: null };
   const byValue = fields
     .filter((field) => field.filter(isJudged).length > 1)
-    .map((field) => standingsOf(field, judging));
+    .map((field) => rankVariants(field, judging));
   if (byValue.length === 0) return { statements: [{ kind: 'nothing-alike', setting }], winner: null };
   return { statements: onSweep(byValue, setting, judging), winner: winningGroup(byValue) };
 }
 
 /** `fields` holds the variants that are compared with each other: all of them, or those at each swept value. */
-export function verdictOf(fields: readonly Variant[][], setting: string | null, judging: Judging): Report['verdict'] {
+export function composeVerdict(fields: readonly Variant[][], setting: string | null, judging: Judging): Report['verdict'] {
   const unjudged = judging.variants.filter((variant) => !isJudged(variant));
   if (unjudged.length === judging.variants.length) return { text: verdictInWords(withoutRuns(unjudged)), winner: null };
-  const { statements, winner, comesFirst } = totalsOf(fields, setting, judging);
+  const { statements, winner, comesFirst } = stateTotals(fields, setting, judging);
   if (unjudged.length > 0)
     statements.push({
       kind: 'unjudged',
-      names: namesOf(unjudged),
+      names: listNames(unjudged),
       wereSkipped: unjudged.every(({ skipped }) => skipped !== null),
     });
   const change = highlight(judging);

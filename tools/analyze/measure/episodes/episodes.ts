@@ -8,11 +8,11 @@ import type { Measured } from '../samples/measure.js';
 import { countBelow } from '../samples/sorted.js';
 import { risesIn } from './attribute.js';
 import { countIn, driftCourse, failureCourse, tailCourse, trimmed } from './figures.js';
-import { median, mediansOf, rulesOutDrift, warmUpEnd } from './medians.js';
+import { median, takeMedians, rulesOutDrift, warmUpEnd } from './medians.js';
 import { parts, type Point, without } from './search.js';
-import { failuresOf, share, slowMsOf, slowSharesOf } from './shares.js';
-import { steadySlicesOf } from './steady.js';
-import { type Tracks, tracksOf } from './tracks.js';
+import { takeFailureShares, share, findSlowMs, takeSlowShares } from './shares.js';
+import { findSteadySlices } from './steady.js';
+import { type Tracks, buildTracks } from './tracks.js';
 
 type Found = Stretch & { track: number | null; size: number };
 
@@ -30,7 +30,7 @@ function stretchesIn(series: Point[][], labels: number): Found[] {
 
 /** Failures count under any load, and from the first second. */
 function failureStretches({ grid, courses, labels, rowsIn, inBuckets, locate }: Tracks): Episode[] {
-  const found = stretchesIn(courses.map(failuresOf), labels);
+  const found = stretchesIn(courses.map(takeFailureShares), labels);
   return found.flatMap(({ track, ...stretch }) => {
     const rows = rowsIn(track);
     const isCalm = courses[0]!.map((_, at) => !touching(found, track).some(({ from, to }) => at >= from && at < to));
@@ -55,12 +55,12 @@ function drifts({ grid, sliceSeconds, labels, rowsIn, inBuckets, locate }: Track
 function tailRises(tracks: Tracks, found: Found[], slowMs: number[], steady: Stretch): Episode[] {
   const { grid, courses, rowsIn, inBuckets, locate } = tracks;
   return found.flatMap(({ track, size, ...stretch }, position) => {
-    const slowOf = (own: number, bucket: Stretch) => {
+    const measureSlow = (own: number, bucket: Stretch) => {
       const latencies = grid.sorted(rowsIn(own), 'succeeded', bucket);
       return latencies.count - countBelow(latencies, slowMs[own]!, false);
     };
     const own = track === null ? [...courses.keys()] : [track];
-    const during = trimmed(inBuckets(stretch), (bucket) => sum(own.map((each) => slowOf(each, bucket))));
+    const during = trimmed(inBuckets(stretch), (bucket) => sum(own.map((each) => measureSlow(each, bucket))));
     const where = locate(track, during);
     // What is slow from the start, or only at the start, is a warm-up.
     const isWarmUp = stretch.from <= 1 || stretch.to <= steady.from + 1;
@@ -74,23 +74,23 @@ function tailRises(tracks: Tracks, found: Found[], slowMs: number[], steady: Str
 
 /** What changed in the course of a run, and whether latency is known not to have risen. */
 export function episodesOf(measured: Measured, timeline: Timeline, model: Load['model']) {
-  const tracks = tracksOf(measured);
+  const tracks = buildTracks(measured);
   const { courses, sliceSeconds, bucketsPerSlice } = tracks;
   const failing = failureStretches(tracks);
-  const steady = steadySlicesOf(timeline, measured.traffic.buckets, model, bucketsPerSlice);
+  const steady = findSteadySlices(timeline, measured.traffic.buckets, model, bucketsPerSlice);
   if (!steady) return { episodes: failing, isLatencySteady: false };
   const after = { from: steady.to, to: Infinity };
   const slowStretches = (slowMs: number[]) =>
     stretchesIn(
-      courses.map((course, track) => without(slowSharesOf(course, slowMs[track]!), [after])),
+      courses.map((course, track) => without(takeSlowShares(course, slowMs[track]!), [after])),
       tracks.labels,
     );
 
   // A slow spell that passes must not hide a drift.
-  const usualMs = courses.map((course) => slowMsOf(course, steady));
+  const usualMs = courses.map((course) => findSlowMs(course, steady));
   const slow = slowStretches(usualMs);
   const passing = slow.filter(({ to }) => to < steady.to - (steady.to - steady.from) / parts);
-  const medians = courses.map((course) => mediansOf(course));
+  const medians = courses.map((course) => takeMedians(course));
   const warmUp = { from: 0, to: warmUpEnd(medians, steady, sliceSeconds) };
   const steadyMedians = medians.map((points, track) => without(points, [warmUp, ...touching(passing, track), after]));
   const drifted = drifts(tracks, steadyMedians);
@@ -100,7 +100,7 @@ export function episodesOf(measured: Measured, timeline: Timeline, model: Load['
     (ms, track) => ms * Math.exp(Math.max(0, ...touching(drifted, track).map(({ size }) => size))),
   );
   const tails = tailRises(tracks, drifted.length > 0 ? slowStretches(slowMs) : slow, slowMs, steady);
-  const p90s = courses.map((course) => without(mediansOf(course, 90), [warmUp, after]));
+  const p90s = courses.map((course) => without(takeMedians(course, 90), [warmUp, after]));
   const rises = [...drifted.map(({ episode }) => episode), ...tails];
   return {
     episodes: [...failing, ...rises],

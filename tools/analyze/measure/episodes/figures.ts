@@ -3,14 +3,14 @@ import type { Episode } from '../../../model/episodes.js';
 import { rounded, sum } from '../../numbers.js';
 import type { Stretch } from '../../stretches.js';
 import type { Grid } from '../samples/grid.js';
-import { countBelow, percentileOf, type SortedPart, valueAtPosition } from '../samples/sorted.js';
+import { countBelow, findPercentile, type SortedPart, valueAtPosition } from '../samples/sorted.js';
 import type { LabelTally } from '../samples/tally.js';
 import { slowFrom } from './shares.js';
 
 type Course = Episode['course'];
 
 const percentileIn = (part: SortedPart, percentile: number) =>
-  part.count > 0 ? rounded(percentileOf([part], percentile)) : NaN;
+  part.count > 0 ? rounded(findPercentile([part], percentile)) : NaN;
 
 /** A percentile of quick and slow labels together can hide what each shows. The commonest that bears it out then stands in. */
 function borneOut(rows: LabelTally[], measure: (rows: LabelTally[]) => Course | null): Course | null {

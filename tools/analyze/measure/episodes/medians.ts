@@ -3,13 +3,13 @@ import { limits } from '../../../model/limits.js';
 import { logOf } from '../../numbers.js';
 import type { Stretch } from '../../stretches.js';
 import type { Cell } from '../samples/courses.js';
-import { percentileOf } from '../samples/sorted.js';
+import { findPercentile } from '../samples/sorted.js';
 import {
   bestRise,
   type Estimate,
   type Figure,
   fit,
-  noiseOf,
+  estimateNoise,
   parts,
   type Point,
   pooled,
@@ -19,9 +19,9 @@ import {
 } from './search.js';
 
 /** The logarithm of each slice's median, less their mean: so a changing mix of labels changes nothing. */
-export function mediansOf(course: readonly Cell[], percentile = 50): Point[] {
+export function takeMedians(course: readonly Cell[], percentile = 50): Point[] {
   const points = course.map(({ successes }) => ({
-    value: successes.count && logOf(percentileOf([successes], percentile)),
+    value: successes.count && logOf(findPercentile([successes], percentile)),
     weight: successes.count,
   }));
   const mean = pooled(points).value;
@@ -33,11 +33,11 @@ function estimate(points: Point[], shape: Shape, sliceSeconds: number): Estimate
   const rise = fit(points, shape);
   const slices = points.filter(({ weight }) => weight > 0).length;
   const assumed = (limits.assumedWander ** 2 * pooled(points).weight) / (slices * sliceSeconds);
-  return withError(rise, slices >= parts ? noiseOf(rise.residuals) + assumed : Infinity);
+  return withError(rise, slices >= parts ? estimateNoise(rise.residuals) + assumed : Infinity);
 }
 
 /** A straight climb from the first slice with requests to the last. */
-const climbOf = (points: Point[]): Shape => ({
+const fitClimb = (points: Point[]): Shape => ({
   from: points.findIndex(({ weight }) => weight > 0),
   to: points.findLastIndex(({ weight }) => weight > 0),
   lasts: true,
@@ -45,7 +45,7 @@ const climbOf = (points: Point[]): Shape => ({
 
 /** It reaches its height after the first part, and begins before the last one and `leastSeconds` before the end. */
 function likeliest(points: Point[], sliceSeconds: number, leastSeconds = 0) {
-  const climb = climbOf(points);
+  const climb = fitClimb(points);
   const part = (climb.to + 1 - climb.from) / parts;
   const latest = climb.to + 1 - Math.max(part, leastSeconds / sliceSeconds - 1);
   const rise = estimate(points, bestRise(points, true, climb.from + part, latest), sliceSeconds);
@@ -70,7 +70,7 @@ export function warmUpEnd(medians: Point[][], { from, to }: Stretch, sliceSecond
 
 /** A step in the last slices, which is too late to be called a drift. */
 function latest(points: Point[], sliceSeconds: number) {
-  const { from, to } = climbOf(points);
+  const { from, to } = fitClimb(points);
   const step = estimate(points, bestRise(points, true, to + 1 - (to + 1 - from) / parts, to), sliceSeconds);
   return { ...step, isLarge: step.size >= Math.log(limits.driftFactor) && step.size >= limits.riseErrors * step.error };
 }
@@ -83,7 +83,7 @@ export function rulesOutDrift(
   sliceSeconds: number,
 ): boolean {
   const third = Math.log(4 / 3);
-  const climbIn = (points: Point[]) => estimate(points, climbOf(points), sliceSeconds);
+  const climbIn = (points: Point[]) => estimate(points, fitClimb(points), sliceSeconds);
   const whole = climbIn(together(steady));
   return (
     limits.riseErrors * whole.error <= third &&

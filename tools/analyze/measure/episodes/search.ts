@@ -109,7 +109,7 @@ function bestEnd(points: readonly Point[], { from, lasts, earliest, mean, total,
 }
 
 /** The variance that one request adds to a long mean, with all that requests have in common. A shape takes four figures to fit. */
-export function noiseOf(points: readonly Point[]): number {
+export function estimateNoise(points: readonly Point[]): number {
   const used = points.filter(({ weight }) => weight > 0);
   const mean = pooled(used).value;
   const means = evenParts({ from: 0, to: used.length }, parts).map(({ from, to }) => pooled(used.slice(from, to)));

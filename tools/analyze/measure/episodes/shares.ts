@@ -2,13 +2,13 @@
 import { limits } from '../../../model/limits.js';
 import { evenParts, type Stretch, within } from '../../stretches.js';
 import type { Cell } from '../samples/courses.js';
-import { countBelow, countOf, percentileOf } from '../samples/sorted.js';
+import { countBelow, countSamples, findPercentile } from '../samples/sorted.js';
 import {
   bestRise,
   type Estimate,
   type Figure,
   fit,
-  noiseOf,
+  estimateNoise,
   parts,
   type Point,
   pooled,
@@ -17,7 +17,7 @@ import {
   without,
 } from './search.js';
 
-export const failuresOf = (course: readonly Cell[]): Point[] =>
+export const takeFailureShares = (course: readonly Cell[]): Point[] =>
   course.map(({ successes, failed }) => ({
     value: failed && failed / (failed + successes.count),
     weight: failed + successes.count,
@@ -26,16 +26,16 @@ export const failuresOf = (course: readonly Cell[]): Point[] =>
 export const slowFrom = (p95Ms: number) => Math.max(2 * p95Ms, p95Ms + limits.slowMs);
 
 /** From where a request is slow, by the p95 of the calmer parts of the stretch. */
-export function slowMsOf(course: readonly Cell[], stretch: Stretch): number {
+export function findSlowMs(course: readonly Cell[], stretch: Stretch): number {
   const tails = evenParts(stretch, parts)
     .map((part) => within(course, [part]).flatMap(({ successes }) => (successes.count ? successes : [])))
-    .filter((cells) => countOf(cells) >= 3)
-    .map((cells) => percentileOf(cells, 95))
+    .filter((cells) => countSamples(cells) >= 3)
+    .map((cells) => findPercentile(cells, 95))
     .sort((a, b) => a - b);
   return slowFrom(tails[tails.length >> 3] ?? Infinity);
 }
 
-export const slowSharesOf = (course: readonly Cell[], slowMs: number): Point[] =>
+export const takeSlowShares = (course: readonly Cell[], slowMs: number): Point[] =>
   course.map(({ successes }) => ({
     value: successes.count && 1 - countBelow(successes, slowMs, false) / successes.count,
     weight: successes.count,
@@ -48,7 +48,7 @@ const angles = (shares: readonly Point[]) =>
 const estimateShare = (points: Point[], shape: Shape, others: Stretch[] = []) =>
   withError(
     fit(angles(without(points, others)), shape),
-    Math.max(1 / 4, noiseOf(angles(without(points, [shape, ...others])))),
+    Math.max(1 / 4, estimateNoise(angles(without(points, [shape, ...others])))),
   );
 
 /** Takes out one stretch after another, and judges each against the calm that is left in the end. */

@@ -23,7 +23,7 @@ function rises(series: Series, stretch: Stretch, countsPerUnit = Infinity): bool
  * The slices, after the warm-up, in which the load was up and did not rise further; null when they are too few.
  * Only there does a rise in latency say something about the server alone.
  */
-export function steadySlicesOf(
+export function findSteadySlices(
   timeline: Timeline,
   buckets: readonly Bucket[],
   model: Load['model'],

@@ -1,17 +1,17 @@
 import type { Episode } from '../../../model/episodes.js';
 import { groupBy } from '../../numbers.js';
 import type { Stretch } from '../../stretches.js';
-import { coursesOf } from '../samples/courses.js';
+import { traceCourses } from '../samples/courses.js';
 import type { Measured } from '../samples/measure.js';
 import type { LabelTally } from '../samples/tally.js';
 
 /** A run's requests in slices of time: a track for each common label, the commonest first, and one for all the rare ones. */
-export function tracksOf({ requestRows, grid, clock, labelCourses }: Measured) {
+export function buildTracks({ requestRows, grid, clock, labelCourses }: Measured) {
   const size = (row: LabelTally) => row.succeeded + row.failed;
   const rows = requestRows.toSorted((a, b) => size(b) - size(a));
   const common = new Set(rows.filter((row) => size(row) >= 40).slice(0, 100));
   const groups = groupBy(rows, (row) => common.has(row) && row);
-  const { courses, bucketSeconds: sliceSeconds } = coursesOf(grid, groups, clock, labelCourses);
+  const { courses, bucketSeconds: sliceSeconds } = traceCourses(grid, groups, clock, labelCourses);
   const width = sliceSeconds / clock.bucketSeconds;
   /** Null stands for all tracks. */
   const rowsIn = (track: number | null) => (track === null ? rows : groups[track]!);
@@ -32,4 +32,4 @@ export function tracksOf({ requestRows, grid, clock, labelCourses }: Measured) {
   };
 }
 
-export type Tracks = ReturnType<typeof tracksOf>;
+export type Tracks = ReturnType<typeof buildTracks>;

@@ -8,7 +8,7 @@ import { list } from '../../../text/words.js';
 import { highest, lowest, sum } from '../../numbers.js';
 import { firstArrivalMs } from '../planned.js';
 import { loadBetween } from './plan.js';
-import { firstStartOf, removeSamples } from './samples.js';
+import { findFirstStart, removeSamples } from './samples.js';
 import { leftOutInWords, nothingLeftInWords } from './words.js';
 
 /** What a report keeps of a choice. */
@@ -38,12 +38,12 @@ function withChosenTransactions(recording: Recording): { labels: Recording['labe
 
 /** Takes out of a run what the user left out, and uses up the recording's blocks in doing so. */
 export function filterRun(whole: Recording, facts: RunFacts | null, choice: Choice): Filtered {
-  const placed = windowOf(whole);
-  const originMs = firstStartOf(whole, placed) - firstArrivalMs(facts?.load.ratePoints ?? []);
+  const trusted = windowOf(whole);
+  const originMs = findFirstStart(whole, trusted) - firstArrivalMs(facts?.load.ratePoints ?? []);
   const { fromSeconds, toSeconds } = offsetsOf(choice);
   const fromMs = fromSeconds > 0 ? originMs + fromSeconds * 1000 : -Infinity;
   const toMs = originMs + toSeconds * 1000;
-  const tallies = removeSamples(whole, { fromMs, toMs }, placed);
+  const tallies = removeSamples(whole, { fromMs, toMs }, trusted);
 
   const { labels, warnings } = withChosenTransactions(whole);
   const requests = tallies.filter((_, id) => labels[id]!.kind === 'request');

@@ -4,7 +4,7 @@ import type { Window } from '../../../model/strays.js';
 export type Range = Pick<Window, 'fromMs' | 'toMs'>;
 
 /** When the first request of all began, whether or not it is left out. */
-export function firstStartOf({ blocks, labels }: Recording, { fromMs, toMs }: Range): number {
+export function findFirstStart({ blocks, labels }: Recording, { fromMs, toMs }: Range): number {
   const isRequest = labels.map(({ kind }) => kind === 'request');
   let firstMs = Infinity;
   for (const { length, startMs, label } of blocks) {
@@ -26,9 +26,9 @@ function moveRow({ startMs, latencyMs, connectMs, label, cause }: SampleBlock, f
 
 /**
  * Removes, in place, the samples of left-out labels and those that start outside `chosen`, and tells what went.
- * A sample outside `placed` has no time that can be trusted, so no window removes it.
+ * A sample outside `trusted` has a stray time, so no window removes it.
  */
-export function removeSamples({ blocks, labels }: Recording, chosen: Range, placed: Range) {
+export function removeSamples({ blocks, labels }: Recording, chosen: Range, trusted: Range) {
   const byLabel = labels.map(() => ({
     kept: 0,
     early: 0,
@@ -45,15 +45,15 @@ export function removeSamples({ blocks, labels }: Recording, chosen: Range, plac
     block.length = 0;
     for (let row = 0; row < length; row++) {
       const [tally, start] = [byLabel[label[row]!]!, startMs[row]!];
-      const isPlaced = start >= placed.fromMs && start < placed.toMs;
-      const endMs = isPlaced ? start + latencyMs[row]! : 0;
+      const isTrusted = start >= trusted.fromMs && start < trusted.toMs;
+      const endMs = isTrusted ? start + latencyMs[row]! : 0;
       if (endMs > tally.lastOfAllMs) tally.lastOfAllMs = endMs;
-      if (isPlaced && start < chosen.fromMs) tally.early++;
-      else if (isPlaced && start >= chosen.toMs) tally.late++;
+      if (isTrusted && start < chosen.fromMs) tally.early++;
+      else if (isTrusted && start >= chosen.toMs) tally.late++;
       else if (isLeftOut[label[row]!]) tally.leftOut++;
       else {
         tally.kept++;
-        if (isPlaced && start < tally.firstMs) tally.firstMs = start;
+        if (isTrusted && start < tally.firstMs) tally.firstMs = start;
         if (endMs > tally.lastMs) tally.lastMs = endMs;
         moveRow(block, row, block.length++);
         continue;

@@ -44,10 +44,10 @@ export function bucketAt(clock: Clock, timeMs: number): number {
   return Math.floor((timeMs - clock.originMs) / (clock.bucketSeconds * 1000));
 }
 
-export function eachBucket<Value>(clock: Clock, valueOf: (fromMs: number, toMs: number, bucket: number) => Value) {
+export function eachBucket<Value>(clock: Clock, readValue: (fromMs: number, toMs: number, bucket: number) => Value) {
   const widthMs = clock.bucketSeconds * 1000;
   return Array.from({ length: clock.bucketCount }, (_, bucket) => {
     const fromMs = clock.originMs + bucket * widthMs;
-    return valueOf(fromMs, fromMs + widthMs, bucket);
+    return readValue(fromMs, fromMs + widthMs, bucket);
   });
 }

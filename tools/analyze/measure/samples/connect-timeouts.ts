@@ -15,16 +15,16 @@ export function backdateTimeouts(recording: Recording, window: Window, load: Loa
   const isTimeout = causes.map((text) => engine === 'k6' && /^(request|dial: i\/o) timeout$/.test(text));
   if (!isTimeout.includes(true)) return unchanged;
 
-  const isPlaced = ({ startMs, label }: SampleBlock, row: number) =>
+  const isInWindow = ({ startMs, label }: SampleBlock, row: number) =>
     labels[label[row]!]!.kind === 'request' && startMs[row]! >= window.fromMs && startMs[row]! < window.toMs;
   const isLate = (block: SampleBlock, row: number) =>
-    block.latencyMs[row] === 0 && isTimeout[block.cause[row]!] && isPlaced(block, row);
+    block.latencyMs[row] === 0 && isTimeout[block.cause[row]!] && isInWindow(block, row);
   const [stamps, timedOutMs]: [number[], number[]] = [[], []];
   let [firstMs, lastMs] = [Infinity, -Infinity];
   for (const block of blocks) {
     for (let row = 0; row < block.length; row++) {
       if (isLate(block, row)) stamps.push(block.startMs[row]!);
-      else if (isPlaced(block, row)) {
+      else if (isInWindow(block, row)) {
         firstMs = Math.min(firstMs, block.startMs[row]!);
         lastMs = Math.max(lastMs, block.startMs[row]!);
         if (isTimeout[block.cause[row]!]) timedOutMs.push(block.latencyMs[row]!);

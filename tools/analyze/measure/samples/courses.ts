@@ -3,7 +3,7 @@ import { roundedSeries, sum } from '../../numbers.js';
 import { inSteps } from '../../stretches.js';
 import type { Clock } from './clock.js';
 import type { Grid, Row } from './grid.js';
-import { percentileOf, type SortedPart } from './sorted.js';
+import { findPercentile, type SortedPart } from './sorted.js';
 
 /** The requests of one label that were sent in one bucket. */
 export interface Cell {
@@ -14,7 +14,7 @@ export interface Cell {
 export interface Courses {
   bucketSeconds: number;
   courses: Cell[][];
-  courseOf(row: Row): Cell[] | undefined;
+  findCourse(row: Row): Cell[] | undefined;
 }
 
 /** These bound a report's size, whatever the number of labels. */
@@ -22,31 +22,31 @@ const mostCells = 12_000;
 const mostBuckets = 180;
 
 /** Follows each group of labels through time, in buckets that are wider than the run's. What is `known` is not sorted again. */
-export function coursesOf(
+export function traceCourses(
   grid: Grid,
   groups: readonly Row[][],
   { bucketCount, bucketSeconds }: Clock,
   known?: Courses,
 ): Courses {
   const widening = Math.ceil(bucketCount / Math.min(mostBuckets, Math.floor(mostCells / groups.length)));
-  const courseOf = (rows: Row[]): Cell[] =>
-    (rows.length === 1 && known?.bucketSeconds === bucketSeconds * widening && known.courseOf(rows[0]!)) ||
+  const trace = (rows: Row[]): Cell[] =>
+    (rows.length === 1 && known?.bucketSeconds === bucketSeconds * widening && known.findCourse(rows[0]!)) ||
     inSteps(bucketCount, widening).map((buckets) => ({
       successes: grid.sorted(rows, 'succeeded', buckets),
       failed: sum(rows.map((row) => grid.count(row, 'failed', buckets))),
     }));
-  const courses = groups.map(courseOf);
+  const courses = groups.map(trace);
   return {
     bucketSeconds: bucketSeconds * widening,
     courses,
-    courseOf: (row) => courses[groups.findIndex((rows) => rows[0] === row)],
+    findCourse: (row) => courses[groups.findIndex((rows) => rows[0] === row)],
   };
 }
 
-export function labelTimelineOf(course: readonly Cell[], bucketSeconds: number): Label['timeline'] {
+export function buildLabelTimeline(course: readonly Cell[], bucketSeconds: number): Label['timeline'] {
   const sent = ({ successes, failed }: Cell) => successes.count + failed;
   const percentiles = (percentile: number) =>
-    roundedSeries(course.map(({ successes }) => (successes.count ? percentileOf([successes], percentile) : null)));
+    roundedSeries(course.map(({ successes }) => (successes.count ? findPercentile([successes], percentile) : null)));
   return {
     bucketSeconds,
     sentPerSecond: roundedSeries(course.map((cell) => sent(cell) / bucketSeconds)),

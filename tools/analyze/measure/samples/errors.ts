@@ -18,7 +18,7 @@ function merged(cause: string, members: readonly CauseTally[], clock: Clock) {
 }
 
 /** Why the run's requests, or one label's, failed: the commonest cause first. Times are those of the responses. */
-export function errorsOf(texts: readonly string[], requests: readonly LabelTally[], clock: Clock) {
+export function tallyErrors(texts: readonly string[], requests: readonly LabelTally[], clock: Clock) {
   const listed = (labels: readonly LabelTally[], most: number) => {
     const tallies = labels.flatMap(({ name, causes }) => causes.map((tally) => ({ ...tally, name })));
     const groups = groupBy(tallies, ({ cause }) => texts[cause])
@@ -40,11 +40,11 @@ export function errorsOf(texts: readonly string[], requests: readonly LabelTally
 
 /** A reader folds the numbers in a cause, and adds an engine's own words to a status. */
 export function withReplies(errors: Run['errors'], replies: readonly Reply[]): Run['errors'] {
-  const kindOf = (cause: string) => /^HTTP \d{3}/.exec(cause)?.[0] ?? cause.replace(/\d+|\bN\b/g, '');
+  const classify = (cause: string) => /^HTTP \d{3}/.exec(cause)?.[0] ?? cause.replace(/\d+|\bN\b/g, '');
   return errors.map((error) => {
     const reply =
       replies.find(({ cause }) => cause === error.cause) ??
-      replies.find(({ cause }) => kindOf(cause) === kindOf(error.cause));
+      replies.find(({ cause }) => classify(cause) === classify(error.cause));
     return reply ? { ...error, firstReply: { status: reply.status, body: reply.body } } : error;
   });
 }

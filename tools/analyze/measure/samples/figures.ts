@@ -3,12 +3,12 @@ import type { FailureKind, Recording } from '../../../model/recording.js';
 import type { Label } from '../../../model/run.js';
 import { sum } from '../../numbers.js';
 import type { Clock } from './clock.js';
-import { coursesOf, labelTimelineOf } from './courses.js';
-import { errorsOf } from './errors.js';
+import { traceCourses, buildLabelTimeline } from './courses.js';
+import { tallyErrors } from './errors.js';
 import type { Grid } from './grid.js';
-import { jmeterSummaryOf } from './jmeter-summary.js';
-import { countInstantFailures, countsOf, distributionOf } from './latency.js';
-import { noiseOf } from './noise.js';
+import { buildJmeterSummary } from './jmeter-summary.js';
+import { countInstantFailures, countRequests, computeDistribution } from './latency.js';
+import { measureNoise } from './noise.js';
 import type { LabelTally } from './tally.js';
 import { type Abandoned, failuresOfKind, withUnanswered } from './unanswered.js';
 
@@ -20,7 +20,7 @@ export function wholeRunFigures(
   clock: Clock,
   abandoned: Abandoned,
 ) {
-  const labelCourses = coursesOf(
+  const labelCourses = traceCourses(
     grid,
     rows.map((row) => [row]),
     clock,
@@ -36,18 +36,18 @@ export function wholeRunFigures(
   const requests = sorted.filter((label) => label.kind === 'request');
   const failuresIn = (labels: typeof sorted, kind: FailureKind) => failuresOfKind(labels, recording.failureKinds, kind);
   const mayBeUnanswered = failuresIn(requests, 'unanswered') + failuresIn(requests, 'unclear');
-  const figuresOf = (labels: typeof sorted) => {
+  const measureLabels = (labels: typeof sorted) => {
     const { kind } = labels[0]!;
     // A transaction fails with its requests, and nothing tells under which label a request was abandoned.
     const unclear = kind === 'transaction' ? mayBeUnanswered : failuresIn(labels, 'unclear');
     const isWhole = kind === 'request' && labels.length === requests.length;
     const possible = kind === 'request' || kind === 'transaction' ? abandoned.certain + abandoned.possible : 0;
-    const counts = withUnanswered(countsOf(labels), labels, unclear, isWhole ? abandoned : { certain: 0, possible });
+    const counts = withUnanswered(countRequests(labels), labels, unclear, isWhole ? abandoned : { certain: 0, possible });
     const [parts, own] = [labels.map(({ successes }) => successes), labels.map(({ course }) => course)];
-    return { ...counts, noise: noiseOf(parts, counts.latencyMs.succeeded, own, bucketSeconds) };
+    return { ...counts, noise: measureNoise(parts, counts.latencyMs.succeeded, own, bucketSeconds) };
   };
-  const counts = figuresOf(requests);
-  const errors = errorsOf(recording.causes, requests, clock);
+  const counts = measureLabels(requests);
+  const errors = tallyErrors(recording.causes, requests, clock);
   const quickest = requests.map(({ succeeded, successes }) => succeeded * (successes.values[0] ?? 0));
   return {
     counts,
@@ -57,16 +57,16 @@ export function wholeRunFigures(
       name: label.name,
       kind: label.kind,
       ...(label.method && { method: label.method }),
-      ...figuresOf([label]),
-      timeline: labelTimelineOf(label.course, bucketSeconds),
+      ...measureLabels([label]),
+      timeline: buildLabelTimeline(label.course, bucketSeconds),
       ...(label.failed > 0 && { errors: errors.ofLabel(label) }),
     })),
     urls: urlRows.map(({ name, kind, indexes }): Label => {
       const methods = sorted.filter((label) => label.indexes.some((index) => indexes.includes(index)));
-      return { name, kind, ...figuresOf(methods) };
+      return { name, kind, ...measureLabels(methods) };
     }),
-    distribution: distributionOf(requests),
-    jmeterSummary: engines[recording.engine].hasSummaryReport ? jmeterSummaryOf(sorted) : null,
+    distribution: computeDistribution(requests),
+    jmeterSummary: engines[recording.engine].hasSummaryReport ? buildJmeterSummary(sorted) : null,
     zeroMsFailures: countInstantFailures(requests),
     unloadedMs: sum(quickest) / Math.max(1, counts.succeeded),
   };

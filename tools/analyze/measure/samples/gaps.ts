@@ -9,7 +9,7 @@ const shortestGapMs = 1500;
 const gapInIntervals = 10;
 
 /** The time, between the first start and the last response, spent in long pauses with nothing in flight. */
-export function idleMsOf({ startsByTick, inFlightByTick }: Traffic, clock: Clock, requests: number): number {
+export function measureIdleMs({ startsByTick, inFlightByTick }: Traffic, clock: Clock, requests: number): number {
   const meanIntervalMs = (clock.lastEndMs - clock.firstStartMs) / requests;
   const shortestTicks = Math.max(shortestGapMs, gapInIntervals * meanIntervalMs) / clock.tickMs;
   let idleTicks = 0;

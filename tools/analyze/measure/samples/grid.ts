@@ -12,15 +12,15 @@ export interface Row {
 }
 
 /** For each of the recording's labels, 1 if it is in one of the rows. */
-export function flagsOf(rows: readonly Row[], { labels }: Recording): Uint8Array {
+export function flagLabels(rows: readonly Row[], { labels }: Recording): Uint8Array {
   const flags = new Uint8Array(labels.length);
   for (const index of rows.flatMap((row) => row.indexes)) flags[index] = 1;
   return flags;
 }
 
 /** The sections of a row that each outcome takes. A rejected request failed with a response. */
-const sectionsOf = { succeeded: [0], rejected: [1], unanswered: [2], failed: [1, 2] };
-export type Outcome = keyof typeof sectionsOf;
+const sectionsByOutcome = { succeeded: [0], rejected: [1], unanswered: [2], failed: [1, 2] };
+export type Outcome = keyof typeof sectionsByOutcome;
 
 interface Layout {
   /** -1 for a label that is in no row. */
@@ -31,7 +31,7 @@ interface Layout {
 }
 
 /** Advances each sample's cell in `next`. That counts the cells, or fills them when it starts from their edges. */
-function placeBlock(block: SampleBlock, layout: Layout, next: Uint32Array, latencies: Durations | null): void {
+function distributeBlock(block: SampleBlock, layout: Layout, next: Uint32Array, latencies: Durations | null): void {
   const { startMs, latencyMs, label, cause, length } = block;
   const { firstCellOfLabel, sectionOfCause } = layout;
   const { fromMs, toMs } = layout.window;
@@ -48,8 +48,8 @@ function placeBlock(block: SampleBlock, layout: Layout, next: Uint32Array, laten
     else if (tick >= ticks) cell += bucketCount - 1;
     else if (tick > 0) cell += ((tick | 0) / ticksPerBucket) | 0;
     if (cause[row] !== 0) cell += sectionOfCause[cause[row]!]! * (bucketCount + 1);
-    const place = next[cell]!++;
-    if (latencies !== null) latencies[place] = latencyMs[row]!;
+    const offset = next[cell]!++;
+    if (latencies !== null) latencies[offset] = latencyMs[row]!;
   }
 }
 
@@ -76,19 +76,19 @@ export class Grid {
     this.layout = { firstCellOfLabel, sectionOfCause, window, clock };
     const edges = (this.edges = new Uint32Array(rows.length * cellsPerRow + 1));
     const sizes = edges.subarray(1);
-    for (const block of blocks) placeBlock(block, this.layout, sizes, null);
+    for (const block of blocks) distributeBlock(block, this.layout, sizes, null);
     addUp(edges);
 
     const Values = durationsLike(blocks);
     const next = edges.slice();
     this.latencies = new Values(edges.at(-1)!);
-    for (const block of blocks) placeBlock(block, this.layout, next, this.latencies);
+    for (const block of blocks) distributeBlock(block, this.layout, next, this.latencies);
     this.sorter = new Sorter(Values);
   }
 
   count(row: Row, outcome: Outcome, buckets: Stretch): number {
     let count = 0;
-    for (const section of sectionsOf[outcome])
+    for (const section of sectionsByOutcome[outcome])
       count += this.edgeIn(row, section, buckets.to) - this.edgeIn(row, section, buckets.from);
     return count;
   }
@@ -97,7 +97,7 @@ export class Grid {
   sorted(rows: readonly Row[], outcome: Outcome, buckets?: Stretch): SortedPart {
     const { from, to } = buckets ?? { from: 0, to: this.layout.clock.bucketCount + 1 };
     for (const row of rows) {
-      for (const section of sectionsOf[outcome])
+      for (const section of sectionsByOutcome[outcome])
         this.sorter.add(this.latencies, this.edgeIn(row, section, from), this.edgeIn(row, section, to));
     }
     return this.sorter.take();
@@ -105,7 +105,7 @@ export class Grid {
 
   /** Where a cell begins in `latencies`. */
   edge(row: Row, outcome: Exclude<Outcome, 'failed'>, bucket: number): number {
-    return this.edgeIn(row, sectionsOf[outcome][0]!, bucket);
+    return this.edgeIn(row, sectionsByOutcome[outcome][0]!, bucket);
   }
 
   private edgeIn(row: Row, section: number, bucket: number): number {

@@ -10,7 +10,7 @@ function sumOfSquares(part: SortedPart): number {
   return total;
 }
 
-function rowOf(label: string, members: readonly (SortedLabel & { squares: number })[]): JmeterRow {
+function buildRow(label: string, members: readonly (SortedLabel & { squares: number })[]): JmeterRow {
   const { succeeded, failed, firstStartMs, lastEndMs, receivedBytes, sentBytes } = mergeLabelRows(members);
   const parts = members.flatMap((member) => [member.successes, member.failures]).filter((part) => part.count);
   const samples = succeeded + failed;
@@ -33,11 +33,11 @@ function rowOf(label: string, members: readonly (SortedLabel & { squares: number
 }
 
 /** JMeter's Summary Report, which goes by name alone and counts rows of every kind in its TOTAL. */
-export function jmeterSummaryOf(labels: readonly SortedLabel[]): JmeterRow[] {
+export function buildJmeterSummary(labels: readonly SortedLabel[]): JmeterRow[] {
   const members = labels.map((label) => ({
     ...label,
     squares: sumOfSquares(label.successes) + sumOfSquares(label.failures),
   }));
-  const rows = groupBy(members, (member) => member.name).map((group) => rowOf(group[0]!.name, group));
-  return [...rows, rowOf('TOTAL', members)];
+  const rows = groupBy(members, (member) => member.name).map((group) => buildRow(group[0]!.name, group));
+  return [...rows, buildRow('TOTAL', members)];
 }

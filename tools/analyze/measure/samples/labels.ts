@@ -36,9 +36,9 @@ function sharingUrls(labels: readonly LabelTally[]): LabelTally[] {
 }
 
 /** The labels that have samples, in the order of their first use. Each method of a URL that has several is one. */
-export function labelRowsOf(labels: readonly LabelTally[]): LabelTally[] {
+export function buildLabelRows(labels: readonly LabelTally[]): LabelTally[] {
   const sharing = new Set(sharingUrls(labels));
-  return rowsOf(
+  return mergeByName(
     labels
       .filter(hasSamples)
       .map((row) => (sharing.has(row) ? { ...row, name: `${row.method} ${row.name}`, method: undefined } : row)),
@@ -46,9 +46,9 @@ export function labelRowsOf(labels: readonly LabelTally[]): LabelTally[] {
 }
 
 /** Each URL that has several methods, as a whole. */
-export const urlRowsOf = (labels: readonly LabelTally[]): LabelTally[] => rowsOf(sharingUrls(labels));
+export const buildUrlRows = (labels: readonly LabelTally[]): LabelTally[] => mergeByName(sharingUrls(labels));
 
-function rowsOf(used: readonly LabelTally[]): LabelTally[] {
+function mergeByName(used: readonly LabelTally[]): LabelTally[] {
   return groupBy(used, (row) => `${row.kind} ${row.name}`)
     .map(mergeLabelRows)
     .sort((a, b) => a.firstStartMs - b.firstStartMs || compareText(a.name, b.name) || compareText(a.kind, b.kind));

@@ -3,13 +3,13 @@ import type { LatencyStats, Label, Run } from '../../../model/run.js';
 import { rounded, sum } from '../../numbers.js';
 import type { SortedLabel } from './labels.js';
 import type { Sorter } from './sort.js';
-import { countBelow, countOf, latencyStatsOf, percentileOf } from './sorted.js';
+import { countBelow, countSamples, computeLatencyStats, findPercentile } from './sorted.js';
 
-export function countsOf(labels: readonly SortedLabel[]): Omit<Label, 'name' | 'kind'> {
+export function countRequests(labels: readonly SortedLabel[]): Omit<Label, 'name' | 'kind'> {
   const successes = labels.map((label) => label.successes);
   const failures = labels.map((label) => label.failures);
-  const succeeded = countOf(successes);
-  const failed = countOf(failures);
+  const succeeded = countSamples(successes);
+  const failed = countSamples(failures);
   const requests = succeeded + failed;
   return {
     requests,
@@ -18,9 +18,9 @@ export function countsOf(labels: readonly SortedLabel[]): Omit<Label, 'name' | '
     successRate: requests === 0 ? null : succeeded / requests,
     errorRate: requests === 0 ? null : failed / requests,
     latencyMs: {
-      all: latencyStatsOf([...successes, ...failures]),
-      succeeded: latencyStatsOf(successes),
-      failed: latencyStatsOf(failures),
+      all: computeLatencyStats([...successes, ...failures]),
+      succeeded: computeLatencyStats(successes),
+      failed: computeLatencyStats(failures),
     },
   };
 }
@@ -35,12 +35,12 @@ const tail = [0.1, 0.01, 0.001, 0.0001, 0.00001, 0.000001].flatMap((share) =>
 );
 
 /** Ends at the last percentile that still has a whole sample above it. */
-export function distributionOf(labels: readonly SortedLabel[]): Run['distribution'] {
+export function computeDistribution(labels: readonly SortedLabel[]): Run['distribution'] {
   const parts = labels.map((label) => label.successes);
-  const count = countOf(parts);
+  const count = countSamples(parts);
   return [...body, ...tail]
     .filter((percentile) => count * (100 - percentile) >= 99.999)
-    .map((percentile) => ({ percentile, latencyMs: rounded(percentileOf(parts, percentile)) }));
+    .map((percentile) => ({ percentile, latencyMs: rounded(findPercentile(parts, percentile)) }));
 }
 
 /** k6's `http_req_duration`: the latency without the wait for a connection. */
@@ -56,5 +56,5 @@ export function latencyWithoutConnect({ blocks, labels }: Recording, sorter: Sor
     }
     sorter.add(durations, 0, count);
   }
-  return latencyStatsOf([sorter.take()]);
+  return computeLatencyStats([sorter.take()]);
 }

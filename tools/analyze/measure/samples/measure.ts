@@ -7,7 +7,7 @@ import { clockFor } from './clock.js';
 import { backdateTimeouts } from './connect-timeouts.js';
 import { wholeRunFigures } from './figures.js';
 import { Grid } from './grid.js';
-import { labelRowsOf, mergeLabelRows, urlRowsOf } from './labels.js';
+import { buildLabelRows, mergeLabelRows, buildUrlRows } from './labels.js';
 import { latencyWithoutConnect } from './latency.js';
 import { tallySamples } from './tally.js';
 import { measureTraffic } from './traffic.js';
@@ -25,7 +25,7 @@ export function measureSamples(
   const tallies = tallySamples(waited, window);
   const isUntimed = (index: number) => recording.labels[index]!.kind === 'untimed';
   const timed = tallies.filter((_, index) => !isUntimed(index));
-  const [rows, urlRows] = [labelRowsOf(timed), urlRowsOf(timed)];
+  const [rows, urlRows] = [buildLabelRows(timed), buildUrlRows(timed)];
   const requestRows = rows.filter((row) => row.kind === 'request');
   if (requestRows.length === 0) return null;
 
@@ -56,7 +56,7 @@ export function measureSamples(
     ...whole,
     engineDurationMs,
     requestRows,
-    untimedRows: labelRowsOf(tallies.filter((_, index) => isUntimed(index))),
+    untimedRows: buildLabelRows(tallies.filter((_, index) => isUntimed(index))),
     clock,
     traffic,
     /** What the plan counts: requests, or those with which journeys begin. */

@@ -34,9 +34,9 @@ function sortPiles(values: Float64Array, ends: Uint32Array): void {
     if (to - from > fewValues) values.subarray(from, to).sort();
     for (let index = from + 1; index < to; index++) {
       const value = values[index]!;
-      let place = index;
-      for (; place > from && values[place - 1]! > value; place--) values[place] = values[place - 1]!;
-      values[place] = value;
+      let slot = index;
+      for (; slot > from && values[slot - 1]! > value; place--) values[slot] = values[slot - 1]!;
+      values[slot] = value;
     }
   }
 }

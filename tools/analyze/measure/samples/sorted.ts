@@ -13,7 +13,7 @@ export interface SortedPart {
 }
 
 /** The first position whose value is not below `limit`, or with `orEqual` is above it. */
-function positionOf(values: Durations, limit: number, orEqual: boolean, from = 0, to = values.length): number {
+function bisect(values: Durations, limit: number, orEqual: boolean, from = 0, to = values.length): number {
   while (from < to) {
     const middle = (from + to) >>> 1;
     if (values[middle]! < limit || (orEqual && values[middle] === limit)) from = middle + 1;
@@ -29,16 +29,16 @@ export function countBefore({ upTo }: SortedPart, position: number): number {
 
 /** How many samples of a part are below `limit`, or with `orEqual` not above it. */
 export function countBelow(part: SortedPart, limit: number, orEqual: boolean): number {
-  return countBefore(part, positionOf(part.values, limit, orEqual));
+  return countBefore(part, bisect(part.values, limit, orEqual));
 }
 
-export function countOf(parts: readonly SortedPart[]): number {
+export function countSamples(parts: readonly SortedPart[]): number {
   return parts.reduce((total, part) => total + part.count, 0);
 }
 
 /** Ranks count from zero. */
 export function valueAt({ values, upTo }: SortedPart, rank: number): number {
-  return values[upTo === null ? rank : positionOf(upTo, rank, true)]!;
+  return values[upTo === null ? rank : bisect(upTo, rank, true)]!;
 }
 
 /** Narrows a range in each part around a pivot, until the pivot has the wanted rank. */
@@ -53,8 +53,8 @@ function valueAtRank(parts: readonly SortedPart[], rank: number): number {
     let notAbove = 0;
     for (const range of ranges) {
       const { part, from, to } = range;
-      below += countBefore(part, (range.atPivot = positionOf(part.values, pivot, false, from, to)));
-      notAbove += countBefore(part, (range.pastPivot = positionOf(part.values, pivot, true, range.atPivot, to)));
+      below += countBefore(part, (range.atPivot = bisect(part.values, pivot, false, from, to)));
+      notAbove += countBefore(part, (range.pastPivot = bisect(part.values, pivot, true, range.atPivot, to)));
     }
     if (rank >= below && rank < notAbove) return pivot;
     for (const range of ranges) {
@@ -72,19 +72,19 @@ export function valueAtPosition(parts: readonly SortedPart[], position: number):
 }
 
 /** At p·(n−1), as k6 has it. */
-export const percentileOf = (parts: readonly SortedPart[], percentile: number): number =>
-  valueAtPosition(parts, (percentile / 100) * (countOf(parts) - 1));
+export const findPercentile = (parts: readonly SortedPart[], percentile: number): number =>
+  valueAtPosition(parts, (percentile / 100) * (countSamples(parts) - 1));
 
-export function latencyStatsOf(allParts: readonly SortedPart[]): LatencyStats | null {
+export function computeLatencyStats(allParts: readonly SortedPart[]): LatencyStats | null {
   const parts = allParts.filter((part) => part.count > 0);
   if (parts.length === 0) return null;
   return {
-    mean: sum(parts.map((part) => part.totalMs)) / countOf(parts),
+    mean: sum(parts.map((part) => part.totalMs)) / countSamples(parts),
     min: Math.min(...parts.map((part) => part.values[0]!)),
     max: Math.max(...parts.map((part) => part.values.at(-1)!)),
-    p50: percentileOf(parts, 50),
-    p90: percentileOf(parts, 90),
-    p95: percentileOf(parts, 95),
-    p99: percentileOf(parts, 99),
+    p50: findPercentile(parts, 50),
+    p90: findPercentile(parts, 90),
+    p95: findPercentile(parts, 95),
+    p99: findPercentile(parts, 99),
   };
 }

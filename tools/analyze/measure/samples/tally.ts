@@ -33,10 +33,10 @@ export function tallySamples(recording: Recording, window: Window) {
       const label = labels[labelIds[row]!]!;
       const start = startMs[row]!;
       const end = start + latencyMs[row]!;
-      const isPlaced = start >= fromMs && start < toMs;
-      if (isPlaced && start < label.firstStartMs) label.firstStartMs = start;
-      if (isPlaced && start > label.lastStartMs) label.lastStartMs = start;
-      if (isPlaced && end > label.lastEndMs) label.lastEndMs = end;
+      const isInWindow = start >= fromMs && start < toMs;
+      if (isInWindow && start < label.firstStartMs) label.firstStartMs = start;
+      if (isInWindow && start > label.lastStartMs) label.lastStartMs = start;
+      if (isInWindow && end > label.lastEndMs) label.lastEndMs = end;
       const cause = causeIds[row]!;
       if (cause === 0) {
         label.succeeded++;
@@ -50,8 +50,8 @@ export function tallySamples(recording: Recording, window: Window) {
         lastEndMs: -Infinity,
       });
       tally.count++;
-      if (isPlaced && end < tally.firstEndMs) tally.firstEndMs = end;
-      if (isPlaced && end > tally.lastEndMs) tally.lastEndMs = end;
+      if (isInWindow && end < tally.firstEndMs) tally.firstEndMs = end;
+      if (isInWindow && end > tally.lastEndMs) tally.lastEndMs = end;
     }
   });
   return labels.map((label, index) => ({ ...label, causes: causes[index]!.filter((tally) => tally !== undefined) }));

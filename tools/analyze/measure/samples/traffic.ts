@@ -2,9 +2,9 @@ import type { Recording, SampleBlock } from '../../../model/recording.js';
 import type { LatencyStats, OpenEndedStats } from '../../../model/run.js';
 import type { Window } from '../../../model/strays.js';
 import { type Clock, ticksPerBucket, type TicksPerBucket } from './clock.js';
-import { flagsOf, Grid, type Outcome, type Row } from './grid.js';
-import { latencyStatsOf } from './sorted.js';
-import { openEndedStatsOf } from './unanswered.js';
+import { flagLabels, Grid, type Outcome, type Row } from './grid.js';
+import { computeLatencyStats } from './sorted.js';
+import { computeOpenEndedStats } from './unanswered.js';
 
 export interface Bucket {
   sent: number;
@@ -95,7 +95,7 @@ export function measureTraffic(
 ): Traffic {
   const { rows, clock } = selection;
   const { bucketCount } = clock;
-  const includesLabel = flagsOf(rows, recording);
+  const includesLabel = flagLabels(rows, recording);
   const counts = emptyCounts(bucketCount);
   for (const block of recording.blocks) countBlock(block, includesLabel, selection, counts);
 
@@ -106,8 +106,8 @@ export function measureTraffic(
     const [successes, failed] = [sorted('succeeded'), counts.failedStarts[bucket]!];
     const rejections = failed > 0 ? sorted('rejected') : undefined;
     return {
-      latencyMs: latencyStatsOf([successes]),
-      withFailuresMs: rejections && openEndedStatsOf([successes, rejections], failed - rejections.count),
+      latencyMs: computeLatencyStats([successes]),
+      withFailuresMs: rejections && computeOpenEndedStats([successes, rejections], failed - rejections.count),
     };
   };
   const buckets = walked.map(({ sent, ended, peakInFlight, meanInFlight }, bucket) => ({

@@ -2,7 +2,7 @@ import type { FailureKind } from '../../../model/recording.js';
 import type { Label, OpenEndedStats } from '../../../model/run.js';
 import { sum } from '../../numbers.js';
 import type { SortedLabel } from './labels.js';
-import { countOf, type SortedPart, valueAtPosition } from './sorted.js';
+import { countSamples, type SortedPart, valueAtPosition } from './sorted.js';
 
 /** The requests that the engine gave up on, which leave no sample. */
 export interface Abandoned {
@@ -11,8 +11,8 @@ export interface Abandoned {
 }
 
 /** The figures of the answered requests together with some more, each slower than any limit. */
-export function openEndedStatsOf(answered: readonly SortedPart[], unanswered: number): OpenEndedStats {
-  const count = countOf(answered);
+export function computeOpenEndedStats(answered: readonly SortedPart[], unanswered: number): OpenEndedStats {
+  const count = countSamples(answered);
   const at = (percentile: number) => {
     const position = (percentile / 100) * (count + unanswered - 1);
     return count > 0 && position <= count - 1 ? valueAtPosition(answered, position) : null;
@@ -33,19 +33,19 @@ export function withUnanswered<Counts extends Pick<Label, 'failed'>>(
 ): Counts & Pick<Label, 'unanswered' | 'abandoned' | 'withUnansweredMs' | 'doubt'> {
   const [successes, rejections] = [labels.map((label) => label.successes), labels.map((label) => label.rejections)];
   const answered = [...successes, ...rejections];
-  const unanswered = counts.failed - countOf(rejections);
-  const failures = Math.min(unclear, countOf(rejections));
+  const unanswered = counts.failed - countSamples(rejections);
+  const failures = Math.min(unclear, countSamples(rejections));
   // Which failures are the unclear ones is not kept, so at worst all are.
   const atWorst = () =>
     failures > 0
-      ? openEndedStatsOf(successes, counts.failed + certain + possible)
-      : openEndedStatsOf(answered, unanswered + certain + possible);
+      ? computeOpenEndedStats(successes, counts.failed + certain + possible)
+      : computeOpenEndedStats(answered, unanswered + certain + possible);
   return {
     ...counts,
     unanswered,
     ...(certain > 0 && { abandoned: certain }),
     ...(unanswered + certain > 0 && {
-      withUnansweredMs: openEndedStatsOf(answered, unanswered + certain),
+      withUnansweredMs: computeOpenEndedStats(answered, unanswered + certain),
     }),
     ...(failures + possible > 0 && { doubt: { failures, abandoned: possible, latencyMs: atWorst() } }),
   };

@@ -1,7 +1,7 @@
 // Successes that have no response time, such as the messages that a Locust client receives. They count, and are in no latency.
 import type { Label, Run } from '../../../model/run.js';
 import { sum } from '../../numbers.js';
-import { countsOf } from './latency.js';
+import { countRequests } from './latency.js';
 import type { LabelTally } from './tally.js';
 
 type Counts = Pick<Label, 'requests' | 'succeeded' | 'failed' | 'successRate' | 'errorRate'>;
@@ -21,7 +21,7 @@ export function withUntimed(run: Run, rows: LabelTally[]): Run {
     return plus(label, successes);
   });
   const others = [...left].map(([name, successes]) =>
-    plus<Label>({ name, kind: 'request', ...countsOf([]) }, successes),
+    plus<Label>({ name, kind: 'request', ...countRequests([]) }, successes),
   );
   return { ...run, summary, labels: [...labels, ...others] };
 }

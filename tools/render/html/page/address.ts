@@ -1,6 +1,6 @@
 // The view lives after the # of the address, behind the section's name: #timelines&zoom=10-20&hide=sync.
 import { data, hasClock, profiled, repeats, statistics } from './data.js';
-import { firstView, view, zoomOf, type View } from './state.js';
+import { firstView, view, clampZoom, type View } from './state.js';
 
 interface Parameter {
   write(view: View): string[];
@@ -8,7 +8,7 @@ interface Parameter {
   read(values: string[]): Partial<View> | false | undefined;
 }
 
-function choice<Key extends keyof View>(key: Key, options: [string, View[Key]][]): Parameter {
+function enumerated<Key extends keyof View>(key: Key, options: [string, View[Key]][]): Parameter {
   return {
     write: (now) => options.filter(([, value]) => value === now[key]).map(([word]) => word),
     read: ([given]) => options.filter(([word]) => word === given).map(([, value]) => ({ [key]: value }))[0],
@@ -21,7 +21,7 @@ const parameters: Record<string, Parameter> = {
     write: ({ fromSeconds, toSeconds }) => [[fromSeconds, toSeconds].map((at) => Number(at.toFixed(2))).join('-')],
     read([given = '']) {
       const [from = NaN, to = NaN] = given.split('-').map(Number);
-      return from < to && Number.isFinite(to) && zoomOf(from, to);
+      return from < to && Number.isFinite(to) && clampZoom(from, to);
     },
   },
   hide: {
@@ -30,22 +30,22 @@ const parameters: Record<string, Parameter> = {
       hiddenVariants: data.variants.flatMap(({ name }, index) => (names.includes(name) ? index : [])),
     }),
   },
-  run: choice('repeat', spelled(repeats)),
-  statistic: choice('statistic', spelled(statistics)),
-  scale: choice('logScale', [['log', true]]),
-  time: choice('clockTime', [['clock', hasClock]]),
-  layout: choice('sideBySide', [
+  run: enumerated('repeat', spelled(repeats)),
+  statistic: enumerated('statistic', spelled(statistics)),
+  scale: enumerated('logScale', [['log', true]]),
+  time: enumerated('clockTime', [['clock', hasClock]]),
+  layout: enumerated('sideBySide', [
     ['side-by-side', true],
     ['overlaid', false],
   ]),
-  label: choice(
+  label: enumerated(
     'label',
     data.labels.map(({ key }, index) => [key, index]),
   ),
-  flame: choice('flame', profiled),
-  against: choice('flameAgainst', profiled),
-  frames: choice('allFrames', [['all', true]]),
-  theme: choice('theme', spelled(['light', 'dark'] as const)),
+  flame: enumerated('flame', profiled),
+  against: enumerated('flameAgainst', profiled),
+  frames: enumerated('allFrames', [['all', true]]),
+  theme: enumerated('theme', spelled(['light', 'dark'] as const)),
 };
 
 const sectionInAddress = () => /^#([\w-]+)(&|$)/.exec(location.hash)?.[1];

@@ -33,7 +33,7 @@ export function ClockTime() {
   return hasClock ? button('Clock time', () => change({ clockTime: !clockTime }), clockTime) : null;
 }
 
-export function StatisticChoice() {
+export function StatisticMenu() {
   return (
     <select
       aria-label="Figure of latency"
@@ -52,7 +52,7 @@ export function ResetZoom() {
   return toSeconds - fromSeconds < wholeSeconds ? button('Reset zoom', () => zoomTo(0, wholeSeconds)) : null;
 }
 
-export function RunChoice() {
+export function RunMenu() {
   if (repeats.length < 2) return null;
   return (
     <select
@@ -68,7 +68,7 @@ export function RunChoice() {
   );
 }
 
-export function LayoutChoice() {
+export function LayoutSwitch() {
   const { sideBySide } = view.get();
   return (
     <span class="choice" role="group" aria-label="Layout">
@@ -78,7 +78,7 @@ export function LayoutChoice() {
   );
 }
 
-export function ThemeChoice() {
+export function ThemeSwitch() {
   const dark = isDark(view.use());
   return button(dark ? 'Light' : 'Dark', () => change({ theme: dark ? 'light' : 'dark' }));
 }

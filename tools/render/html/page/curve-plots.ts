@@ -1,7 +1,7 @@
 import type { Plot, Point } from '../../common/plot.js';
 import { data } from './data.js';
 import type { View } from './state.js';
-import { chosenRuns, lineOf } from './time-lines.js';
+import { chosenRuns, styleLine } from './time-lines.js';
 
 export function curvePlots({ hiddenVariants }: View): Plot[] {
   const isShown = ({ variant }: Point) => !hiddenVariants.includes(variant!);
@@ -18,7 +18,7 @@ function nines(percentile: number): number {
 
 export function distributionPlot(view: View): Plot {
   const lines = chosenRuns(view).map((shown) => ({
-    ...lineOf(shown),
+    ...styleLine(shown),
     points: (shown.hidden ? [] : shown.run.distribution)
       .filter(({ percentile }) => percentile < 100)
       .map(({ percentile, latencyMs }) => ({

@@ -1,6 +1,6 @@
 import type { PageData } from '../../common/page-data.js';
 
-function factsOf(data: PageData) {
+function deriveFacts(data: PageData) {
   const runs = data.variants.flatMap((variant) => variant.runs);
   /** The time axis that all timelines share. */
   const wholeSeconds = Math.max(1, ...runs.map((run) => run.series.sentPerSecond!.length * run.bucketSeconds));
@@ -16,13 +16,13 @@ function factsOf(data: PageData) {
   };
 }
 
-export let { data, wholeSeconds, finestBucketSeconds, hasClock, statistics, repeats } = factsOf(
+export let { data, wholeSeconds, finestBucketSeconds, hasClock, statistics, repeats } = deriveFacts(
   JSON.parse(document.getElementById('page-data')!.textContent) as PageData,
 );
 
 /** For a batch in progress. It shows at the next change of the view. */
 export function replaceData(next: PageData): void {
-  ({ data, wholeSeconds, finestBucketSeconds, hasClock, statistics, repeats } = factsOf(next));
+  ({ data, wholeSeconds, finestBucketSeconds, hasClock, statistics, repeats } = deriveFacts(next));
 }
 
 /** The name and the index of each variant that has stacks. */

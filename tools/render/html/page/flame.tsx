@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import { placeInWords } from '../../../model/culprit-words.js';
 import { formatElapsed } from '../../../text/durations.js';
 import { duration, percent } from '../../../text/words.js';
-import { flameOf, type Flame, type FlameNode } from '../../common/flame.js';
+import { buildFlame, type Flame, type FlameNode } from '../../common/flame.js';
 import { button, menu, ResetZoom } from './controls.js';
 import { data, profiled } from './data.js';
 import { change, view } from './state.js';
@@ -18,7 +18,7 @@ interface Graph {
   setTold(text: string): void;
 }
 
-function lookOf({ key, frame, threadMs }: FlameNode, { flame, other }: Graph) {
+function styleNode({ key, frame, threadMs }: FlameNode, { flame, other }: Graph) {
   const text = `${placeInWords(frame)}: ${percent(threadMs / flame.root.threadMs)}`;
   const now = flame.msPerRequest.get(key);
   if (!other?.msPerRequest.size || now === undefined) return { text, color: frame.own ? '1' : 'axis', strength: 0.5 };
@@ -31,11 +31,11 @@ function lookOf({ key, frame, threadMs }: FlameNode, { flame, other }: Graph) {
 }
 
 function Branch({ node, path, share, graph }: { node: FlameNode; path: string[]; share: number; graph: Graph }) {
-  const { text, color, strength } = lookOf(node, graph);
+  const { text, color, strength } = styleNode(node, graph);
   const focused = node.children.get(graph.focus[path.length] ?? '');
-  const widthOf = (child: FlameNode) => (focused ? Number(child === focused) : child.threadMs / node.threadMs);
+  const shareWidth = (child: FlameNode) => (focused ? Number(child === focused) : child.threadMs / node.threadMs);
   const children = [...node.children]
-    .filter(([, child]) => share * widthOf(child) >= NARROWEST_SHARE)
+    .filter(([, child]) => share * shareWidth(child) >= NARROWEST_SHARE)
     .sort(([, a], [, b]) => b.threadMs - a.threadMs);
   return (
     <>
@@ -49,8 +49,8 @@ function Branch({ node, path, share, graph }: { node: FlameNode; path: string[];
         <span>{text}</span>
       </button>
       {children.map(([key, child]) => (
-        <div key={key} style={{ width: `${100 * widthOf(child)}%` }}>
-          <Branch node={child} path={[...path, key]} share={share * widthOf(child)} graph={graph} />
+        <div key={key} style={{ width: `${100 * shareWidth(child)}%` }}>
+          <Branch node={child} path={[...path, key]} share={share * shareWidth(child)} graph={graph} />
         </div>
       ))}
     </>
@@ -73,7 +73,7 @@ function Tree({ flame, other }: Pick<Graph, 'flame' | 'other'>) {
 
 export function FlameGraph() {
   const now = view.use();
-  const flameFor = (index: number) => flameOf(data.variants[index]!.runs[0]!, data.frames, now);
+  const flameFor = (index: number) => buildFlame(data.variants[index]!.runs[0]!, data.frames, now);
   const named = (words: string) =>
     profiled.map(([, index]): [string, number] => [words + data.variants[index]!.shortName, index]);
   const against = now.flameAgainst === now.flame ? null : now.flameAgainst;

@@ -4,12 +4,12 @@ import { Swatch } from '../parts/swatch.js';
 import {
   ClockTime,
   IndexLink,
-  LayoutChoice,
+  LayoutSwitch,
   LogScale,
   ResetZoom,
-  RunChoice,
-  StatisticChoice,
-  ThemeChoice,
+  RunMenu,
+  StatisticMenu,
+  ThemeSwitch,
 } from './controls.js';
 import { curvePlots, distributionPlot } from './curve-plots.js';
 import { data, finestBucketSeconds } from './data.js';
@@ -35,8 +35,8 @@ function Headline() {
       {figures(isBurst ? [distributionPlot(now)] : curves, true)}
       <Figure plot={isBurst ? backlogPlot(now) : headlinePlot(now)} toggles>
         <ResetZoom />
-        <RunChoice />
-        {!isBurst && <StatisticChoice />}
+        <RunMenu />
+        {!isBurst && <StatisticMenu />}
         <ClockTime />
         <LogScale />
       </Figure>
@@ -77,9 +77,9 @@ function Timelines() {
       <div class="toolbar">
         {compares && <Key lines={headlinePlot(now).lines} toggles />}
         <ResetZoom />
-        <RunChoice />
-        {compares && <LayoutChoice />}
-        <StatisticChoice />
+        <RunMenu />
+        {compares && <LayoutSwitch />}
+        <StatisticMenu />
         <ClockTime />
         <LogScale />
       </div>
@@ -95,7 +95,7 @@ function Timelines() {
 function Distribution() {
   return (
     <Figure plot={distributionPlot(view.use())} toggles>
-      <RunChoice />
+      <RunMenu />
       <LogScale />
     </Figure>
   );
@@ -104,7 +104,7 @@ function Distribution() {
 /** What goes into each `data-slot` of the markup. */
 export const slots = {
   index: IndexLink,
-  theme: ThemeChoice,
+  theme: ThemeSwitch,
   headline: Headline,
   curves: () => <>{figures(curvePlots(view.use()).slice(1), true)}</>,
   flame: FlameGraph,

@@ -93,14 +93,14 @@ function clamped(value: number, lowest: number, highest: number): number {
 }
 
 /** The nearest stretch of time that can be shown. */
-export function zoomOf(from: number, to: number): Pick<View, 'fromSeconds' | 'toSeconds'> {
+export function clampZoom(from: number, to: number): Pick<View, 'fromSeconds' | 'toSeconds'> {
   const width = clamped(to - from, FEWEST_BUCKETS * finestBucketSeconds, wholeSeconds);
   const fromSeconds = clamped((from + to - width) / 2, 0, wholeSeconds - width);
   return { fromSeconds, toSeconds: fromSeconds + width };
 }
 
 export function zoomTo(from: number, to: number): void {
-  change(zoomOf(from, to));
+  change(clampZoom(from, to));
 }
 
 /** Puts the cursor in the middle of the bucket that holds this time. */

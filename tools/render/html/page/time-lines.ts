@@ -21,7 +21,7 @@ export function chosenRuns({ repeat, hiddenVariants }: View): ShownRun[] {
 }
 
 /** A run's line on a chart of all variants. */
-export function lineOf({ variant: { color, dash }, index, run }: ShownRun): Omit<Line, 'points'> {
+export function styleLine({ variant: { color, dash }, index, run }: ShownRun): Omit<Line, 'points'> {
   return { label: run.name, color, dash, variants: [index] };
 }
 
@@ -44,7 +44,7 @@ export function timeline({ run, hidden }: ShownRun, { bySendTime }: Panel, { ser
 }
 
 /** At each time, the highest percentage of failures among the runs. */
-export function failuresOf(runs: ShownRun[]): Line | undefined {
+export function drawFailures(runs: ShownRun[]): Line | undefined {
   const failing = runs
     .filter(({ run, hidden }) => !hidden && run.series.errorRate?.some(Boolean))
     .map(({ run }) => run);
@@ -69,7 +69,7 @@ export function failuresOf(runs: ShownRun[]): Line | undefined {
 }
 
 /** Runs take place one after another, so a chart of several can have the clock of only one. */
-export function clockOf(runs: ShownRun[]): Plot['clock'] {
+export function pickClock(runs: ShownRun[]): Plot['clock'] {
   const shown = runs.filter(({ hidden }) => !hidden).map(({ run }) => run);
   const { originSeconds, name } = shown[0] ?? {};
   if (originSeconds == null) return undefined;

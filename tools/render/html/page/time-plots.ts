@@ -3,7 +3,7 @@ import type { Measure, Panel } from '../../common/page-data.js';
 import type { Line, Plot } from '../../common/plot.js';
 import { data } from './data.js';
 import type { View } from './state.js';
-import { chosenRuns, clockOf, failuresOf, lineOf, timeline, type ShownRun } from './time-lines.js';
+import { chosenRuns, pickClock, drawFailures, styleLine, timeline, type ShownRun } from './time-lines.js';
 
 /** In times the highest value that it is the minimum of. */
 const FAR_MINIMUM = 3;
@@ -27,9 +27,9 @@ function isWorthDrawing({ series, color, statistic, isOptional }: Measure, runs:
 }
 
 function overlaid({ panel, measure }: Charted, runs: ShownRun[]): Plot {
-  const lines = runs.map((shown) => ({ ...lineOf(shown), ...timeline(shown, panel, measure) }));
-  const failures = measure.statistic ? failuresOf(runs) : undefined;
-  return { ...panel, title: measure.title, limit: measure.limit, x: 'time', lines, failures, clock: clockOf(runs) };
+  const lines = runs.map((shown) => ({ ...styleLine(shown), ...timeline(shown, panel, measure) }));
+  const failures = measure.statistic ? drawFailures(runs) : undefined;
+  return { ...panel, title: measure.title, limit: measure.limit, x: 'time', lines, failures, clock: pickClock(runs) };
 }
 
 /** With the diagnoses, the findings and the failures on it. */
@@ -39,7 +39,7 @@ export function markedPlot(chart: Charted, runs: ShownRun[]): Plot {
     .flatMap(({ variant, run }) =>
       run.marks.map((mark) => (runs.length > 1 ? { ...mark, subject: variant.shortName } : mark)),
     );
-  return { ...overlaid(chart, runs), marks, failures: failuresOf(runs) };
+  return { ...overlaid(chart, runs), marks, failures: drawFailures(runs) };
 }
 
 export function headlinePlot(view: View): Plot {
@@ -62,15 +62,15 @@ export function overlaidPlots(runs: ShownRun[], view: View): Plot[] {
     .map((chart) => (chart.measure === latency ? markedPlot : overlaid)(chart, runs));
 }
 
-function highestOf(lines: Line[]): number {
+function findHighest(lines: Line[]): number {
   return lines.reduce((most, { points }) => Math.max(most, ...points.map(({ y }) => y ?? 0)), 0);
 }
 
 /** A minimum of thousands of threads would flatten every thread count, so it is told and not drawn. */
 function withoutFarMinimums(columns: (Line & Measure)[][]): { lines: Line[][]; scaleWith: Line[] } {
-  const reach = FAR_MINIMUM * highestOf(columns.flat().filter(({ isMinimum }) => !isMinimum));
-  const isFar = (line: Line & Measure) => line.isMinimum && highestOf([line]) > reach;
-  const told = (line: Line) => ({ ...line, label: `minimum ${number(highestOf([line]))}, off the chart` });
+  const reach = FAR_MINIMUM * findHighest(columns.flat().filter(({ isMinimum }) => !isMinimum));
+  const isFar = (line: Line & Measure) => line.isMinimum && findHighest([line]) > reach;
+  const told = (line: Line) => ({ ...line, label: `minimum ${number(findHighest([line]))}, off the chart` });
   return {
     lines: columns.map((lines) => lines.map((line) => (isFar(line) ? told(line) : line))),
     scaleWith: columns.flat().filter((line) => !isFar(line)),
@@ -94,8 +94,8 @@ export function sideBySidePlots(runs: ShownRun[], view: View): Plot[][] {
       subject: name,
       x: 'time',
       lines: lines[column] ?? [],
-      clock: clockOf([runs[column]!]),
-      failures: isLatency ? failuresOf([runs[column]!]) : undefined,
+      clock: pickClock([runs[column]!]),
+      failures: isLatency ? drawFailures([runs[column]!]) : undefined,
       bands: marks.slice(0, 1),
       ...(rowIndex === 0 && { marks, lanes }),
     })),

@@ -1,7 +1,7 @@
 import { countedInstead } from '../../../model/journeys.js';
 import type { CapacityStep, Overview, Report, Variant } from '../../../model/report.js';
 import { number } from '../../../text/words.js';
-import { lookOf } from '../../common/looks.js';
+import { styleVariant } from '../../common/looks.js';
 import type { Limit, Line, Plot, XAxis } from '../../common/plot.js';
 import { groupedBy } from '../../common/runs.js';
 
@@ -13,7 +13,7 @@ export function limitOn({ budgets }: Report, metric: string): Limit | undefined 
   return budget && { value: budget.limit, label: `Budget ${budget.text}` };
 }
 
-const percentOf = (share: number | null) => (share === null ? null : share * 100);
+const toPercent = (share: number | null) => (share === null ? null : share * 100);
 
 function sweepCaveat({ overview, runs, capacity }: Variant): string | undefined {
   if (runs.some(({ status }) => status !== 'complete')) return 'a run did not complete';
@@ -37,19 +37,19 @@ function curvePlot(title: string, unit: string, x: XAxis, hollow: string, curves
 function sweepCharts(report: Report, setting: string): Plot[] {
   const values = [...new Set(report.variants.flatMap(({ settings }) => settings[setting] ?? []))];
   const numeric = values.every((value) => typeof value === 'number');
-  const xOf = (value: (typeof values)[number]) => (numeric ? Number(value) : values.indexOf(value));
-  const ticks = values.map((value) => ({ value: xOf(value), label: String(value) })).sort((a, b) => a.value - b.value);
+  const toX = (value: (typeof values)[number]) => (numeric ? Number(value) : values.indexOf(value));
+  const ticks = values.map((value) => ({ value: toX(value), label: String(value) })).sort((a, b) => a.value - b.value);
   const x = { title: setting, ticks, max: (ticks.at(-1)?.value ?? 0) * 1.04 || undefined };
-  const chart = (title: string, unit: string, yOf: (overview: Overview) => number | null) => {
+  const chart = (title: string, unit: string, readY: (overview: Overview) => number | null) => {
     const curves = groupedBy(report.variants, ({ group }) => group).map(([label, variants]) => ({
       label,
-      ...lookOf(report, variants[0]!),
+      ...styleVariant(report, variants[0]!),
       points: variants.flatMap((variant) => {
         const { overview, settings } = variant;
         const value = settings[setting];
         if (value === undefined) return [];
         const caveat = sweepCaveat(variant);
-        return { x: xOf(value), y: overview && yOf(overview), variant: report.variants.indexOf(variant), caveat };
+        return { x: toX(value), y: overview && readY(overview), variant: report.variants.indexOf(variant), caveat };
       }),
     }));
     return curvePlot(`${title} by ${setting}`, unit, x, 'had failures, or is unfinished', curves);
@@ -58,7 +58,7 @@ function sweepCharts(report: Report, setting: string): Plot[] {
   return [
     { ...chart(name, unit, (overview) => overview.primary), limit: limitOn(report, name) },
     chart('Throughput', 'req/s', (overview) => overview.activeSuccessPerSecond),
-    chart('Success rate', '%', (overview) => percentOf(overview.successRate)),
+    chart('Success rate', '%', (overview) => toPercent(overview.successRate)),
     chart('Peak threads', '', (overview) => overview.peakThreads),
   ];
 }
@@ -71,12 +71,12 @@ const caveats = {
 };
 
 function capacityCharts(report: Report): Plot[] {
-  const chart = (title: string, unit: string, yOf: (step: CapacityStep) => number | null) => {
+  const chart = (title: string, unit: string, readY: (step: CapacityStep) => number | null) => {
     const curves = report.variants.flatMap(({ name, capacity }, variant) =>
       groupedBy(capacity?.steps ?? [], ({ repeat }) => String(repeat)).map(([, steps]) => ({
         label: name,
-        ...lookOf(report, report.variants[variant]!),
-        points: steps.map((step) => ({ x: step.ratePerSecond, y: yOf(step), variant, caveat: caveats[step.outcome] })),
+        ...styleVariant(report, report.variants[variant]!),
+        points: steps.map((step) => ({ x: step.ratePerSecond, y: readY(step), variant, caveat: caveats[step.outcome] })),
       })),
     );
     return curvePlot(
@@ -89,7 +89,7 @@ function capacityCharts(report: Report): Plot[] {
   };
   return [
     { ...chart('p95', 'ms', (step) => step.p95Ms), limit: limitOn(report, 'p95') },
-    chart('Errors', '%', (step) => percentOf(step.errorRate)),
+    chart('Errors', '%', (step) => toPercent(step.errorRate)),
     chart('Throughput', 'req/s', (step) => step.activeSuccessPerSecond),
     chart('Server CPU', 'ms/req', (step) => step.cpuMsPerRequest),
   ];

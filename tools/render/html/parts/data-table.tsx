@@ -1,5 +1,5 @@
 import type { Report } from '../../../model/report.js';
-import { lookOf } from '../../common/looks.js';
+import { styleVariant } from '../../common/looks.js';
 import { headingText, type Cell, type Heading, type Table } from '../../tables/table.js';
 import { Swatch } from './swatch.js';
 
@@ -21,7 +21,7 @@ function Dots({ dots, color }: { dots: number[]; color: number }) {
 function bodyCell(report: Report, cell: Cell, heading: Heading, isFirst: boolean, titled?: boolean) {
   const { text, value, tone, note, variant, dots } = cell;
   const Tag = isFirst ? 'th' : 'td';
-  const look = variant && lookOf(report, variant);
+  const look = variant && styleVariant(report, variant);
   return (
     <Tag
       scope={isFirst ? 'row' : undefined}

@@ -38,16 +38,16 @@ export function chartedLabels(report: Report, runs: Run[]): PageData['labels'] {
 export function framePool() {
   const frames: Frame[] = [];
   const indexes = new Map<string, number>();
-  const indexOf = (frame: Frame) => {
+  const intern = (frame: Frame) => {
     const key = JSON.stringify(frame);
     if (!indexes.has(key)) indexes.set(key, frames.push(frame) - 1);
     return indexes.get(key)!;
   };
-  const stacksOf = ({ stacks: own }: Run): PageRun['stacks'] => {
+  const packStacks = ({ stacks: own }: Run): PageRun['stacks'] => {
     if (!own?.samples.length) return undefined;
-    const pooled = own.frames.map(indexOf);
+    const pooled = own.frames.map(intern);
     const stacks = own.stacks.map((stack) => ({ ...stack, frames: stack.frames.map((index) => pooled[index]!) }));
     return { stacks, bucketSeconds: own.bucketSeconds, samples: own.samples };
   };
-  return { frames, stacksOf };
+  return { frames, packStacks };
 }

@@ -2,7 +2,7 @@ import { culpritInWords } from '../../../model/culprit-words.js';
 import type { Report, Variant } from '../../../model/report.js';
 import type { Diagnosis } from '../../../model/run.js';
 import { number } from '../../../text/words.js';
-import { lookOf } from '../../common/looks.js';
+import { styleVariant } from '../../common/looks.js';
 import { explainedRuns, groupedBy, type Fact } from '../../common/runs.js';
 import type { WarningGroup } from '../../common/warnings.js';
 import { Swatch } from './swatch.js';
@@ -73,7 +73,7 @@ export function Diagnoses({ report }: { report: Report }) {
           <h3>
             {alike.map(({ variant }) => (
               <span>
-                <Swatch {...lookOf(report, variant)} />
+                <Swatch {...styleVariant(report, variant)} />
                 {variant.name}{' '}
               </span>
             ))}

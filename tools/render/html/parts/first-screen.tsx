@@ -1,7 +1,7 @@
 import type { Report } from '../../../model/report.js';
 import { underVerdict } from '../../common/findings.js';
 import { appliedLoads } from '../../common/runs.js';
-import { failuresOf, gateOf, shortfalls, validityOf, type Statement } from '../../common/summary.js';
+import { stateFailures, stateGate, shortfalls, stateValidity, type Statement } from '../../common/summary.js';
 import { variantsTable, variantsTableNote } from '../../tables/variants.js';
 import { DataTable } from './data-table.js';
 
@@ -27,10 +27,10 @@ export function FirstScreen({ report, hasCharts }: { report: Report; hasCharts: 
   const [load, ...otherLoads] = appliedLoads(report);
   return (
     <section id="answer" class={report.variants.length > 5 ? 'crowded' : undefined}>
-      {report.gate && <div class="gate">{gateOf(report).map(status)}</div>}
+      {report.gate && <div class="gate">{stateGate(report).map(status)}</div>}
       <h1>{report.question ?? report.title}</h1>
       <Verdict report={report} />
-      {[...underVerdict(report), ...failuresOf(report), validityOf(report), ...shortfalls(report)].map(status)}
+      {[...underVerdict(report), ...stateFailures(report), stateValidity(report), ...shortfalls(report)].map(status)}
       <DataTable report={report} name="Variants" table={variantsTable(report)} titleCells />
       <p class="note">
         {variantsTableNote(report)}{' '}

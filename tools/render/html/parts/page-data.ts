@@ -4,13 +4,13 @@ import type { Run } from '../../../model/run.js';
 import { formatQuantity } from '../../../text/format.js';
 import { shortenedAmong } from '../../../text/names.js';
 import { findingStatement } from '../../common/findings.js';
-import { lookOf } from '../../common/looks.js';
+import { styleVariant } from '../../common/looks.js';
 import type { PageData, PageRun } from '../../common/page-data.js';
 import type { Mark } from '../../common/plot.js';
 import { allRuns, hasRepeats, typicalRun, typicalRuns } from '../../common/runs.js';
 import { curveCharts } from './curve-charts.js';
 import { chartedLabels, framePool } from './details.js';
-import { MOST_CUSTOM_METRICS, panelsOf, seriesOf } from './panels.js';
+import { MOST_CUSTOM_METRICS, buildPanels, listSeries } from './panels.js';
 
 /** At five or six bytes each, about half of the 2 MB that a page may take. */
 const MOST_VALUES = 190_000;
@@ -44,7 +44,7 @@ function pageRun(name: string, run: Run, color: number): PageRun {
     isSparse: isSparse(run),
     labels: [],
     bucketSeconds: run.timeline.bucketSeconds,
-    series: Object.fromEntries(seriesOf(run).map(([name, values]) => [name, values.map(rounded)])),
+    series: Object.fromEntries(listSeries(run).map(([name, values]) => [name, values.map(rounded)])),
     marks: run.diagnoses
       .filter(({ spans }) => spans.length > 0)
       .map(({ headline, spans }) => ({ label: headline, color, spans })),
@@ -53,7 +53,7 @@ function pageRun(name: string, run: Run, color: number): PageRun {
 }
 
 function allRunsFit(report: Report): boolean {
-  const series = allRuns(report).flatMap(({ run }) => seriesOf(run));
+  const series = allRuns(report).flatMap(({ run }) => listSeries(run));
   return series.reduce((count, [, values]) => count + values.length, 0) <= MOST_VALUES;
 }
 
@@ -69,7 +69,7 @@ export function chartOmissions(report: Report): string[] {
 
 /** A finding's spans are those of the typical run. */
 function findingMarks(report: Report, variant: Variant, run: Run, labelName?: string): Mark[] {
-  const { color } = lookOf(report, variant);
+  const { color } = styleVariant(report, variant);
   return (run === typicalRun(variant) ? (report.findings ?? []) : [])
     .filter((finding) => finding.variant === variant.name && (labelName === undefined || finding.label === labelName))
     .flatMap((finding) => {
@@ -103,12 +103,12 @@ export function pageData(report: Report): PageData {
     report,
     typicalRuns(report).map(({ run }) => run),
   );
-  const { frames, stacksOf } = framePool();
+  const { frames, packStacks } = framePool();
   const variants = report.variants.map((variant) => {
     const typical = typicalRun(variant);
     const others = withRepeats ? variant.runs.filter((run) => run !== typical) : [];
     const runs = typical ? [typical, ...others].filter(({ summary }) => summary.requests > 0) : [];
-    const look = lookOf(report, variant);
+    const look = styleVariant(report, variant);
     const shortName = short(variant.name);
     const drawn = runs.map((run): PageRun => {
       const plain = pageRun(runName(shortName, variant, run), run, look.color);
@@ -117,10 +117,10 @@ export function pageData(report: Report): PageData {
         ...plain,
         marks: [...plain.marks, ...findingMarks(report, variant, run)],
         labels: labels.map(({ key }) => labelRun(report, variant, run, key)),
-        stacks: stacksOf(run),
+        stacks: packStacks(run),
       };
     });
     return { name: variant.name, shortName, ...look, runs: drawn };
   });
-  return { title: report.title, variants, panels: panelsOf(report), curves: curveCharts(report), labels, frames };
+  return { title: report.title, variants, panels: buildPanels(report), curves: curveCharts(report), labels, frames };
 }

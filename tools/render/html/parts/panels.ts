@@ -14,7 +14,7 @@ export const MOST_CUSTOM_METRICS = 6;
 const leadingRoles: (Role | null)[] = ['workers', 'queue', 'cpu'];
 const reference = { color: 'muted', dash: 1, thin: true };
 
-const keyOf = ({ name, role, unit }: Series) => JSON.stringify([name, role, unit]);
+const toKey = ({ name, role, unit }: Series) => JSON.stringify([name, role, unit]);
 
 /** What was recorded beside the requests. A custom metric is drawn like a server's series of no role. */
 function namedSeries({ server, timeline }: Run): Series[] {
@@ -25,7 +25,7 @@ function namedSeries({ server, timeline }: Run): Series[] {
 }
 
 /** The values of a run, by the keys that the measures name. */
-export function seriesOf(run: Run): [string, (number | null)[]][] {
+export function listSeries(run: Run): [string, (number | null)[]][] {
   return [
     ...Object.entries({
       ...run.timeline,
@@ -33,35 +33,35 @@ export function seriesOf(run: Run): [string, (number | null)[]][] {
       custom: null,
       errorRate: run.summary.failed > 0 && run.timeline.errorRate,
     }),
-    ...namedSeries(run).map((series) => [keyOf(series), series.values]),
+    ...namedSeries(run).map((series) => [toKey(series), series.values]),
   ].filter((entry): entry is [string, (number | null)[]] => Array.isArray(entry[1]));
 }
 
-function measureOf(series: Series): Measure {
+function toMeasure(series: Series): Measure {
   // Beside their minimum, workers need a word of their own, such as "threads".
   const label = series.role === 'workers' ? series.name.toLowerCase().replace(/.* /, '') : '';
-  const measure = { series: keyOf(series), title: series.name, label };
+  const measure = { series: toKey(series), title: series.name, label };
   if (series.role === 'minimum-workers') return { ...measure, ...reference, label: 'minimum', isMinimum: true };
   return { ...measure, leads: leadingRoles.includes(series.role) };
 }
 
 /** One for each name, except that a minimum of workers joins the workers. */
 function namedPanels(report: Report): (Panel & Pick<Series, 'role'>)[] {
-  const placed = allRuns(report).flatMap(({ run }) => {
+  const hosted = allRuns(report).flatMap(({ run }) => {
     const all = namedSeries(run);
     const workers = all.find(({ role }) => role === 'workers');
     return all.map((series) => ({ series, host: series.role === 'minimum-workers' ? (workers ?? series) : series }));
   });
-  return groupedBy(placed, ({ host }) => keyOf(host)).map(([, members]) => {
+  return groupedBy(hosted, ({ host }) => toKey(host)).map(([, members]) => {
     const { name, role, unit } = members[0]!.host;
-    const measures = groupedBy(members, ({ series }) => keyOf(series)).map(([, [first]]) => measureOf(first!.series));
+    const measures = groupedBy(members, ({ series }) => toKey(series)).map(([, [first]]) => toMeasure(first!.series));
     // CPU is drawn against all there is, so that 3% does not look like a busy server.
     const fullScale = role === 'cpu' && unit === '%' ? 100 : undefined;
     return { title: name, role, unit: unit.replace(/^\//, 'per '), fullScale, measures };
   });
 }
 
-export function panelsOf(report: Report): Panel[] {
+export function buildPanels(report: Report): Panel[] {
   const named = namedPanels(report);
   const counted = countedInstead(report.variants);
   const ofWhat = counted ? ` ${counted}` : '';

@@ -56,7 +56,7 @@ const notes = {
 };
 
 /** Everything below the first screen, in reading order, without what this report has nothing for. */
-export function sectionsOf(report: Report, data: PageData): Section[] {
+export function buildSections(report: Report, data: PageData): Section[] {
   const table = (name: string, content: Table, note?: string, asCards = false) =>
     content.rows.length > 0 && (
       <div class="block">

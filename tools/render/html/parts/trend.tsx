@@ -7,10 +7,10 @@ const [WIDTH, HEIGHT] = [620, 170];
 const PLOT = { left: 56, right: WIDTH - 28, top: 14, bottom: HEIGHT - 36 };
 const MOST_TICKS = 7;
 
-const timeOf = ({ report }: Listing): string =>
+const formatStart = ({ report }: Listing): string =>
   report.startedAt ? formatInstant(report.startedAt) : 'an unknown time';
-const nameOf = (batch: Listing): string =>
-  [timeOf(batch), batch.report.source && describeSource(batch.report.source)].filter(Boolean).join(', ');
+const nameBatch = (batch: Listing): string =>
+  [formatStart(batch), batch.report.source && describeSource(batch.report.source)].filter(Boolean).join(', ');
 
 /** A chart that needs no script. Batches stand at even distances, and each point leads to its report. */
 export function trendChart({ variant, conditions, metric, points, steps }: Trend) {
@@ -19,7 +19,7 @@ export function trendChart({ variant, conditions, metric, points, steps }: Trend
   const x = (index: number): number =>
     Math.round(PLOT.left + 12 + ((PLOT.right - PLOT.left - 12) * index) / (points.length - 1));
   const y = (value: number): number => Math.round(PLOT.bottom - ((PLOT.bottom - PLOT.top) * value) / highest);
-  const toneOf = ({ before, after }: Trend['steps'][number]): string =>
+  const pickTone = ({ before, after }: Trend['steps'][number]): string =>
     after > before === metric.higherIsBetter ? 'good' : 'bad';
   const tickEvery = Math.ceil(points.length / MOST_TICKS);
   return (
@@ -38,14 +38,14 @@ export function trendChart({ variant, conditions, metric, points, steps }: Trend
           </g>
         ))}
         {steps.map((step) => (
-          <path class={`step ${toneOf(step)}`} d={`M${x(step.index)} 0V${PLOT.bottom}`} />
+          <path class={`step ${pickTone(step)}`} d={`M${x(step.index)} 0V${PLOT.bottom}`} />
         ))}
         <polyline
           points={points.flatMap(({ value, flaw }, index) => (flaw ? [] : `${x(index)},${y(value)}`)).join(' ')}
         />
         {points.map(({ batch, value, flaw }, index) => (
           <a href={batch.href ? `./${batch.href}` : undefined}>
-            <title>{`${inWords(value)}${flaw ? ` (${flaw})` : ''}: ${nameOf(batch)}`}</title>
+            <title>{`${inWords(value)}${flaw ? ` (${flaw})` : ''}: ${nameBatch(batch)}`}</title>
             <circle class={flaw ? 'bad' : undefined} cx={x(index)} cy={y(value)} r="4" />
             {(points.length - 1 - index) % tickEvery === 0 &&
               [batch.report.startedAt?.slice(5, 10), shortCommit(batch.report.source?.commit ?? '')].map(
@@ -62,10 +62,10 @@ export function trendChart({ variant, conditions, metric, points, steps }: Trend
         <p class="note">A red point lost over 5% of its load or was not wholly recorded, so its figure may flatter.</p>
       )}
       {steps.map((step) => (
-        <p class={`status ${toneOf(step)}`}>
+        <p class={`status ${pickTone(step)}`}>
           <b>Step</b>
           <span>
-            From {inWords(step.before)} to {inWords(step.after)} at {nameOf(points[step.index]!.batch)}.
+            From {inWords(step.before)} to {inWords(step.after)} at {nameBatch(points[step.index]!.batch)}.
             {step.index === points.length - 1 && ' No later batch has confirmed it yet.'}
           </span>
         </p>
