@@ -5,6 +5,7 @@ import { withBothSides, type Code } from '../run/against/sides.js';
 import { runBuild } from '../run/build.js';
 import { findRevision, sourceOf } from '../run/git/repository.js';
 import { inWorktree, newWorktreePath } from '../run/git/worktree.js';
+import { withSeeds } from '../run/services/database.js';
 import { planAgainst } from '../scenario/plan/against.js';
 import type { BatchPlan } from '../scenario/plan/plan.js';
 import type { RunOptions } from './options.js';
@@ -14,7 +15,7 @@ export interface Trees {
   origin: Origin;
   /** Every tree that the batch runs exists for as long as `work` takes. */
   checkedOut: <Value>(work: () => Promise<Value>) => Promise<Value>;
-  /** Builds the trees that are checked out, and does `work` with their code. */
+  /** Builds the trees that are checked out, loads their seeds, and does `work` with their code. */
   built: <Value>(batchFolder: string, work: (code: Code) => Promise<Value>) => Promise<Value>;
 }
 
@@ -26,7 +27,7 @@ async function workingTreeAlone(batch: BatchPlan): Promise<Trees> {
     async built(batchFolder, work) {
       await runBuild(batch, batchFolder);
       const run: Code['run'] = async (_, start) => ({ value: await start() });
-      return work({ run, runBeside: run });
+      return withSeeds(batch, batchFolder, () => work({ run, runBeside: run }));
     },
   };
 }
@@ -51,6 +52,8 @@ export async function planTrees(
         for (const { folder } of both.variants) await mkdir(folder, { recursive: true });
         return work();
       }),
-    built: (batchFolder, work) => withBothSides(both, { ref: tree, working: revision.root }, batchFolder, work),
+    built: (batchFolder, work) => withBothSides(both, { ref: tree, working: revision.root }, batchFolder, (code) =>
+        withSeeds(both, batchFolder, () => work(code)),
+      ),
   };
 }

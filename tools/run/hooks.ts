@@ -1,12 +1,12 @@
-import { runChild } from '../process/child.js';
+import { runChild, type Environment } from '../process/child.js';
 import type { VariantPlan } from '../scenario/plan/variant-plan.js';
 import { runFiles } from '../store/layout.js';
 import { currentSide } from './against/side.js';
 
 const HOOK_LIMIT_SECONDS = 600;
 
-/** Runs the scenario's `before` or `after` command, if it has one. */
-export async function runHook(hook: 'before' | 'after', plan: VariantPlan, folder: string): Promise<void> {
+/** Runs the scenario's `before` or `after` command, if it has one, with the addresses of what its service needs. */
+export async function runHook(hook: 'before' | 'after', plan: VariantPlan, folder: string, addresses: Environment = {}): Promise<void> {
   const command = plan.settings[hook];
   if (!command) return;
   await runChild({
@@ -19,7 +19,7 @@ export async function runHook(hook: 'before' | 'after', plan: VariantPlan, folde
     limitSeconds: HOOK_LIMIT_SECONDS,
     // Passed as variables and never pasted into the command, so that a name cannot be run.
     env: {
-      ...currentSide()?.environment(),
+      ...(currentSide()?.environment(addresses) ?? addresses),
       LOADLAB_VARIANT: plan.name,
       LOADLAB_RUN_FOLDER: folder,
       LOADLAB_SERVER_FILE: runFiles(folder).server,

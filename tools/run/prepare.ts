@@ -9,7 +9,7 @@ export async function prepareTools({ variants }: BatchPlan): Promise<void> {
   await checkPrometheus(variants);
   const needs = variants.flatMap((plan) => [
     ensureTool(plan.engine.name),
-    plan.settings.database && ensureTool('postgresql'),
+    (plan.settings.database || plan.settings.postgres) && ensureTool('postgresql'),
     plan.settings.proxy && ensureTool('nginx'),
     ...(targets[plan.target].prepare?.(plan) ?? []),
   ]);

@@ -8,9 +8,10 @@ import type { CapacitySearch } from '../scenario/schema.js';
 import { stepFolderOf } from '../store/layout.js';
 import { masker } from '../text/masks.js';
 import { keep, keepAsUnfinished, type FinishedRun } from './record.js';
-import { maskBudget } from './secrets.js';
+import { maskBudget, maskFolder } from './secrets.js';
 import { runSession } from './session.js';
 import type { Session, Step } from './step.js';
+import { startsServer } from './targets/list.js';
 
 export type StepJudge = (folder: string, record: RunRecord, budgets: Budget[]) => Promise<CapacityStep>;
 
@@ -23,7 +24,7 @@ const OUTCOMES = {
 
 /**
  * Searches for a variant's capacity. Each step gets a fresh server, since threads that one step made the pool add would
- * flatter the next. A warm-up asks for a warm server, and then one serves the whole search.
+ * flatter the next. A warm-up asks for a warm server, and then one serves until it misses a step, which may have wedged it.
  */
 export async function searchCapacity(
   session: Session,
@@ -69,10 +70,20 @@ export async function searchCapacity(
     return step;
   }
 
-  if (settings.warmup) return runSession(session, stepAt(search.start), stepAfter);
+  const canRestart = startsServer(session.plan) || settings.before !== undefined;
   const runs: FinishedRun[] = [];
-  for (let step: Step | undefined = stepAt(search.start); step; step = await stepAfter(runs.at(-1)!)) {
-    runs.push(...(await runSession({ ...session, folder: step.folder }, step)));
+  let next: Step | undefined = stepAt(search.start);
+  async function onSameServer(run: FinishedRun): Promise<Step | undefined> {
+    next = await stepAfter(run);
+    return canRestart && steps.at(-1)?.outcome !== 'met' ? undefined : next;
   }
+
+  while (next) {
+    // A server's own files lie with its first step.
+    runs.push(...(await runSession({ ...session, folder: next.folder }, next, settings.warmup ? onSameServer : undefined)));
+    if (runs.at(-1)!.record.problem) break;
+    if (!settings.warmup) next = await stepAfter(runs.at(-1)!);
+  }
+  if (settings.warmup) await maskFolder(session.folder);
   return runs;
 }

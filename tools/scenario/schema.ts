@@ -6,6 +6,7 @@ import { engineNames, engines, type Engine } from '../model/engines.js';
 import { engineSchema } from '../model/run-facts.js';
 import { zoneOf } from '../text/zones.js';
 import { choiceSchemas } from './choice.js';
+import { dependencyKeys } from './dependencies.js';
 import { flowKeys } from './flows/schema.js';
 import { prometheusSchema } from './prometheus.js';
 import { parseStages } from './stages.js';
@@ -46,6 +47,7 @@ const serverKeys = {
   insecure: z.boolean().describe('true accepts any HTTPS certificate of the server, such as a self-signed one.'),
   dotnet: z.boolean().describe('The command starts a .NET 8+ service. By default, whether it mentions dotnet.'),
   env: variables.describe("The server's environment variables."),
+  ...dependencyKeys,
   minThreads: count.max(32767).describe("The minimum of the .NET thread pool's worker threads."),
   processors: count.describe('The cores that a .NET server may use.'),
   proxy: z.enum(['nginx', 'nginx-socket']).describe('Puts nginx in front, over TCP or a Unix socket.'),

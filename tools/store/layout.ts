@@ -14,6 +14,7 @@ export const batchFiles = (folder: string) => ({
   /** The copy of the report that the batch was judged against. */
   baseline: join(folder, 'baseline.json'),
   buildLog: join(folder, 'build.log'),
+  seedLog: join(folder, 'seed.log'),
   runs: join(folder, 'runs'),
   html: join(folder, 'report.html'),
   json: join(folder, 'report.json'),

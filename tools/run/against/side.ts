@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { delimiter, join, relative } from 'node:path';
+import { basename, delimiter, join, relative, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { RunError } from '../../errors.js';
 import type { Environment } from '../../process/child.js';
@@ -10,7 +11,7 @@ import type { History } from './history.js';
 import { isInterpreter, programsOf, runsOldImage, type Program, type Started } from './programs.js';
 import { attribute, importRootOf, type Attribution, type Evidence, type Stray } from './proof.js';
 import { watchReads } from './reads.js';
-import type { Tree } from './tree.js';
+import { realPath, type Tree } from './tree.js';
 import { findTwin } from './twins.js';
 
 /** Why a run does not count. */
@@ -60,6 +61,17 @@ export class Side {
     const env = { ...given, ...(this.#isRef && redirected({ ...process.env, ...given }, working.root, ref.root)) };
     const paths = [...this.#importRoots, env.PYTHONPATH ?? process.env.PYTHONPATH].filter(Boolean);
     return this.#importRoots.size > 0 ? { ...env, PYTHONPATH: paths.join(delimiter) } : env;
+  }
+
+  /** Where one of the `services` runs: in this side's tree, unless it names a source that only the working tree has, such as a new mock. */
+  placeFor(command: string, given: Environment): { cwd: string; env: Environment } {
+    const { working } = this.pair;
+    const isNew = (word: string) =>
+      !existsSync(resolve(this.tree.folder, word)) &&
+      working.sources.get(basename(word))?.includes(relative(working.root, realPath(resolve(working.folder, word))));
+    return command.split(/[\s"'=;&|]+/).some(isNew)
+      ? { cwd: working.folder, env: given }
+      : { cwd: this.tree.folder, env: this.environment(given) };
   }
 
   /** Puts this tree's version of stray Python modules first on the import path. Returns whether that changes anything. */

@@ -35,7 +35,7 @@ export async function handOver(folder: string, tool: Tool, { user }: Account): P
 }
 
 /** Follows no link, and gives a folder after its content: until then, the other user cannot put a link in root's way. */
-async function giveTree(folder: string, user: User): Promise<void> {
+export async function giveTree(folder: string, user: User): Promise<void> {
   const give = (path: string): Promise<void> => lchown(path, user.uid, user.gid);
   const entries = await readdir(folder, { withFileTypes: true });
   await Promise.all(entries.map((entry) => (entry.isDirectory() ? giveTree : give)(join(folder, entry.name), user)));

@@ -16,11 +16,11 @@ export interface Service {
 }
 
 /** Has `start` start a server in a new folder under `parent`, which lasts as long as the server does. */
-export async function startInTempFolder(
+export async function startInTempFolder<Server extends Child>(
   parent: string,
   name: string,
-  start: (folder: string) => Promise<Child>,
-): Promise<Omit<Service, 'version'>> {
+  start: (folder: string) => Promise<Server>,
+): Promise<Pick<Service, 'stop'> & { child: Server }> {
   let temporary;
   try {
     const { folder, remove } = (temporary = await temporaryFolder(`loadlab-${name}-`, parent));

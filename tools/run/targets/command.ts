@@ -2,7 +2,7 @@ import { RunError } from '../../errors.js';
 import { isInUse } from '../../process/ready.js';
 import { runtimes } from '../../runtimes/list.js';
 import type { Runtime } from '../../runtimes/runtime.js';
-import { fill, fillAll, type Lookup } from '../../scenario/plan/placeholders.js';
+import { fill, fillAll, lookUpIn } from '../../scenario/plan/placeholders.js';
 import { baseUrlOf } from '../../scenario/plan/target.js';
 import type { Settings } from '../../scenario/schema.js';
 import { currentSide } from '../against/side.js';
@@ -18,9 +18,9 @@ export const command: TargetStarter = {
     settings.probe === false ? [] : runtimesOf(settings, folder).map((runtime) => runtime.probe().catch(() => {})),
 
   async start(context) {
-    const { settings, project } = context;
+    const { settings, project, dependencies } = context;
     const free = await freePort();
-    const lookup: Lookup = (name) => (name === 'PORT' ? String(free) : process.env[name]);
+    const lookup = lookUpIn({ ...dependencies?.env, PORT: String(free) });
     const url = baseUrlOf(settings.url ?? loopbackUrl(free), lookup);
     const { origin, host, port } = new URL(url);
 
@@ -32,7 +32,7 @@ export const command: TargetStarter = {
     }
 
     const attached = runtimesOf(settings, project);
-    const given = { PORT: port, ASPNETCORE_URLS: origin, ...fillAll(settings.env, 'env', lookup) };
+    const given = { ...dependencies?.env, PORT: port, ASPNETCORE_URLS: origin, ...fillAll(settings.env, 'env', lookup) };
     const side = currentSide();
     const proof = side?.watch(context, settings.probe !== false);
     const launch = {
@@ -51,7 +51,9 @@ export const command: TargetStarter = {
       }
     });
     await proof?.confirm({ ...launch, pid: server.pid, env: { ...process.env, ...launch.env } });
-    const target = { url, children: [server], versions: {}, sharesMachine: true };
+    const { children = [], versions = {} } = dependencies ?? {};
+    // The first that has ended is blamed, and a server often dies of losing what it needs.
+    const target = { url, children: [...children, server], versions, sharesMachine: true };
     return proxied(target, { port: Number(port) || 80 }, context);
   },
 };

@@ -2,6 +2,7 @@ import type { Child } from '../../process/child.js';
 import type { VariantPlan } from '../../scenario/plan/variant-plan.js';
 import type { Settings } from '../../scenario/schema.js';
 import type { Scope } from '../scope.js';
+import type { Dependencies } from '../services/dependencies.js';
 
 /** A server that is ready for load. */
 export interface Target {
@@ -17,6 +18,8 @@ export interface TargetContext extends Scope {
   settings: Settings;
   /** Where the scenario's commands run. */
   project: string;
+  /** What has been started for the user's own service. */
+  dependencies?: Dependencies;
   /** Receives the logs. */
   folder: string;
   serverFile: string;

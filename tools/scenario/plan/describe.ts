@@ -34,6 +34,8 @@ export function shownSettings({ settings, target, flows, secrets }: VariantPlan)
     timeoutSeconds: timeout,
     jmeterServers: settings.jmeterServers?.length,
     locustWorkers: settings.locustWorkers?.count ?? settings.locustProcesses,
+    postgres: settings.postgres && (settings.postgres.seed ?? 'empty'),
+    services: namesIn(settings.services),
     envNames: namesIn(settings.env),
     headerNames: namesIn(settings.headers),
   };

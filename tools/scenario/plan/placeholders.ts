@@ -5,6 +5,11 @@ export type Lookup = (name: string) => string | undefined;
 
 export const fromEnvironment: Lookup = (name) => process.env[name];
 
+/** The environment with these variables laid over it. */
+export const lookUpIn = (given: Record<string, string | undefined>): Lookup => {
+  return (name) => (name in given ? given[name] : process.env[name]);
+};
+
 export const PLACEHOLDER = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
 
 /** Replaces each `${NAME}`; `$${NAME}` stands for that text itself. */

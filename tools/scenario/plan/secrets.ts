@@ -55,8 +55,8 @@ function requestsOf(settings: Settings): Record<string, unknown>[] {
 }
 
 /** Variables and headers whose names say that they are secret. */
-function namedSecretsOf({ env, parameters, headers }: Settings): Field[] {
-  return [process.env, env, parameters, headers]
+function namedSecretsOf({ env, parameters, headers, services = {} }: Settings): Field[] {
+  return [process.env, env, parameters, headers, ...Object.values(services).map((service) => service.env)]
     .flatMap((values) => fieldsIn(values))
     .filter(([, value]) => !value.includes('${'))
     .flatMap(secretPartsOf);

@@ -1,4 +1,5 @@
 import { bundledApiKeyNames, type Settings } from '../schema.js';
+import { withAnyAddress } from './dependencies.js';
 import type { Script } from './engine.js';
 import { SettingError } from './load.js';
 import { fill, fillAll, fromEnvironment, type Lookup } from './placeholders.js';
@@ -59,16 +60,18 @@ function withAnyPort({ command }: Settings, lookup: Lookup): Lookup {
 
 /** Refuses the server settings that cannot take effect on this kind of target. */
 export function checkTarget(kind: TargetKind, settings: Settings, lookup: Lookup): void {
-  fillAll(settings.env, 'env', withAnyPort(settings, lookup));
-  fill(settings.ready ?? '', 'ready', withAnyPort(settings, lookup));
-  if (settings.command && !settings.url && settings.env?.PORT) {
-    throw new SettingError('env', 'loadlab chooses PORT. For a fixed one, give a `url` with that port.');
-  }
-
   const refuse = (keys: Key[], reason: string): void => {
     const key = keys.find((candidate) => settings[candidate] !== undefined);
     if (key) throw new SettingError(key, `\`${key}\` cannot take effect ${reason}`);
   };
+
+  if (kind !== 'command') refuse(['postgres', 'services'], 'unless loadlab starts your service, with `command`.');
+  const atStart = settings.command ? withAnyAddress(settings, lookup) : lookup;
+  fillAll(settings.env, 'env', atStart);
+  fill(settings.ready ?? '', 'ready', atStart);
+  if (settings.command && !settings.url && settings.env?.PORT) {
+    throw new SettingError('env', 'loadlab chooses PORT. For a fixed one, give a `url` with that port.');
+  }
 
   if (kind === 'running') {
     const reason = 'on a server that is already running. Remove it';
@@ -82,7 +85,8 @@ export function checkTarget(kind: TargetKind, settings: Settings, lookup: Lookup
   if (kind === 'bundled')
     refuse(['ready', 'dotnet', 'insecure'], 'on the bundled API. Give `command` or `url` for your own service.');
   if (kind === 'command') {
-    refuse(['queueLimit', 'database'], 'on your own service: it is a setting of the bundled API.');
+    refuse(['queueLimit'], 'on your own service: it is a setting of the bundled API.');
+    refuse(['database'], 'on your own service: it is a setting of the bundled API. Use `postgres`.');
     if (/^https:/i.test(settings.url ?? '')) refuse(['proxy'], 'in front of an HTTPS server. Give an http:// `url`.');
     if (settings.dotnet === false) refuse(DOTNET_KEYS, 'on a service that is not .NET.');
     if (settings.proxy === 'nginx-socket') refuse(['proxy'], 'as nginx-socket on your own service. Use nginx.');

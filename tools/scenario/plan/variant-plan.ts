@@ -6,6 +6,7 @@ import { beginningsOf } from '../flows/measures.js';
 import type { PlannedFlows } from '../flows/journeys.js';
 import { flowParameters, planFlows } from '../flows/plan.js';
 import type { Settings } from '../schema.js';
+import { checkDependencies } from './dependencies.js';
 import type { PlanningEngine, Script } from './engine.js';
 import { SettingError, loadShapeOf, type LoadShape } from './load.js';
 import { fillAll } from './placeholders.js';
@@ -77,6 +78,7 @@ export async function planVariant(variant: VariantSettings, context: Context): P
     );
   }
   checkTarget(target, settings, lookup);
+  checkDependencies(settings, folder, lookup);
   const secrets = secretsOf(settings, script.variables);
   const hasOwnLabels = !flows && !script.reads('label');
   return {

@@ -98,6 +98,7 @@ export function expandVariants(
       for (const key of ['query', 'headers', 'env', 'parameters'] as const) {
         if (shared[key] && own[key]) settings[key] = { ...shared[key], ...own[key] };
       }
+      if (shared.services && own.services) settings.services = { ...shared.services, ...own.services };
       if (overrides.url && own.url)
         throw new SettingError('url', '--url would send variants with their own `url` to one server.');
       // The user has named a running server, so none is started.
