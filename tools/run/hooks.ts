@@ -6,7 +6,12 @@ import { currentSide } from './against/side.js';
 const HOOK_LIMIT_SECONDS = 600;
 
 /** Runs the scenario's `before` or `after` command, if it has one, with the addresses of what its service needs. */
-export async function runHook(hook: 'before' | 'after', plan: VariantPlan, folder: string, addresses: Environment = {}): Promise<void> {
+export async function runHook(
+  hook: 'before' | 'after',
+  plan: VariantPlan,
+  folder: string,
+  addresses: Environment,
+): Promise<void> {
   const command = plan.settings[hook];
   if (!command) return;
   await runChild({

@@ -7,6 +7,7 @@ import { runHook } from './hooks.js';
 import { inScope } from './scope.js';
 import { maskFolder } from './secrets.js';
 import { warmUp } from './send.js';
+import { withDependencies } from './services/dependencies.js';
 import { keepStacks } from './stacks.js';
 import { targets } from './targets/list.js';
 
@@ -19,18 +20,21 @@ export async function reveal(plan: VariantPlan, runFolders: string[]): Promise<v
   say(`${plan.name}: no stack shows your own code. A short run without inlining follows, and counts in no figure.`);
   for (const each of [folder, ...others]) await mkdir(each, { recursive: true });
   try {
-    await runHook('before', plan, folder);
-    await inScope(async (scope) => {
-      const context = { settings: plan.settings, project: plan.folder, folder, serverFile: files.server };
-      const target = await targets[plan.target].start({
-        ...scope,
-        ...context,
-        stacksFile: keepStacks(scope, folder),
-        isRevealing: true,
-      });
-      const onProgress = () => showProgress('    looking for the line');
-      await warmUp({ plan, target, scratchFolder: scope.scratchFolder, onProgress }, SECONDS, folder);
-    }).finally(() => runHook('after', plan, folder));
+    await withDependencies(plan, folder, async (dependencies) => {
+      await runHook('before', plan, folder, dependencies.env);
+      await inScope(async (scope) => {
+        const context = { settings: plan.settings, project: plan.folder, folder, serverFile: files.server };
+        const target = await targets[plan.target].start({
+          ...scope,
+          ...context,
+          dependencies,
+          stacksFile: keepStacks(scope, folder),
+          isRevealing: true,
+        });
+        const onProgress = () => showProgress('    looking for the line');
+        await warmUp({ plan, target, scratchFolder: scope.scratchFolder, onProgress }, SECONDS, folder);
+      }).finally(() => runHook('after', plan, folder, dependencies.env));
+    });
     for (const other of others) await copyFile(files.stacks, runFiles(other).stacks);
   } catch (error) {
     if (!(error instanceof ExplainedError)) throw error;

@@ -9,6 +9,7 @@ import { keepAsUnfinished, runOf, type FinishedRun } from './record.js';
 import { inScope } from './scope.js';
 import { maskBudget, maskFolder } from './secrets.js';
 import { measure, warmUp, type Outcome, type Sender } from './send.js';
+import { withDependencies } from './services/dependencies.js';
 import { keepStacks } from './stacks.js';
 import type { Session, Step } from './step.js';
 import { INTERRUPTED } from './supervise.js';
@@ -18,7 +19,7 @@ import type { Watch } from './watch.js';
 
 type Next = (last: FinishedRun) => Promise<Step | undefined>;
 
-/** One life of a server: `before`, start, `work`, stop, `after`. Gives what went wrong first. */
+/** One life of a server, beside what it needs: `before`, start, `work`, stop, `after`. Gives what went wrong first. */
 export async function withServer(
   { plan, folder, onProgress }: Session,
   work: (sender: Sender) => Promise<void>,
@@ -34,15 +35,17 @@ export async function withServer(
   const leftovers = await watchLeftovers(plan);
   try {
     onProgress('starting');
-    await runHook('before', plan, folder);
-    await inScope(async (scope) => {
-      await leftovers.refuse();
-      const context = { settings, project: plan.folder, folder, serverFile: runFiles(folder).server };
-      const stacksFile = settings.stacks === false ? undefined : keepStacks(scope, folder);
-      const target = await targets[plan.target].start({ ...scope, ...context, stacksFile });
-      await work({ plan, target, scratchFolder: scope.scratchFolder, onProgress });
-    }).catch(note);
-    await runHook('after', plan, folder);
+    await withDependencies(plan, folder, async (dependencies) => {
+      await runHook('before', plan, folder, dependencies.env);
+      await inScope(async (scope) => {
+        await leftovers.refuse();
+        const context = { settings, project: plan.folder, folder, serverFile: runFiles(folder).server };
+        const stacksFile = settings.stacks === false ? undefined : keepStacks(scope, folder);
+        const target = await targets[plan.target].start({ ...scope, ...context, dependencies, stacksFile });
+        await work({ plan, target, scratchFolder: scope.scratchFolder, onProgress });
+      }).catch(note);
+      await runHook('after', plan, folder, dependencies.env);
+    });
   } catch (error) {
     note(error);
   } finally {
