@@ -69,6 +69,7 @@ export function requestSender(method, path, body = '') {
     noteIfResent(response, startMs);
     const { status } = response;
     if (__ENV.LOADLAB_NOTES && status >= 300 && !okStatuses.includes(status)) noteFailure(params.tags.name, response);
+    if (status >= 200 && (status < 300 || okStatuses.includes(status))) noteSize(response, request.method, params.tags);
   };
 }
 
@@ -90,6 +91,24 @@ function noteIfResent(response, startMs) {
   const { blocked, connecting, sending, duration } = response.timings;
   if (startMs > 0 && connecting === 0 && sending > blocked && duration + blocked > passedMs)
     resent.add(duration + blocked);
+}
+
+// k6 does not record how large a reply is. A point of this metric does, for a sample of the successful ones.
+const replyBytes = new Trend('loadlab_reply_bytes');
+let successes = 0;
+
+/**
+ * Takes every 13th of all VUs together, and the first of the first VUs.
+ * @param {import('k6/http').Response} response
+ * @param {string} method
+ * @param {{ name: string }} tags
+ */
+function noteSize(response, method, tags) {
+  const count = successes++;
+  if (!__ENV.LOADLAB_NOTES || ((count + __VU) % 13 > 0 && (count > 0 || __VU > 13))) return;
+  const body = /** @type {string | null} */ (response.body);
+  // A text's length is not in bytes, and its base64 has four characters for three.
+  replyBytes.add(Math.floor(0.75 * encoding.b64encode(body ?? '', 'rawstd').length), { ...tags, method });
 }
 
 const noted = new Set();

@@ -7,6 +7,7 @@ import { cookiesIn, keep, unquoted, withCookies } from './cookies.js';
 import { baseUrl, environment, journeys, parameter } from './input.js';
 import { failureIn } from './reply.js';
 import { noteIfResent, nowMs } from './resent.js';
+import { noteSize } from './size.js';
 import { fill, fillBody } from './values.js';
 
 /** @typedef {import('../../tools/scenario/flows/journeys.js').Step} Step */
@@ -55,6 +56,7 @@ export async function take(step, user, flow) {
   if (response) {
     const fresh = keep(user.cookies, cookiesIn(response, url));
     cause = judge(step, user, response, tags);
+    if (cause === undefined) noteSize(response, step.method, tags);
     if (__ENV.LOADLAB_NOTES) noteSecrets(step, user, fresh);
   }
   if (cause === undefined) return true;
