@@ -8,7 +8,7 @@ import { lookAlikes, redactNames, withoutTag } from '../../text/masked-names.js'
 import { masker } from '../../text/masks.js';
 import { redact, redactLabel, redactValues } from '../../text/redact.js';
 
-type Named = Pick<Variant, 'name' | 'group' | 'runs' | 'settings'>;
+type Named = Pick<Variant, 'name' | 'group' | 'runs' | 'settings' | 'calls' | 'extraRun'>;
 
 /** The keys under which text from outside stands, or may be quoted. Any other text is loadlab's own, and quotes only names. */
 const OF_MACHINES = new Set('command problem body'.split(' '));
@@ -28,6 +28,9 @@ function mapTexts<Value>(value: Value, change: (text: string, key: string) => st
   return typeof value[0] === 'number' ? value : (value.map((each: unknown) => mapTexts(each, change, key)) as Value);
 }
 
+/** A query has no literals, and "password = ?" is no secret. The path of an outgoing call may hold one. */
+const maskStatement = (text: string): string => (/^[A-Z]+ \S*\/\S*$/.test(text) ? redactLabel(text) : text);
+
 const labelNames = (run: Run): string[] => namedIn(run).map(({ name }) => name);
 const listRuns = (variants: readonly Pick<Variant, 'runs'>[]): Run[] => variants.flatMap(({ runs }) => runs);
 
@@ -42,6 +45,16 @@ function maskRun(run: Run, alike: ReadonlySet<string>): Run {
   const inText = masker([...shown].map(([text, as]) => ({ text, shown: as })));
   const masked = mapTexts(run, (text, key) => shown.get(text) ?? maskText(inText(text), key));
   return { ...masked, versions: redactValues(run.versions) };
+}
+
+/** The extra run knows a label by the name that the measured runs give it. */
+function maskCalls({ runs, calls, extraRun }: Named, alike: ReadonlySet<string>) {
+  if (!calls || !extraRun) return {};
+  const recorded = [...calls, ...extraRun.labels].flatMap(({ label }) => label ?? []);
+  const shown = redactNames([...runs.flatMap(labelNames), ...recorded], redactLabel, alike);
+  return mapTexts({ calls, extraRun }, (text, key) =>
+    key === 'label' ? (shown.get(text) ?? text) : key === 'statement' ? maskStatement(text) : key === 'problems' ? redact(text) : text,
+  );
 }
 
 /**
@@ -71,6 +84,7 @@ export function masked<Batch extends { variants: Named[]; budgets: Report['budge
     baseline,
     variants: variants.map(({ runs, ...variant }) => ({
       ...mapTexts(variant, maskText),
+      ...maskCalls({ runs, ...variant }, alike),
       name: names!.get(variant.name) ?? variant.name,
       group: groups!.get(variant.group) ?? variant.group,
       settings: redactValues(variant.settings),

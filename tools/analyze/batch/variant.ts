@@ -6,7 +6,7 @@ import { recordsFailures } from '../../model/warnings.js';
 import { type Metric, metricOfRun } from '../../model/metrics.js';
 import { highest, known, median, type Series, sum } from '../numbers.js';
 
-export interface VariantRuns extends Pick<Variant, 'name' | 'group' | 'settings' | 'asked' | 'skipped' | 'runs'> {
+export interface VariantRuns extends Pick<Variant, 'name' | 'group' | 'settings' | 'asked' | 'skipped' | 'runs' | 'calls' | 'extraRun'> {
   /** `runs` then holds every step of every repeat. */
   capacitySearch: boolean;
 }
@@ -45,7 +45,7 @@ function summarizeRuns(allRuns: readonly Run[], primaryByRun: Series): Overview 
 
 /** Not yet judged: a relative budget needs the other variants. */
 export function buildVariant(input: VariantRuns, metric: Metric, budgets: Budget[]): Variant {
-  const { name, group, asked } = input;
+  const { name, group, asked, calls, extraRun } = input;
   const search = input.capacitySearch && input.runs.length > 0 ? judgeCapacitySearch(input.runs, budgets) : null;
   const runs = search?.runs ?? input.runs;
   const primaryByRun = runs.map((run, index) =>
@@ -64,5 +64,6 @@ export function buildVariant(input: VariantRuns, metric: Metric, budgets: Budget
     budgetResults: [],
     runs,
     ...capacity,
+    ...(calls && extraRun && { calls, extraRun }),
   };
 }
