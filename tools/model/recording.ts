@@ -21,6 +21,13 @@ export interface SampleBlock {
   cause: Uint16Array;
 }
 
+/** Of successful replies: all of them, or with k6 a sample. */
+export interface ReplySizes {
+  count: number;
+  bytes: number;
+  squares: number;
+}
+
 export interface RecordedLabel {
   name: string;
   /**
@@ -36,6 +43,7 @@ export interface RecordedLabel {
   isFirstStep?: true | undefined;
   receivedBytes: number | null;
   sentBytes: number | null;
+  replies?: ReplySizes | undefined;
 }
 
 /** One value for each whole epoch second that has one, in time order. */

@@ -57,6 +57,10 @@ const counts = {
     .optional()
     .describe('Present where the records leave open how many requests got no response.'),
   noise: noiseSchema.optional(),
+  replyBytes: z
+    .object({ mean: z.number(), deviation: z.number(), replies: z.number().describe('Those that were measured.') })
+    .optional()
+    .describe('The size of a successful reply: its body, or with JMeter its headers too.'),
 };
 
 const summarySchema = z.object({

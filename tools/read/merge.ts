@@ -5,7 +5,7 @@ import type { SourceWarning } from '../model/warnings.js';
 import { describeSeconds } from '../text/durations.js';
 import { Causes } from './collect/causes.js';
 import { joinNotes } from './collect/chooser.js';
-import { markedKind } from './collect/labels.js';
+import { markedKind, noReplies } from './collect/labels.js';
 import { joinContents, type Contents } from './collect/join.js';
 import { CustomMetrics } from './collect/metrics.js';
 import { addUpUsers } from './collect/users.js';
@@ -32,7 +32,7 @@ function contentsOf(recording: Recording): Contents {
     metrics.types.set(name, type);
     for (const [second, tally] of seconds) metrics.add(name, second, tally);
   }
-  const labelEntries = labels.map(({ name, kind, receivedBytes, sentBytes, ...marks }, id) => {
+  const labelEntries = labels.map(({ name, kind, receivedBytes, sentBytes, replies = noReplies(), ...marks }, id) => {
     return {
       id,
       name,
@@ -41,6 +41,7 @@ function contentsOf(recording: Recording): Contents {
       firstMs: id,
       receivedBytes: receivedBytes ?? NaN,
       sentBytes: sentBytes ?? NaN,
+      replies,
     };
   });
   return {

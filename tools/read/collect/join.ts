@@ -50,11 +50,12 @@ export function joinContents(all: Contents[], engine: ReadEngine) {
   const contents = {
     engine,
     blocks: all.flatMap((part) => part.blocks),
-    labels: labels.entries.map(({ name, kind, receivedBytes, sentBytes }) => ({
+    labels: labels.entries.map(({ name, kind, receivedBytes, sentBytes, replies }) => ({
       name,
       ...kindAndMarks(kind),
       receivedBytes: Number.isNaN(receivedBytes) ? null : receivedBytes,
       sentBytes: Number.isNaN(sentBytes) ? null : sentBytes,
+      ...(replies.count > 0 && { replies }),
     })),
     causes: causes.texts,
     failureKinds: causes.kinds,

@@ -1,4 +1,4 @@
-import type { RecordedLabel } from '../../model/recording.js';
+import type { RecordedLabel, ReplySizes } from '../../model/recording.js';
 import { limits } from '../limits.js';
 import type { Named, Naming } from './name-table.js';
 
@@ -11,6 +11,15 @@ export interface LabelEntry extends Named {
   firstMs: number;
   receivedBytes: number;
   sentBytes: number;
+  replies: ReplySizes;
+}
+
+export const noReplies = (): ReplySizes => ({ count: 0, bytes: 0, squares: 0 });
+
+export function addReply({ replies }: LabelEntry, bytes: number): void {
+  replies.count++;
+  replies.bytes += bytes;
+  replies.squares += bytes * bytes;
 }
 
 export interface CheckEntry extends Named {
@@ -86,12 +95,13 @@ const folds: Naming<Named>['folds'] = [
 export const labelNaming: Naming<LabelEntry> = {
   limit: limits.labels,
   folds,
-  create: ({ id, name, kind }) => ({ id, name, kind, samples: 0, firstMs: Infinity, receivedBytes: 0, sentBytes: 0 }),
+  create: ({ id, name, kind }) => ({ id, name, kind, samples: 0, firstMs: Infinity, receivedBytes: 0, sentBytes: 0, replies: noReplies() }),
   absorb(into, from) {
     into.samples += from.samples;
     into.firstMs = Math.min(into.firstMs, from.firstMs);
     into.receivedBytes += from.receivedBytes;
     into.sentBytes += from.sentBytes;
+    for (const key of ['count', 'bytes', 'squares'] as const) into.replies[key] += from.replies[key];
   },
   rank: ({ firstMs }) => firstMs,
 };

@@ -4,7 +4,7 @@ import { limits } from '../limits.js';
 import { LATEST_MS } from '../time/timestamps.js';
 import type { Collector } from './collector.js';
 import { failureKindOf } from './failure-kind.js';
-import { keptName, UNNAMED, type BLANK } from './labels.js';
+import { addReply, keptName, UNNAMED, type BLANK } from './labels.js';
 import { groupIn } from './users.js';
 
 /** One request, as any format can tell of it. What a file does not record is left out. */
@@ -50,6 +50,7 @@ export function addRequest(collector: Collector, request: RequestRecord): string
   const label = collector.labelFor(keptName(request.label) || UNNAMED, request.kind ?? 'request', traits);
   label.receivedBytes += receivedBytes || 0;
   label.sentBytes += sentBytes || 0;
+  if (failure === null && receivedBytes !== undefined && receivedBytes >= 0) addReply(label, receivedBytes);
   const cause =
     failure === null ? 0 : collector.causes.idOf(failure || 'failed', failureKindOf(failure, request.answered));
   collector.add(startMs, latencyMs, Math.min(Math.max(connectMs || 0, 0), latencyMs), label, cause, 0);

@@ -3,7 +3,7 @@ import { Literal } from '../bytes/literal.js';
 import { SpanCache } from '../bytes/span-cache.js';
 import type { Collector } from '../collect/collector.js';
 import { failureKindOf } from '../collect/failure-kind.js';
-import { BLANK, hashOf, keptName, UNNAMED, type LabelEntry } from '../collect/labels.js';
+import { addReply, BLANK, hashOf, keptName, UNNAMED, type LabelEntry } from '../collect/labels.js';
 import { groupIn, type UserGroup } from '../collect/users.js';
 import { HeadedRows } from '../csv/headed-rows.js';
 import { wholeNumber } from '../csv/numbers.js';
@@ -186,6 +186,8 @@ export class JmeterRows extends HeadedRows<Columns> {
     const { label } = texts;
     label.receivedBytes += received;
     label.sentBytes += sent;
+    // JMeter counts the headers too, so 0 means that it did not count.
+    if (received > 0 && texts.cause === 0) addReply(label, received);
     const lineage = texts.lineage | threadLineage(texts.groupHash, thread);
     this.collector.add(startMs, elapsedMs, Math.min(connectMs, elapsedMs), label, texts.cause, lineage);
   }

@@ -10,6 +10,7 @@ type Role =
   | 'connecting'
   | 'sending'
   | 'resent'
+  | 'reply-size'
   | 'iteration-end'
   | 'iteration'
   | 'most-users'
@@ -49,6 +50,7 @@ const ROLES = new Map<string, Role>([
   ['checks', 'check'],
   ['loadlab_step_failed', 'step'],
   ['loadlab_resent', 'resent'],
+  ['loadlab_reply_bytes', 'reply-size'],
 ]);
 const IGNORED = /^(http_req_(tls_handshaking|waiting|receiving)|data_received|(iteration|group)_duration)$/;
 

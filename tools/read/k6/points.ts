@@ -1,5 +1,5 @@
 import type { Collector } from '../collect/collector.js';
-import { keptName, kindAndMarks, type LabelEntry } from '../collect/labels.js';
+import { addReply, keptName, kindAndMarks, type LabelEntry } from '../collect/labels.js';
 import { groupIn } from '../collect/users.js';
 import { limits } from '../limits.js';
 import { LATEST_MS } from '../time/timestamps.js';
@@ -131,6 +131,7 @@ export class Points {
     } else if (role === 'step') {
       collector.failedSteps.push({ label: keptName(context.name), cause: context.failure, latencyMs: value, timeMs });
     } else if (role === 'resent') collector.connections.provenMs.push(value);
+    else if (role === 'reply-size') addReply(this.labelOf(context), value);
     else if (role === 'most-users') collector.connections.mostUsers = Math.max(collector.connections.mostUsers, value);
     else if (role === 'users') groupIn(collector.userGroups, context.instance, '').note(timeMs, value, 0);
     else if (role === 'custom') collector.metrics.add(name, second, { count: 1, sum: value, min: value, max: value });

@@ -9,6 +9,7 @@ import type { Grid } from './grid.js';
 import { buildJmeterSummary } from './jmeter-summary.js';
 import { countInstantFailures, countRequests, computeDistribution } from './latency.js';
 import { measureNoise } from './noise.js';
+import { measureReplies } from './replies.js';
 import type { LabelTally } from './tally.js';
 import { type Abandoned, failuresOfKind, withUnanswered } from './unanswered.js';
 
@@ -44,7 +45,8 @@ export function wholeRunFigures(
     const possible = kind === 'request' || kind === 'transaction' ? abandoned.certain + abandoned.possible : 0;
     const counts = withUnanswered(countRequests(labels), labels, unclear, isWhole ? abandoned : { certain: 0, possible });
     const [parts, own] = [labels.map(({ successes }) => successes), labels.map(({ course }) => course)];
-    return { ...counts, noise: measureNoise(parts, counts.latencyMs.succeeded, own, bucketSeconds) };
+    const replyBytes = measureReplies(labels);
+    return { ...counts, ...(replyBytes && { replyBytes }), noise: measureNoise(parts, counts.latencyMs.succeeded, own, bucketSeconds) };
   };
   const counts = measureLabels(requests);
   const errors = tallyErrors(recording.causes, requests, clock);

@@ -1,4 +1,5 @@
 import { compareText, groupBy, known, sum } from '../../numbers.js';
+import { addUpReplies } from './replies.js';
 import type { SortedPart } from './sorted.js';
 import type { LabelTally } from './tally.js';
 
@@ -21,6 +22,7 @@ export function mergeLabelRows(rows: readonly LabelTally[]): LabelTally {
     failed: sum(rows.map((row) => row.failed)),
     receivedBytes: bytes(rows.map((row) => row.receivedBytes)),
     sentBytes: bytes(rows.map((row) => row.sentBytes)),
+    replies: addUpReplies(rows),
     firstStartMs: rows.reduce((least, row) => Math.min(least, row.firstStartMs), Infinity),
     lastStartMs: rows.reduce((most, row) => Math.max(most, row.lastStartMs), -Infinity),
     lastEndMs: rows.reduce((most, row) => Math.max(most, row.lastEndMs), -Infinity),

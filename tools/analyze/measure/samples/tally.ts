@@ -13,7 +13,7 @@ export interface CauseTally {
 
 /** Counts and time ranges of each label, and of each cause for which it failed. */
 export function tallySamples(recording: Recording, window: Window) {
-  const labels = recording.labels.map(({ name, kind, method, receivedBytes, sentBytes }, index) => {
+  const labels = recording.labels.map(({ name, kind, method, receivedBytes, sentBytes, replies }, index) => {
     const nothingYet = {
       succeeded: 0,
       failed: 0,
@@ -22,7 +22,7 @@ export function tallySamples(recording: Recording, window: Window) {
       lastEndMs: -Infinity,
     };
     const shownKind = kind === 'untimed' ? 'request' : kind;
-    return { name, kind: shownKind, method, receivedBytes, sentBytes, indexes: [index], ...nothingYet };
+    return { name, kind: shownKind, method, receivedBytes, sentBytes, replies, indexes: [index], ...nothingYet };
   });
   const causes = labels.map((): (CauseTally | undefined)[] => []);
   // With the last block first, the latest times seldom change, which the processor can predict.
