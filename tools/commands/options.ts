@@ -53,6 +53,8 @@ export interface RunOptions extends OutputOptions, BudgetOptions, Caller {
   against?: string | undefined;
   /** Samples no stacks, in any variant. */
   noStacks?: boolean | undefined;
+  /** Makes no extra run, so records no queries or calls. */
+  noCalls?: boolean | undefined;
   /** Loads no probe into any service. Its CPU and memory are recorded from outside. */
   noProbe?: boolean | undefined;
   /** Quotes each culprit's line from the sources in this folder. */
@@ -195,6 +197,7 @@ export const runFlags = {
   insecure: { short: 'k', help: 'accept any HTTPS certificate, such as a self-signed one' },
   against: { value: 'git-ref', help: 'compare the working tree with this branch, tag or commit' },
   noStacks: { help: "do not sample the server's stacks" },
+  noCalls: { help: 'make no extra run to record queries, calls and memory' },
   noProbe: { help: 'load no probe into the server, and record only its CPU and memory' },
   source,
   live: { isPlace: true, help: 'serve provisional charts on loopback during the run, and then the report' },

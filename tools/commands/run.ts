@@ -18,6 +18,7 @@ import { batchFiles } from '../store/layout.js';
 import { readBaseline } from '../store/listings.js';
 import { claimResults, newBatchFolder } from '../store/results.js';
 import { analysisOf } from './analysis.js';
+import { makeExtraRuns } from './extra-runs.js';
 import { commandLine, type Checked } from './flags.js';
 import { writeIndex } from './index-page.js';
 import type { LivePage } from './live/page.js';
@@ -29,7 +30,6 @@ import { readFolder } from './reporting/folder.js';
 import { checkGateVariants, withGate } from './reporting/gate.js';
 import { destinationsOf, writeOutputs } from './reporting/outputs.js';
 import { checkSource, withSource } from './reporting/source.js';
-import { revealCulprits } from './reveal.js';
 import { planTrees, type Trees } from './trees.js';
 
 type Options = Checked<RunOptions>;
@@ -78,7 +78,7 @@ async function runPrepared(scenario: string, options: Options, prepared: Prepare
           origin,
         );
         const first = await read();
-        const hasGained = await revealCulprits(batch, code, first, folder);
+        const hasGained = await makeExtraRuns(batch, code, first, folder);
         return { folder, measured: hasGained ? await despiteInterruption(() => readFolder(folder)) : first };
       });
     });

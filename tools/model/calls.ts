@@ -71,3 +71,20 @@ export type Pool = z.infer<typeof poolSchema>;
 export type Holder = z.infer<typeof holderSchema>;
 export type ExtraRun = z.infer<typeof extraRunSchema>;
 export type CallRecording = z.infer<typeof callRecordingSchema>;
+
+/** Without problems, of a service that has no client to call with and whose memory did not grow. */
+export const noCalls = (problems: string[] = []): CallRecording => ({
+  calls: [],
+  extraRun: { seconds: 0, labels: [], pools: [], liveHeap: [], unhooked: [], problems },
+});
+
+/** Without the labels that a report leaves out, or knows by another name. They still hold the pools' connections. */
+export function keepLabels({ calls, extraRun }: CallRecording, names: string[]): CallRecording {
+  const kept = new Set([null, ...names]);
+  const isKept = ({ label }: { label: string | null }) => kept.has(label);
+  const pools = extraRun.pools.map((pool) => ({
+    ...pool,
+    holders: pool.holders.map((holder) => (isKept(holder) ? holder : { ...holder, label: null })),
+  }));
+  return { calls: calls.filter(isKept), extraRun: { ...extraRun, labels: extraRun.labels.filter(isKept), pools } };
+}

@@ -45,12 +45,13 @@ interface Start {
   logFile: string;
   limitSeconds: number | null;
   phase: string;
+  isDone?: () => boolean;
 }
 
 /** Runs the engine once, to its end. */
 export async function start(
   sender: Sender,
-  { script, resultFile, watch, logFile, limitSeconds, phase, ...job }: Start,
+  { script, resultFile, watch, logFile, limitSeconds, phase, isDone, ...job }: Start,
 ) {
   const { plan, target, scratchFolder } = sender;
   const { settings, flows } = plan;
@@ -85,6 +86,7 @@ export async function start(
       scratchFolder,
       servers: target.children,
       limitSeconds,
+      isDone,
       async onTick() {
         notes.catchUp();
         const loss = recorder?.catchUp();

@@ -14,14 +14,19 @@ import { keepStacks } from './stacks.js';
 import type { Session, Step } from './step.js';
 import { INTERRUPTED } from './supervise.js';
 import { targets } from './targets/list.js';
+import type { TargetContext } from './targets/target.js';
 import { TrialError, tryFlows } from './trial.js';
 import type { Watch } from './watch.js';
 
 type Next = (last: FinishedRun) => Promise<Step | undefined>;
 
+interface Life extends Pick<Session, 'plan' | 'folder' | 'onProgress'> {
+  extraRun?: (scratchFolder: string) => TargetContext['extraRun'];
+}
+
 /** One life of a server, beside what it needs: `before`, start, `work`, stop, `after`. Gives what went wrong first. */
 export async function withServer(
-  { plan, folder, onProgress }: Session,
+  { plan, folder, onProgress, extraRun }: Life,
   work: (sender: Sender) => Promise<void>,
 ): Promise<ExplainedError | undefined> {
   const { settings } = plan;
@@ -41,7 +46,8 @@ export async function withServer(
         await leftovers.refuse();
         const context = { settings, project: plan.folder, folder, serverFile: runFiles(folder).server };
         const stacksFile = settings.stacks === false ? undefined : keepStacks(scope, folder);
-        const target = await targets[plan.target].start({ ...scope, ...context, dependencies, stacksFile });
+        const recorded = { stacksFile, extraRun: extraRun?.(scope.scratchFolder) };
+        const target = await targets[plan.target].start({ ...scope, ...context, dependencies, ...recorded });
         await work({ plan, target, scratchFolder: scope.scratchFolder, onProgress });
       }).catch(note);
       await runHook('after', plan, folder, dependencies.env);

@@ -15,6 +15,8 @@ interface Supervision {
   servers: Child[];
   /** Null when nothing says how long the load can take. */
   limitSeconds: number | null;
+  /** Ends the load as that limit does. */
+  isDone?: (() => boolean) | undefined;
   /** Gives the reason, if the load is to stop. */
   onTick(): Promise<string | null>;
 }
@@ -30,7 +32,7 @@ const SILENT_LIMIT_SECONDS = 600;
 
 /** Runs an engine until it ends, or until going on would mislead: it says why in `problem`. */
 export async function supervise(prepared: EngineProcess, supervision: Supervision): Promise<Supervised> {
-  const { logFile, scratchFolder, servers, limitSeconds, onTick } = supervision;
+  const { logFile, scratchFolder, servers, limitSeconds, isDone, onTick } = supervision;
   const child = startChild({ ...prepared.launch, logFile });
   const { loadIsMadeBy } = prepared;
   const stopWatchingCpu =
@@ -54,6 +56,7 @@ export async function supervise(prepared: EngineProcess, supervision: Supervisio
     if (child.hasEnded()) return null;
     const lastWriteMs = (await stat(logFile).catch(() => null))?.mtimeMs ?? startMs;
     reachedLimit = limitSeconds === null ? since(lastWriteMs) > SILENT_LIMIT_SECONDS : since(startMs) > limitSeconds;
+    reachedLimit ||= isDone?.() ?? false;
     if (!reachedLimit) return null;
     return `${child.name} had not finished after ${describeSeconds(since(startMs))}, and was stopped. If the load needs longer, set \`timeLimit\`.`;
   }

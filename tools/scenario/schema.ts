@@ -168,6 +168,7 @@ export const scenarioSchema = z.strictObject({
   inTurn: z.boolean().optional().describe('true never loads the two sides of --against at once.'),
   probe: z.boolean().optional().describe('false loads no probe into the service, in any variant.'),
   stacks: z.boolean().optional().describe('false samples no stacks, in any variant.'),
+  calls: z.boolean().optional().describe('false makes no extra run to record queries, calls and memory.'),
   metric: z.enum(primaryMetrics).optional().describe('The figure that decides the verdict. p95 by default.'),
   ...sizeSchema.shape,
   variants: z.array(variantSchema).min(1).optional().describe('The first is the baseline.'),

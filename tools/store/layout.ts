@@ -26,8 +26,9 @@ export const runFiles = (folder: string) => ({
   server: join(folder, 'server.jsonl'),
   prometheus: join(folder, 'prometheus.json'),
   stacks: join(folder, 'stacks.jsonl'),
-  /** Of the short run that follows when inlining hid a culprit. It has stacks, and no record. */
-  revealing: join(folder, 'revealing'),
+  calls: join(folder, 'calls.json'),
+  /** The logs and stacks of the extra run, which reveals calls and inlined lines. It has no record. */
+  extraRun: join(folder, 'revealing'),
   log: (program: string) => join(folder, `${program}.log`),
 });
 

@@ -12,8 +12,8 @@ import { readFileSync } from 'node:fs';
 
 export const STEPS = [
   { name: 'List orders', route: '/orders' },
-  { name: 'Events', route: '/events/{{random(1, 1000)}}' },
-  { name: 'Price', route: '/price/{{random(1, 1000)}}' },
+  { name: 'Events', route: '/events/{{random(1,1000)}}' },
+  { name: 'Price', route: '/price/{{random(1,1000)}}' },
   { name: 'Report', route: '/report' },
 ];
 

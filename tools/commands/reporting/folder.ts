@@ -1,6 +1,8 @@
 import { dirname, join } from 'node:path';
 import { parseBudget } from '../../model/budget.js';
+import { keepLabels } from '../../model/calls.js';
 import { InputError } from '../../errors.js';
+import { readCalls } from '../../store/calls.js';
 import { migratedWarnings } from '../../store/earlier-runs.js';
 import { readBatchRecord, readRunRecords } from '../../store/folder.js';
 import { CUT_SHORT, type RunRecord } from '../../store/records.js';
@@ -39,7 +41,11 @@ export async function readFolder(
       missingRuns += batch.repeat - new Set(runs.map((run) => run.repeat)).size;
     }
     const skipped = skipReason ?? (runs.length === 0 ? 'The batch ended before this variant ran.' : null);
-    variants.push({ ...variant, skipped, runs, capacitySearch: batch.capacitySearch });
+    const served = own.find(({ record }) => record.server);
+    const recorded = served && (await readCalls(dirname(join(served.runFolder, served.record.server!.file))));
+    const labels = runs.flatMap((run) => run.labels.map(({ name }) => name));
+    const calls = recorded && keepLabels(recorded, labels);
+    variants.push({ ...variant, ...calls, skipped, runs, capacitySearch: batch.capacitySearch });
   }
 
   const { title, question, command, loadlabVersion, metric, sweptSetting, source, against } = batch;

@@ -9,8 +9,8 @@ import type { Budget } from '../../model/report.js';
 import type { RunFacts } from '../../model/run-facts.js';
 import type { Run } from '../../model/run.js';
 import { readResults } from '../../read/results.js';
-import { spanOf } from '../../read/span.js';
 import { redactName, withoutTag } from '../../text/masked-names.js';
+import { gatherEvidence } from './evidence.js';
 
 export interface TimeOptions {
   timeZone?: string | undefined;
@@ -75,26 +75,13 @@ export function withChoice(
   };
 }
 
-/** The figures of one run, with the server's beside them where there is a file of those. */
+/** The figures of one run, with whatever else was recorded of it. */
 export async function measureRun(measurement: Measurement): Promise<Run> {
-  const { recording, serverFile, stacksFile, prometheus, times, facts, repeat, budgets, chosen } = measurement;
-  let server = null;
-  if (recording && serverFile) {
-    const { readServerFigures } = await import('../../read/server.js');
-    const { startMs, endMs } = spanOf(recording);
-    server = await readServerFigures(serverFile, { ...times, runStartMs: startMs, runEndMs: endMs });
-  }
-  const mayHaveStacks = recording && (stacksFile || server?.hasStacks || (facts && server));
-  const stacks = mayHaveStacks
-    ? await (await import('./stacks.js')).stacksOf(measurement, server, spanOf(recording))
-    : null;
-  if (recording && prometheus) {
-    const { withPrometheus } = await import('../../read/prometheus.js');
-    server = withPrometheus(server, prometheus, spanOf(recording));
-  }
+  const { recording, facts, repeat, budgets, chosen } = measurement;
+  const evidence = await gatherEvidence(measurement);
   // A budget may name a label as it is shown: masked, and with a tag.
   const lookOf = (name: string) => withoutTag(redactName(name));
   const recovering = budgets.flatMap(({ metric, label }) => (metric === 'recovery' && label ? lookOf(label) : []));
   const isFollowed = (label: string) => recovering.length > 0 && recovering.includes(lookOf(label));
-  return analyzeRun({ recording, server, stacks, facts, repeat, chosen, isFollowed });
+  return analyzeRun({ ...evidence, recording, facts, repeat, chosen, isFollowed });
 }

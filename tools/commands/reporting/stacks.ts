@@ -35,7 +35,7 @@ export async function stacksOf(
     return null;
   }
   if (windows.length === 0 && !hasLooked(server)) return null;
-  const revealing = existing(stored && runFiles(stored.revealing).stacks);
+  const revealing = existing(stored && runFiles(stored.extraRun).stacks);
   if (!revealing) return { windows };
   return {
     windows,

@@ -43,6 +43,17 @@ const timeOut = (seconds: number) => [
   ),
 ];
 
+const SEND_LABELS = groovy(
+  'PreProcessor',
+  'Tell the probe the label',
+  `import org.apache.jmeter.protocol.http.control.*
+  if (sampler instanceof org.apache.jmeter.protocol.http.sampler.HTTPSamplerBase) {
+    if (sampler.headerManager == null) sampler.headerManager = new HeaderManager()
+    sampler.headerManager.removeHeaderNamed('Loadlab-Label')
+    sampler.headerManager.add(new Header('Loadlab-Label', URLEncoder.encode(sampler.name.take(300), 'UTF-8').replace('+', '%20')))
+  }`,
+);
+
 interface Attached {
   plan: string;
   /** What JMeter is given as the result file. */
@@ -78,6 +89,7 @@ export async function attach(job: Job, given: Record<string, string>): Promise<A
   if (isBundled && !checks) return { plan: script, results: resultFile };
   const elements = [
     ...(checks ? [atStart('Check certificates', 'evaluate(props.loadlabCertificates)')] : []),
+    ...(given.loadlabLabels && !isBundled ? [SEND_LABELS] : []),
     ...(settings.timeout && !isBundled ? timeOut(settings.timeout) : []),
   ];
   const shared = { loadlabCertificates: await readFile(bundledPath('jmeter', 'certificates.groovy'), 'utf8') };

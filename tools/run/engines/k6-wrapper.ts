@@ -51,7 +51,7 @@ async function inside(archive: string, listeners: string[], scratchFolder: strin
 
 /** How to run a user's own script after loadlab's listeners. `notesFile` is null for one that notes its replies itself. */
 export async function wrapperOf(script: string, notesFile: string | null, scratchFolder: string) {
-  const listeners = ['destinations.js', ...(notesFile ? ['replies.js'] : [])].map((name) => bundledPath('k6', name));
+  const listeners = ['labels.js', 'destinations.js', ...(notesFile ? ['replies.js'] : [])].map((name) => bundledPath('k6', name));
   return {
     ...(await (script.endsWith('.tar') ? inside(script, listeners, scratchFolder) : around(script, listeners))),
     unlogged: NOTE_LINE,

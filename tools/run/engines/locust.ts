@@ -113,7 +113,7 @@ export const locust: LoadEngine = {
     for (const file of [accountFile, sentFile]) await writeFile(file, '');
     await writeFile(parametersFile, JSON.stringify(variables));
     const isOwn = !isBundled(script);
-    const beside = [HOLDER, LISTENER].map((name) => join(FOLDER, name));
+    const beside = [...(variables.LOADLAB_LABELS ? ['loadlab_labels.py'] : []), HOLDER, LISTENER].map((name) => join(FOLDER, name));
     const files = isOwn ? [basename(script), ...beside] : [...MODULES, basename(script), LISTENER];
     let [wasSignalled, hasAdvised] = [false, false];
     return {

@@ -34,6 +34,12 @@ export async function sourceOf(folder: string): Promise<Source | undefined> {
   return { commit, branch: branch || null, hasChanges: changes !== '' };
 }
 
+/** The top of the repository around a folder; the folder itself where there is none, or it is ignored there. */
+export async function findRoot(folder: string): Promise<string> {
+  const isIgnored = (await ask(folder, 'check-ignore', '--quiet', '.')) !== null;
+  return normalize((isIgnored ? null : await ask(folder, 'rev-parse', '--show-toplevel')) ?? folder);
+}
+
 export interface Revision {
   ref: string;
   commit: string;

@@ -33,7 +33,7 @@ export async function startApi(context: TargetContext, port: number) {
   if (database) onStop(database.stop);
 
   const socket = settings.proxy === 'nginx-socket' ? join(scratchFolder, 'api.sock') : undefined;
-  const server = await startServer({ ...context, project: bundledPath('api') }, [runtimes.dotnet], {
+  const server = await startServer({ ...context, project: bundledPath('api'), sources: bundledPath('api') }, [runtimes.dotnet], {
     command: dotnet.command,
     args: [await apiPath()],
     cwd: scratchFolder,

@@ -6,6 +6,7 @@ import type { Child } from '../../process/child.js';
 import type { Environment, Runtime } from '../../runtimes/runtime.js';
 import { defaultOverriddenBy } from '../../runtimes/scripts.js';
 import { whyNoProbe } from '../../runtimes/unprobed.js';
+import { findRoot } from '../git/repository.js';
 import { listenersUnder } from './listeners.js';
 import { recordFromOutside } from './outside.js';
 import type { TargetContext } from './target.js';
@@ -20,11 +21,11 @@ export function noteProblem({ serverFile }: TargetContext, problem: string): Pro
 
 /** A server's variables, with those that load the probe of each of these runtimes. */
 export async function withProbes(context: TargetContext, runtimes: Runtime[], given: Environment = {}) {
-  const { settings, project, serverFile, isRevealing } = context;
+  const { settings, project, serverFile, extraRun } = context;
   const isProbed = settings.probe !== false;
   const stacksFile = isProbed ? context.stacksFile : undefined;
-  const files = { LOADLAB_PROBE_FILE: serverFile, LOADLAB_STACKS_FILE: stacksFile };
-  let env: Environment = isProbed ? { LOADLAB_PROJECT: project, ...given, ...files } : given;
+  const files = { LOADLAB_PROBE_FILE: serverFile, LOADLAB_STACKS_FILE: stacksFile, LOADLAB_CALLS_FILE: extraRun?.callsFile };
+  let env: Environment = isProbed ? { LOADLAB_PROJECT: context.sources ?? (await findRoot(project)), ...given, ...files } : given;
   // Left empty, it says that no thread was ever found at work.
   if (stacksFile) await appendFile(stacksFile, '');
   for (const runtime of runtimes) {
@@ -40,7 +41,7 @@ export async function withProbes(context: TargetContext, runtimes: Runtime[], gi
         continue;
       }
       env = { ...env, ...attaching };
-      if (isRevealing) env = { ...env, ...runtime.revealingEnvironment };
+      if (extraRun) env = { ...env, ...runtime.revealingEnvironment };
     } catch (error) {
       interruption().throwIfAborted();
       if (!(error instanceof ExplainedError)) throw error;

@@ -20,13 +20,15 @@ export interface TargetContext extends Scope {
   project: string;
   /** What has been started for the user's own service. */
   dependencies?: Dependencies;
+  /** Where the user's code lies, if not in the repository around `project`. */
+  sources?: string;
   /** Receives the logs. */
   folder: string;
   serverFile: string;
   /** Where the probes append stacks. Without it, none are sampled. */
   stacksFile?: string | undefined;
-  /** The service keeps every function in its stacks, at any cost in speed. */
-  isRevealing?: boolean;
+  /** Set in the extra run, where the service keeps every function in its stacks, and the probes append calls here. */
+  extraRun?: { callsFile: string | undefined } | undefined;
 }
 
 export interface TargetStarter {

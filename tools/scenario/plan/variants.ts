@@ -14,6 +14,7 @@ export interface Overrides extends LoadFlags {
   url?: string | undefined;
   insecure?: boolean | undefined;
   noStacks?: boolean | undefined;
+  noCalls?: boolean | undefined;
   noProbe?: boolean | undefined;
   variant?: string[] | undefined;
   budget?: string[] | undefined;
@@ -48,6 +49,7 @@ export function sharedSettings(scenario: Scenario, overrides: Overrides): Settin
     ...(repeat && { repeat }),
     ...(budget && { budget }),
     ...((overrides.noStacks || overrides.noProbe) && { stacks: false }),
+    ...((overrides.noCalls || overrides.noProbe) && { calls: false }),
     ...(overrides.noProbe && { probe: false }),
   };
 }
@@ -61,9 +63,9 @@ const SWEPT_NAMES: Record<string, (value: number) => string> = {
   work: (value) => `work ${value}`,
 };
 
-/** The probe pins the cores, checks that the pool took its minimum, and samples the stacks. */
+/** The probe pins the cores, checks that the pool took its minimum, and records stacks and calls. */
 function refuseWhatNeedsProbe({ settings }: VariantSettings): void {
-  const key = (['processors', 'minThreads', 'stacks'] as const).find((each) => settings[each]);
+  const key = (['processors', 'minThreads', 'stacks', 'calls'] as const).find((each) => settings[each]);
   if (settings.probe === false && key) {
     throw new SettingError(key, `\`${key}\` needs the probe. Remove it, or drop --no-probe and \`probe: false\`.`);
   }

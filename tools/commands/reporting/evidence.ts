@@ -1,0 +1,38 @@
+// What is known of a run besides its requests. Each reader loads only if there is something for it to read.
+import { dirname } from 'node:path';
+import type { analyzeRun } from '../../analyze/run.js';
+import { keepLabels } from '../../model/calls.js';
+import { spanOf, type Span } from '../../read/span.js';
+import type { Measurement } from './measure.js';
+
+type Evidence = Omit<Parameters<typeof analyzeRun>[0], 'recording' | 'facts' | 'repeat'>;
+type Source = (measurement: Measurement, soFar: Evidence, run: Span) => Promise<Partial<Evidence> | undefined>;
+
+/** Each may use what those before it have found. */
+const SOURCES: Source[] = [
+  async function figures({ serverFile, times }, _, { startMs, endMs }) {
+    if (!serverFile) return undefined;
+    const { readServerFigures } = await import('../../read/server.js');
+    return { server: await readServerFigures(serverFile, { ...times, runStartMs: startMs, runEndMs: endMs }) };
+  },
+  async function stacks(measurement, { server }, run) {
+    if (!(measurement.stacksFile || server?.hasStacks || (measurement.facts && server))) return undefined;
+    return { stacks: await (await import('./stacks.js')).stacksOf(measurement, server, run) };
+  },
+  async function prometheus({ prometheus }, { server }, run) {
+    return prometheus && { server: (await import('../../read/prometheus.js')).withPrometheus(server, prometheus, run) };
+  },
+  async function calls({ serverFile, facts, recording }) {
+    const calls = facts && serverFile && (await (await import('../../store/calls.js')).readCalls(dirname(serverFile)));
+    const counted = recording!.labels.filter(({ isLeftOut }) => !isLeftOut);
+    const names = counted.flatMap(({ name, method }) => [name, `${method} ${name}`]);
+    return calls ? { calls: keepLabels(calls, names) } : undefined;
+  },
+];
+
+export async function gatherEvidence(measurement: Measurement): Promise<Evidence> {
+  const evidence: Evidence = { server: null };
+  const run = measurement.recording && spanOf(measurement.recording);
+  for (const source of run ? SOURCES : []) Object.assign(evidence, await source(measurement, evidence, run!));
+  return evidence;
+}

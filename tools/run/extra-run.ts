@@ -1,0 +1,108 @@
+// What is too dear for a measured run is recorded in one more, which is short and counts in no figure.
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { clearProgress, showProgress, unlessInterrupted } from '../caller.js';
+import { RunError } from '../errors.js';
+import type { ExtraRunTimes } from '../model/call-events.js';
+import { tail } from '../process/tail.js';
+import type { Step } from '../scenario/flows/journeys.js';
+import { flowParameters } from '../scenario/flows/plan.js';
+import { secondsOf, steadyLoad, type LoadShape } from '../scenario/plan/load.js';
+import type { VariantPlan } from '../scenario/plan/variant-plan.js';
+import { runFiles } from '../store/layout.js';
+import { start, type Sender } from './send.js';
+import { getReady, withServer } from './session.js';
+
+const LOAD_SECONDS = 8;
+/** For the service to give back the connections that it is done with. */
+const REST_MS = 1500;
+/** The load is timed from the first request that a probe sees, which may be never. */
+const LONGEST_START_SECONDS = 20;
+
+export interface ExtraRun {
+  folder: string;
+  /** What a capacity search ended on. */
+  ratePerSecond?: number | undefined;
+  /** Reads what the probes wrote, which holds literals and is removed afterwards. Without it, no calls are recorded. */
+  takeCalls?: ((file: string, times: ExtraRunTimes) => Promise<void>) | undefined;
+}
+
+/** Has each request tell the probe its label. A script of the user's is told to do so by a listener. */
+function withLabels(plan: VariantPlan): VariantPlan {
+  if (!plan.flows) return { ...plan, request: [...plan.request, { name: 'loadlabLabels', value: 'true' }] };
+  const labelled = (step: Step): Step => ({
+    ...step,
+    headers: [...step.headers, ['Loadlab-Label', [encodeURIComponent(step.name.toWellFormed())]]],
+  });
+  const { login, flows: all } = plan.flows.journeys;
+  const journeys = {
+    ...plan.flows.journeys,
+    login: login.map(labelled),
+    flows: all.map((flow) => ({ ...flow, steps: flow.steps.map(labelled) })),
+  };
+  const flows = { ...plan.flows, journeys };
+  const changed = flowParameters(flows, plan.load.shape).find(({ name }) => name === 'journeys')!;
+  return { ...plan, flows, request: plan.request.map((each) => (each.name === changed.name ? changed : each)) };
+}
+
+/** The load at its height, with no ramp. */
+function atHeight(shape: LoadShape, ratePerSecond: number | undefined): LoadShape {
+  switch (shape.kind) {
+    case 'open': {
+      const peak = Math.max(shape.startRate, ...shape.stages.map(({ target }) => target));
+      return steadyLoad(ratePerSecond ?? peak, Math.min(LOAD_SECONDS, Math.ceil(secondsOf(shape, 0)) * 2));
+    }
+    case 'think-time':
+      return { ...shape, rampUpSeconds: 0, seconds: LOAD_SECONDS };
+    case 'closed':
+      return { ...shape, rampUpSeconds: 0 };
+    case 'burst':
+      return shape;
+  }
+}
+
+async function sendBriefly(sender: Sender, { folder, ratePerSecond }: ExtraRun, callsFile: string) {
+  const { engine, settings, load, script } = sender.plan;
+  // A script that is the one definition of its load takes no other.
+  const shape = load.parameters.some(({ name }) => name !== 'vus') ? load.shape : null;
+  const changed = shape ? engine.loadParameters(atHeight(shape, ratePerSecond), settings) : [];
+  const kept = load.parameters.filter(({ name }) => changed.every((each) => each.name !== name));
+
+  let firstMs: number | undefined;
+  const look = tail(callsFile, (chunk) => void (/"type": ?"request"/.test(`${chunk}`) && (firstMs ??= Date.now())));
+  look();
+  firstMs = undefined;
+  const fromMs = Date.now();
+  const { problem, output, reachedLimit, warnings } = await start(sender, {
+    script,
+    parameters: [...kept, ...changed],
+    logFile: runFiles(folder).log(engine.name),
+    limitSeconds: LOAD_SECONDS + LONGEST_START_SECONDS,
+    phase: 'sending',
+    isDone: () => (firstMs === undefined ? (look(), false) : Date.now() - firstMs > 1000 * LOAD_SECONDS),
+  });
+  const times = { fromMs, toMs: Math.min(Date.now(), (firstMs ?? Infinity) + 1000 * LOAD_SECONDS) };
+  // A script's own limits are for the load that counts.
+  const isExpected = reachedLimit || warnings.some(({ code }) => code === 'script-verdict');
+  if (problem && !isExpected) throw new RunError(`${problem}${output}`);
+  return times;
+}
+
+/** Starts a variant once more, with calls recorded and inlining off. Gives what went wrong, if anything did. */
+export async function runExtra(plan: VariantPlan, run: ExtraRun): Promise<string | undefined> {
+  const { folder, takeCalls } = run;
+  const onProgress = (phase: string) => showProgress(`    ${phase}`);
+  const callsIn = (scratchFolder: string) => join(scratchFolder, 'calls.jsonl');
+  const extraRun = (scratchFolder: string) => ({ callsFile: takeCalls && callsIn(scratchFolder) });
+  const failure = await withServer({ plan: withLabels(plan), folder, onProgress, extraRun }, async (sender) => {
+    const callsFile = callsIn(sender.scratchFolder);
+    await writeFile(callsFile, '', { flag: 'a' });
+    await getReady(sender, folder);
+    const times = await sendBriefly(sender, run, callsFile);
+    if (!takeCalls) return;
+    await unlessInterrupted(setTimeout(REST_MS));
+    await takeCalls(callsFile, { ...times, restedMs: Date.now() });
+  }).finally(clearProgress);
+  return failure?.message.split('\n')[0];
+}
