@@ -1,3 +1,4 @@
+import type { CallRecording } from '../model/calls.js';
 import { namedIn } from '../model/labels.js';
 import type { Run } from '../model/run.js';
 import type { StackRecording } from '../model/stacks.js';
@@ -35,7 +36,7 @@ function runWithoutRequests(sources: RunSources): Run {
 }
 
 /** Everything the report says of one run. The order of the samples makes no difference. */
-export function analyzeRun(sources: RunSources & { stacks?: StackRecording | null }): Run {
+export function analyzeRun(sources: RunSources & { stacks?: StackRecording | null; calls?: CallRecording | null }): Run {
   const { recording, facts } = sources;
   const load = facts?.load ?? null;
   const measured = recording && measureSamples(recording, load, abandonedIn(sources));

@@ -54,8 +54,15 @@ export const extraRunSchema = z.object({
   ),
   pools: z.array(poolSchema),
   liveHeap: z
-    .array(z.object({ atSeconds: z.number(), bytes: z.number(), requests: z.number().describe('Begun so far.') }))
-    .describe('After each full collection under the load, all processes together.'),
+    .array(
+      z.object({
+        atSeconds: z.number(),
+        bytes: z.number(),
+        requests: z.number().describe('Begun so far.'),
+        inFlight: z.number(),
+      }),
+    )
+    .describe('After each full collection, under the load and then at rest; all processes together.'),
   unhooked: z.array(z.string()).describe('Drivers that the service loaded, and whose calls are not seen.'),
   problems: z.array(z.string()).describe('Why calls may be missing.'),
 });

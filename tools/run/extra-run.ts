@@ -15,8 +15,8 @@ import { start, type Sender } from './send.js';
 import { getReady, withServer } from './session.js';
 
 const LOAD_SECONDS = 8;
-/** For the service to give back the connections that it is done with. */
-const REST_MS = 1500;
+/** For the service to give back the connections that it is done with, and for one more collection. */
+const REST_MS = 2000;
 /** The load is timed from the first request that a probe sees, which may be never. */
 const LONGEST_START_SECONDS = 20;
 

@@ -40,9 +40,9 @@ function foldRest(calls: Call[]): Call[] {
   return [...sorted.slice(0, MOST_STATEMENTS), ...rest];
 }
 
-function followLiveHeap({ collections, requests }: CallEvents, { fromMs, toMs }: ExtraRunTimes): ExtraRun['liveHeap'] {
+function followLiveHeap({ collections, requests }: CallEvents, { fromMs }: ExtraRunTimes): ExtraRun['liveHeap'] {
   const processes = collections
-    .map((own) => own.filter(({ endMs }) => endMs >= fromMs && endMs <= toMs))
+    .map((own) => own.filter(({ endMs }) => endMs >= fromMs))
     .filter(({ length }) => length > 0);
   const shortest = processes.toSorted((a, b) => a.length - b.length)[0] ?? [];
   return shortest.map((_, index) => {
@@ -52,6 +52,7 @@ function followLiveHeap({ collections, requests }: CallEvents, { fromMs, toMs }:
       atSeconds: toSeconds(atMs - fromMs),
       bytes: sum(atOnce.map(({ liveBytes }) => liveBytes)),
       requests: requests.filter(({ startMs }) => startMs >= fromMs && startMs <= atMs).length,
+      inFlight: requests.filter(({ startMs, endMs }) => startMs <= atMs && (endMs ?? Infinity) > atMs).length,
     };
   });
 }
@@ -94,7 +95,7 @@ export function summarizeCalls(
         meanMs: rounded(mean(typical.map(({ startMs, endMs }) => (endMs ?? times.restedMs) - startMs))),
       })),
       pools: addUpPools(events.pools, findLabel, findPoolSite, times),
-      liveHeap: followLiveHeap(events, times),
+      liveHeap: followLiveHeap(events, times).filter(({ atSeconds }) => fromMs + 1000 * atSeconds <= times.restedMs),
       unhooked: events.unhooked,
       problems: unseen ? ['The probe saw no request in the extra run, so it knows no calls.'] : events.problems,
     },
