@@ -8,7 +8,7 @@ import { workFolder } from '../run/support.js';
 
 const caseFile = (name) => bundledPath('tests', 'fixtures', 'cases', name);
 const labelsOf = (model) => model.variants[0].runs[0].labels;
-const [one, two] = ['/a?token=Zq7xWkfPa', '/a?token=Hn4yRcdLb'];
+const [one, two] = ['/a?token=Zq7xWkfPa5mTe8uB', '/a?token=Hn4yRcdLb2wKs6gV'];
 
 /** A result file with 30 requests for each [label, latency, error]. */
 function jtl(...kinds) {
@@ -45,6 +45,18 @@ test('labels and errors stay apart without their secrets, however many there are
   assert.equal(new Set(labelsOf(model).map(({ name }) => name)).size, 91);
   assert.equal(new Set(model.variants[0].runs[0].errors.map(({ cause }) => cause)).size, 2);
   assert.doesNotMatch(JSON.stringify(model), /xWkfPa|yRcdLb/);
+});
+
+test('short secrets are numbered, so that the report cannot confirm a guess', async (t) => {
+  const pins = ['/a?password=482135', '/a?password=190377'];
+  const files = { 'a.jtl': jtl([pins[0], 50], [pins[1], 900]), 'b.jtl': jtl(['/a?password=777001', 50], ['/a?password=000412', 900]) };
+  const folder = workFolder(t, files);
+  const budget = [...pins, '/a?password=555555', '/a?password=*** #n.2'].map((label) => `${label}:p95<500ms`);
+  const model = await report(join(folder, 'a.jtl'), { budget });
+  const names = ['/a?password=*** #n.1', '/a?password=*** #n.2'];
+  for (const each of [model, await report(join(folder, 'b.jtl'))]) assert.deepEqual(labelsOf(each).map(({ name }) => name), names);
+  assert.deepEqual(model.variants[0].budgetResults.map(({ outcome }) => outcome), ['met', 'missed', 'unknown', 'missed']);
+  assert.doesNotMatch(JSON.stringify({ ...model, command: null }), /482135|190377/);
 });
 
 test('a baseline is matched by label, whatever the order, and with a look-alike gone', async (t) => {

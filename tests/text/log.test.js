@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { test } from 'node:test';
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { followOutput } from '../../dist/process/log.js';
 import { Secrets, withSecrets } from '../../dist/process/secrets.js';
 import { maskFolder } from '../../dist/run/secrets.js';
@@ -46,4 +46,20 @@ test('a token that is printed before it is captured is masked, and so is one tha
   await once(pipe.end(), 'end');
   log.close();
   assert.equal(readFileSync(logFile, 'utf8'), `issued {{token}}\n${long}\${WORD}\n`);
+});
+
+test('a token whose reply comes long after it was printed is masked without waiting for the end', async (t) => {
+  const logFile = join(workFolder(t, { 'server.log': '' }), 'server.log');
+  const [pipe, secrets, captured] = [new PassThrough(), new Secrets(masks), []];
+  secrets.captures.add(() => captured.forEach((mask) => secrets.add(mask)));
+  const log = withSecrets(secrets, () => followOutput([pipe], { logFile }));
+  t.after(() => log.close());
+  async function becomes(text) {
+    for (let tries = 0; tries < 200 && readFileSync(logFile, 'utf8') !== text; tries++) await setTimeout(50);
+    assert.equal(readFileSync(logFile, 'utf8'), text);
+  }
+  pipe.write('issued tk-late\nnext\n');
+  await becomes('issued tk-late\nnext\n');
+  captured.push({ text: 'tk-late', shown: '{{token}}' });
+  await becomes('issued {{token}}\nnext\n');
 });

@@ -106,9 +106,9 @@ export function satisfies({ operator, limit }: Budget, measured: number): boolea
 }
 
 /** Labels are masked in the report, so a budget's label must be too, or it would match none. */
-export function redactBudget(budget: Budget): Budget {
+export function redactBudget(budget: Budget, shownAs?: string): Budget {
   if (budget.label === null) return budget;
-  const label = redactName(budget.label);
+  const label = shownAs ?? redactName(budget.label);
   return { ...budget, label, text: label + budget.text.slice(budget.text.lastIndexOf(':')) };
 }
 

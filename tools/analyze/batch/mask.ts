@@ -34,13 +34,13 @@ const maskStatement = (text: string): string => (/^[A-Z]+ \S*\/\S*$/.test(text) 
 const labelNames = (run: Run): string[] => namedIn(run).map(({ name }) => name);
 const listRuns = (variants: readonly Pick<Variant, 'runs'>[]): Run[] => variants.flatMap(({ runs }) => runs);
 
-function maskRun(run: Run, alike: ReadonlySet<string>): Run {
+function maskRun(run: Run, labels: Map<string, string>): Run {
   const errors = [run, ...run.labels].flatMap(({ errors = [] }) => errors.map(({ cause }) => cause));
   const names = [run.checks, run.timeline.custom].map((list) => list.map(({ name }) => name));
   const shown = new Map([
     ...redactNames(errors, redact),
     ...names.flatMap((list) => [...redactNames(list)]),
-    ...redactNames(labelNames(run), redactLabel, alike),
+    ...labelNames(run).flatMap((name) => (labels.has(name) ? [[name, labels.get(name)!] as const] : [])),
   ]);
   const inText = masker([...shown].map(([text, as]) => ({ text, shown: as })));
   const masked = mapTexts(run, (text, key) => shown.get(text) ?? maskText(inText(text), key));
@@ -48,10 +48,8 @@ function maskRun(run: Run, alike: ReadonlySet<string>): Run {
 }
 
 /** The extra run knows a label by the name that the measured runs give it. */
-function maskCalls({ runs, calls, extraRun }: Named, alike: ReadonlySet<string>) {
+function maskCalls({ calls, extraRun }: Named, shown: Map<string, string>) {
   if (!calls || !extraRun) return {};
-  const recorded = [...calls, ...extraRun.labels].flatMap(({ label }) => label ?? []);
-  const shown = redactNames([...runs.flatMap(labelNames), ...recorded], redactLabel, alike);
   return mapTexts({ calls, extraRun }, (text, key) =>
     key === 'label' ? (shown.get(text) ?? text) : key === 'statement' ? maskStatement(text) : key === 'problems' ? redact(text) : text,
   );
@@ -79,19 +77,20 @@ export function masked<Batch extends { variants: Named[]; budgets: Report['budge
     );
   });
   const labels = new Set(listRuns(variants).flatMap(labelNames));
+  const shown = redactNames([...labels], redactLabel, alike);
   return {
     ...mapTexts(rest, maskText),
     baseline,
     variants: variants.map(({ runs, ...variant }) => ({
       ...mapTexts(variant, maskText),
-      ...maskCalls({ runs, ...variant }, alike),
+      ...maskCalls({ runs, ...variant }, shown),
       name: names!.get(variant.name) ?? variant.name,
       group: groups!.get(variant.group) ?? variant.group,
       settings: redactValues(variant.settings),
-      runs: runs.map((run) => maskRun(run, alike)),
+      runs: runs.map((run) => maskRun(run, shown)),
     })),
     budgets: budgets.map((given) => {
-      const budget = redactBudget(given);
+      const budget = redactBudget(given, shown.get(given.label ?? ''));
       const untagged = withoutTag(budget.label ?? '');
       // A budget on a label that no run has keeps its tag, so that it cannot pass on a look-alike. A stored report has only masked names.
       const isLone =

@@ -107,7 +107,7 @@ export function withRecovery(given: Run, budgets: Budget[]): Run {
 
 /** A stored run without the break and the recoveries that do not stand under the budgets now given. */
 export function withoutStaleRecovery(given: Run, stored: Budget[], now: Budget[]): Run {
-  const budgets = now.map(redactBudget);
+  const budgets = now.map((budget) => redactBudget(budget));
   const stands = (counts: Label | Summary, label: string | null) => {
     const [before, after] = [stored, budgets].map((all) => momentaryBudgets(all, label)) as [Budget[], Budget[]];
     const describeRule = (own: Budget[]) =>

@@ -51,7 +51,8 @@ export function stripSql(text: string, system: string): string {
     })
     .replace(/\s+/g, ' ')
     .replace(/(?<=[=<>(,[] ?)-\?/g, '?')
-    .replace(/\?(?:::\w+)?(?: ?, ?\?(?:::\w+)?)+/g, '?')
+    .replace(/(?<=\?)::\w+/g, '')
+    .replace(/\?(?: ?, ?\?)+/g, '?')
     .replace(/(\([^()]*\))(?: ?, ?\1)+/g, '$1')
     // ORMs number them.
     .replace(/\b(savepoint|declare) \S+/gi, '$1 ?')
