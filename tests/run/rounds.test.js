@@ -35,7 +35,7 @@ async function repository(t, scenario, { workMs = 100, work = (call) => setTimeo
   const env = { DATABASE: database.url, ...scenario.env };
   const { folder, write } = await committed(t, {
     'service.cjs': service('main', 100),
-    'shop.yaml': { command: 'node service.cjs', ...scenario, env },
+    'shop.yaml': { command: 'node service.cjs', calls: false, ...scenario, env },
     ...files,
   });
   write('service.cjs', service('branch', workMs));
@@ -71,6 +71,19 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
     assert.ok(Math.abs(first - second) < 2500, `${first - second} ms apart`);
   });
 }
+
+test("a user's own JMeter plan loads each side at its own port", async (t) => {
+  const plan = readFileSync(new URL('own-plan.jmx', import.meta.url), 'utf8')
+    .replace(/.*HTTPSampler.domain.*\n.*HTTPSampler.port.*/, '<stringProp name="HTTPSampler.path">${__P(baseUrl)}/</stringProp>')
+    .replace('loops">2', 'loops">10');
+  const { folder, start } = await repository(t, { jmeter: 'own.jmx', repeat: 1 }, { workMs: 400, files: { 'own.jmx': plan } });
+  const result = await start();
+  assert.equal(result.exitCode, 0, result.stderr);
+  assert.match(result.stderr, /main and Working tree, together/);
+  const [main, branch] = runsOf(result).map(({ summary }) => summary);
+  assert.deepEqual([main.succeeded, branch.succeeded, pairings(folder).length], [20, 20, 2]);
+  assert.ok(main.latencyMs.all.p50 < 400 && branch.latencyMs.all.min >= 400);
+});
 
 test('a regression that fills a shared lock slows both sides, and still fails the gate', async (t) => {
   let free = Promise.resolve();

@@ -28,6 +28,7 @@ export function scenarioFiles({ command, args, folder }, { faults, users, env, .
       .replace(/^/, `cd "${folder}" && `),
     ready: '/health',
     k6: 'load.js',
+    calls: false,
     ...settings,
     variants: faults.map((name) => ({ name, env: { ...env, LOADLAB_PROJECT: folder, FAULT: name } })),
   };

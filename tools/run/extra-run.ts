@@ -48,13 +48,14 @@ function withLabels(plan: VariantPlan): VariantPlan {
 
 /** The load at its height, with no ramp. */
 function atHeight(shape: LoadShape, ratePerSecond: number | undefined): LoadShape {
+  const seconds = Math.min(LOAD_SECONDS, 2 * Math.ceil(secondsOf(shape, 0)));
   switch (shape.kind) {
     case 'open': {
       const peak = Math.max(shape.startRate, ...shape.stages.map(({ target }) => target));
-      return steadyLoad(ratePerSecond ?? peak, Math.min(LOAD_SECONDS, Math.ceil(secondsOf(shape, 0)) * 2));
+      return steadyLoad(ratePerSecond ?? peak, seconds);
     }
     case 'think-time':
-      return { ...shape, rampUpSeconds: 0, seconds: LOAD_SECONDS };
+      return { ...shape, rampUpSeconds: 0, seconds };
     case 'closed':
       return { ...shape, rampUpSeconds: 0 };
     case 'burst':
