@@ -25,8 +25,9 @@ export async function readBatchRecord(folder: string): Promise<BatchRecord> {
 }
 
 export async function readRunRecords(folder: string): Promise<{ runFolder: string; record: RunRecord }[]> {
+  const { runs } = batchFiles(folder);
   return Promise.all(
-    (await foldersWithRecord(folder, runFiles)).map(async (runFolder) => ({
+    (existsSync(runs) ? await foldersWithRecord(runs, runFiles) : []).map(async (runFolder) => ({
       runFolder,
       record: withServerFile(runFolder, await readStored(runFiles(runFolder).record, runRecordSchema, 'a run record')),
     })),

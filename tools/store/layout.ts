@@ -16,6 +16,8 @@ export const batchFiles = (folder: string) => ({
   buildLog: join(folder, 'build.log'),
   seedLog: join(folder, 'seed.log'),
   runs: join(folder, 'runs'),
+  /** Holds a batch for each commit that --bisect tried. */
+  bisect: join(folder, 'bisect'),
   html: join(folder, 'report.html'),
   json: join(folder, 'report.json'),
 });

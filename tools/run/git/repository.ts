@@ -63,6 +63,21 @@ export async function findRevision(folder: string, ref: string): Promise<Revisio
   throw new InputError(`--against: this repository has no branch, tag or commit "${ref}". ${advice}`);
 }
 
+/**
+ * The first parents from `ref` to HEAD, the oldest first. If the ref has moved on, or was merged in, they begin with the
+ * commit at which the two parted.
+ */
+export async function listCommitsSince(folder: string, ref: string) {
+  const list = async (...range: string[]) => {
+    const lines = await ask(folder, 'rev-list', '--first-parent', '--reverse', '--format=>%s', ...range, '--');
+    const entries = [...(lines ?? '').matchAll(/^commit (\w+)\n>(.*)/gm)];
+    return entries.map(([, commit, subject]) => ({ commit: commit!, subject: subject! }));
+  };
+  const own = await list(`${ref}..HEAD`);
+  const [start] = await list('--max-count=1', own[0] ? `${own[0].commit}^` : 'HEAD');
+  return start && start.commit !== ref ? [{ ...start, isStart: true as const }, ...own] : own;
+}
+
 async function listFiles(root: string, ...args: string[]): Promise<string[]> {
   const list = (await ask(root, 'ls-files', '-z', ...args)) ?? '';
   return list

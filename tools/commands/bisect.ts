@@ -1,0 +1,48 @@
+import { findSymptom, placeCommit, searchCommits } from '../analyze/bisect.js';
+import { interruption, say } from '../caller.js';
+import { ExplainedError } from '../errors.js';
+import type { Report } from '../model/report.js';
+import type { Bisect } from '../model/source.js';
+import { maskOutput } from '../process/log.js';
+import { listCommitsSince } from '../run/git/repository.js';
+import { commitInWords } from '../text/report/bisect.js';
+import { plainLine } from '../text/lines.js';
+
+/** Runs `--against` a commit, and adds rounds until `isSettled`. */
+type Compare = (commit: string, isSettled: (report: Report) => boolean) => Promise<Report>;
+
+const PLACES = {
+  before: 'The change came after this commit.',
+  after: 'This commit has the change.',
+  unclear: 'It is not clear whether this commit has the change.',
+};
+
+/** Looks for the commit behind what a report of `--against` found worse, in the repository of `folder`. */
+export async function bisect(first: Report, folder: string, compare: Compare): Promise<Bisect | undefined> {
+  const symptom = findSymptom(first);
+  if (!symptom?.(first)) return void say('Nothing was shown to be worse, so there is no commit to look for.');
+  const commits = await listCommitsSince(folder, first.against!.commit);
+  // Even a clean tree differs from its commit by what git ignores, so that commit is measured too.
+  const candidates: Bisect['suspects'] = [
+    ...commits.map((each) => ({ ...each, subject: plainLine(maskOutput(each.subject)) })),
+    { commit: null, subject: 'Working tree' },
+  ];
+
+  async function measure(candidate: (typeof candidates)[number]) {
+    say(`Bisecting: ${commitInWords(candidate)}`);
+    try {
+      const report = await compare(candidate.commit!, (soFar) => {
+        const share = symptom!(soFar);
+        return !share || placeCommit(share) !== 'unclear';
+      });
+      const share = symptom!(report);
+      say(`    ${share ? PLACES[placeCommit(share)] : 'Skipped: its runs do not show whether it has the change.'}`);
+      return share;
+    } catch (error) {
+      if (!(error instanceof ExplainedError)) throw error;
+      if (!interruption().aborted) say(`    Skipped: ${error.message}`);
+      return undefined;
+    }
+  }
+  return searchCommits(candidates, measure, () => interruption().aborted);
+}
