@@ -6,8 +6,8 @@ const { signsReader } = require('./signs.cjs');
 
 const READING_EVERY_MS = 500;
 
-/** @type {{ settings: import('./start.cjs').Settings, signs: BigInt64Array, shared: typeof import('./main-thread.cjs').shared }} */
-const { settings, signs, shared } = workerData;
+/** @type {{ settings: import('./start.cjs').Settings, signs: BigInt64Array, hasClients: Int32Array, shared: typeof import('./main-thread.cjs').shared }} */
+const { settings, signs, hasClients, shared } = workerData;
 const readSigns = signsReader(signs);
 
 /** Linux tells it through a file, which a service that has used up its descriptors cannot open. */
@@ -26,6 +26,7 @@ function record() {
     processors: availableParallelism(),
     parallelism: 1,
     memoryBytes: residentBytes(),
+    hasClients: hasClients[0] ? true : undefined,
     ...readSigns(),
   });
 }

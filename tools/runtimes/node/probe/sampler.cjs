@@ -44,12 +44,12 @@ function mainThreadAt(port, onClose) {
 
 /**
  * Records stacks until the process ends.
- * @param {Required<import('./start.cjs').Settings>} settings
+ * @param {import('./start.cjs').Settings & { stacksFile: string }} settings
  * @param {typeof import('./main-thread.cjs').shared} shared
  * @param {import('node:worker_threads').MessagePort} port
  * @param {() => void} onStarted
  */
-async function sample({ readingsFile, stacksFile, project }, { connection, requests }, port, onStarted) {
+async function sample({ readingsFile, stacksFile, ...folders }, { connection, requests }, port, onStarted) {
   if (Atomics.compareExchange(connection, 0, UNUSED, OPEN) !== UNUSED) return;
   const session = new Session();
   const close = () => {
@@ -59,7 +59,7 @@ async function sample({ readingsFile, stacksFile, project }, { connection, reque
   };
   const isOpen = () => Atomics.load(connection, 0) === OPEN;
   const mainThread = mainThreadAt(port, close);
-  const scripts = new Scripts(project, (why) => reportProblem(readingsFile, 'cannot give every line', why));
+  const scripts = new Scripts(folders, (why) => reportProblem(readingsFile, 'cannot give every line', why));
   const file = new StacksFile(stacksFile);
 
   try {

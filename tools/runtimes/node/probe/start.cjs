@@ -11,7 +11,7 @@ const LAUNCHER =
 /** A script that ends sooner pays for no worker. */
 const START_AFTER_MS = 100;
 
-/** @typedef {{ readingsFile: string, stacksFile?: string, project: string }} Settings */
+/** @typedef {{ readingsFile: string, stacksFile?: string, project: string, main?: string }} Settings */
 
 /** Node's own inspector sessions would hear of the probe's profiles, and complain on stderr. */
 function isProfiledByNode() {
@@ -32,15 +32,18 @@ function reportIfServing(readingsFile) {
   });
 }
 
-/** @param {Settings} settings */
-function startWorker(settings) {
+/**
+ * @param {Settings} settings
+ * @param {Int32Array} hasClients
+ */
+function startWorker(settings, hasClients) {
   /** @param {unknown} error */
   const fail = (error) => reportProblem(settings.readingsFile, 'stopped recording', error);
   try {
     const signs = require('./signs.cjs').watchMainThread();
     const helper = settings.stacksFile ? require('./main-thread.cjs') : undefined;
     const worker = new Worker(join(__dirname, 'recorder.cjs'), {
-      workerData: { settings, signs, shared: helper?.shared },
+      workerData: { settings, signs, hasClients, shared: helper?.shared },
       // Without the service's own flags and preloads, and with no pipe to its output.
       execArgv: [],
       env: {},
@@ -60,12 +63,13 @@ function startWorker(settings) {
  * @param {string} readingsFile
  */
 function start(hook, readingsFile) {
-  const { LOADLAB_STACKS_FILE, LOADLAB_LOADED_FILE, LOADLAB_PROJECT } = process.env;
+  const { LOADLAB_STACKS_FILE, LOADLAB_LOADED_FILE, LOADLAB_CALLS_FILE, LOADLAB_PROJECT } = process.env;
   // Resolved now, as the service may change its working folder.
   const settings = {
     readingsFile: resolve(readingsFile),
     stacksFile: LOADLAB_STACKS_FILE && resolve(LOADLAB_STACKS_FILE),
     project: resolve(LOADLAB_PROJECT ?? ''),
+    main: process.argv[1],
   };
   const isLauncher = LAUNCHER.test(basename(process.argv[1] ?? ''));
   const option = isMainThread && hideOption(hook, isLauncher);
@@ -82,7 +86,8 @@ function start(hook, readingsFile) {
     reportProblem(settings.readingsFile, 'samples no stacks', 'it would disturb --cpu-prof or NODE_V8_COVERAGE.');
     settings.stacksFile = undefined;
   }
-  setTimeout(startWorker, START_AFTER_MS, settings).unref();
+  setTimeout(startWorker, START_AFTER_MS, settings, require('./clients.cjs').watchForClients()).unref();
+  if (LOADLAB_CALLS_FILE) require('./calls/start.cjs').recordCalls(resolve(LOADLAB_CALLS_FILE), settings);
 }
 
 module.exports = { start };

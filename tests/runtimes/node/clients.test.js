@@ -1,0 +1,115 @@
+// Every hooked driver, ORM and HTTP client against its real server, as ES modules and compiled to CommonJS.
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { cpSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { buildSync } from 'esbuild';
+import { node } from '../../../dist/runtimes/node/attach.js';
+import { startMysql, startPostgres, startRates, startRedis } from '../calls/servers.js';
+import { scratchFolder, until } from '../probed.js';
+import { describeLine, findMark, startRecorded } from '../recorded.js';
+import { node24Folder } from '../versions.js';
+import { installPackages } from './packages.js';
+
+const [packages, node24, ...servers] = await Promise.all([
+  installPackages(),
+  node24Folder(),
+  ...[startPostgres, startMysql, startRedis, startRates].map((start) => start()),
+]);
+const rude = createServer((socket) => socket.once('data', () => socket.destroy())).listen(0, '127.0.0.1');
+await once(rude, 'listening');
+after(() => Promise.all([rude.close(), ...servers.map(({ stop }) => stop())]));
+const [POSTGRES_URL, MYSQL_URL, REDIS_URL, RATES_URL] = servers.map(({ url }) => url);
+const env = { POSTGRES_URL, MYSQL_URL, REDIS_URL, RATES_URL, RUDE_URL: `http://127.0.0.1:${rude.address().port}` };
+
+const group = (file, system, statement, pools) =>
+  Object.entries(pools).map(([name, pool]) => ({ name, pool, file, system, statement }));
+const CLIENTS = [
+  ...group('postgres.mjs', 'postgresql', /^select .*(pg_sleep|"customer")/i, {
+    pg: 'pg.Pool',
+    'pg-callback': 'pg.Pool',
+    'pg-cursor': 'pg.Pool',
+    postgres: 'postgres.js pool',
+    'postgres-transaction': 'postgres.js pool',
+    sequelize: 'Sequelize pool',
+    knex: 'knex pool (tarn)',
+    'knex-returned': 'knex pool (tarn)',
+    typeorm: 'pg.Pool',
+    drizzle: 'pg.Pool',
+  }),
+  ...group('mysql.mjs', 'mysql', /^SELECT \? AS id/, {
+    mysql2: 'mysql2 pool',
+    'mysql2-prepared': 'mysql2 pool',
+    'mysql2-events': 'mysql2 pool',
+    mysql: 'mysql pool',
+  }),
+  ...group('redis.mjs', 'redis', /^GET$/, { ioredis: null, redis: null }),
+  ...group('redis.mjs', 'redis', /^PIPELINE$/, { 'ioredis-pipeline': null, 'redis-pipeline': null }),
+  ...group('sqlite.mjs', 'sqlite', /^SELECT json\(\?\)/, { 'better-sqlite3': null, sqlite3: null, 'node-sqlite': null }),
+  ...group('http.mjs', undefined, undefined, { fetch: null, http: null, undici: null, axios: null, got: null }),
+];
+/** Node 20 has no node:sqlite, and is too old for this version of better-sqlite3. */
+const NEEDS_24 = ['node-sqlite', 'better-sqlite3'];
+
+/** The repository has the service in api/. */
+function prepare(t, command, isCompiled) {
+  const root = scratchFolder(t);
+  const folder = join(root, 'api');
+  cpSync(join(import.meta.dirname, 'clients'), folder, { recursive: true });
+  symlinkSync(packages, join(root, 'node_modules'), 'junction');
+  const compiled = { entryPoints: ['server.mjs'], outfile: 'built/server.cjs', bundle: true, sourcemap: true };
+  const asCommonJs = { platform: 'node', packages: 'external', supported: { 'dynamic-import': false } };
+  if (isCompiled) buildSync({ absWorkingDir: folder, ...compiled, ...asCommonJs });
+  return { root, command, folder, args: [isCompiled ? compiled.outfile : 'server.mjs'], env };
+}
+
+const withoutTransaction = (calls) =>
+  calls.filter(({ type, statement }) => type !== 'pool' && !/^(begin|commit|rollback)\s*$/.test(statement));
+
+async function checkClient(service, root, { name, pool, file, system, statement }) {
+  const [callLine, poolLine = callLine] = ['CALL', 'POOL'].map((mark) => findMark(root, `api/${file}`, `${mark}:${name}`));
+  const replies = await Promise.all(Array.from({ length: 6 }, () => service.send(`/${name}`)));
+  for (const { body, calls } of replies) {
+    assert.equal(body, '7');
+    const made = withoutTransaction(calls);
+    assert.deepEqual(made.map(describeLine), [callLine]);
+    const [call] = made;
+    assert.equal(call.end.failed, undefined);
+    if (system) assert.ok(call.system === system && statement.test(call.statement), call.statement);
+    else assert.equal(`${call.method} ${call.url}`, `GET ${RATES_URL}/rates/EUR`);
+
+    const waits = calls.filter(({ type }) => type === 'pool');
+    const described = waits.map((wait) => [wait.pool, wait.size, describeLine(wait)]);
+    assert.deepEqual(described, pool ? [[pool, 2, poolLine]] : []);
+    assert.ok(waits.every(({ end }) => end.timeMs <= call.timeMs));
+  }
+
+  if (!name.endsWith('-pipeline')) {
+    const { status, calls } = await service.send(`/${name}?fail`);
+    assert.deepEqual([status, ...withoutTransaction(calls).map(({ end }) => end.failed)], [500, true]);
+  }
+  await until(() => service.events().every(({ type, release }) => type !== 'pool' || release));
+}
+
+const WAYS = {
+  'ES modules': [process.execPath, false],
+  'CommonJS with a source map': [process.execPath, true],
+  'ES modules on Node 24': [join(node24, 'node'), false],
+};
+for (const [way, [command, isCompiled]] of Object.entries(WAYS)) {
+  test(`Node: calls from ${way}`, async (t) => {
+    const clients = CLIENTS.filter(({ name }) => command !== process.execPath || !NEEDS_24.includes(name));
+    const prepared = prepare(t, command, isCompiled);
+    const variables = { LOADLAB_PROJECT: prepared.root, CLIENTS: clients.map(({ name }) => name).join() };
+    const service = await startRecorded(t, node, prepared, variables);
+    for (const client of clients) await t.test(client.name, () => checkClient(service, prepared.root, client));
+
+    const events = service.events();
+    const firstMs = events.find(({ type }) => type === 'request').timeMs;
+    const isStray = ({ type, request, timeMs }) => type === 'query' && request === null && timeMs > firstMs;
+    assert.deepEqual(events.filter((event) => ['unhooked', 'problem'].includes(event.type) || isStray(event)), []);
+    assert.ok(!JSON.stringify(events).includes('secret'));
+  });
+}

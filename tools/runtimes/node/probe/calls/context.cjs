@@ -1,0 +1,139 @@
+// Carries a request, and the stacks that led to the present moment, through promises, timers and callbacks. It is apart
+// from AsyncLocalStorage, since binding a callback with that would change what the service's own stores hold.
+const { createHook, executionAsyncResource } = require('node:async_hooks');
+const { promiseHooks } = require('node:v8');
+
+const STACK_FRAMES = 32;
+/** Enough to pass the frames of Node's hooks, and reach a function that returns. */
+const RETURN_FRAMES = 5;
+const LONGEST_CHAIN = 100;
+
+/**
+ * @typedef {import('./frames.cjs').Trace} Trace
+ * @typedef {object} Request
+ * @property {number} id
+ * @property {WeakMap<Context, Trace> | null} traces Dropped when it ends: a stack keeps the service's objects alive.
+ * @property {number} endedMs
+ * @typedef {{ request: Request | null }} Context
+ */
+
+/**
+ * Inside a driver or a pool, where a statement is housekeeping, or has been recorded already.
+ * @type {Context}
+ */
+const INSIDE_DRIVER = { request: null };
+
+class Returning {
+  /** @param {object} object */
+  constructor(object) {
+    return object;
+  }
+}
+
+/** Adds private fields to any object, where the service cannot see them. */
+class Carrier extends Returning {
+  /** @type {Context | undefined} */
+  #context;
+  #isRoot = false;
+
+  /** @param {object} resource */
+  static get(resource) {
+    return #context in resource ? resource.#context : undefined;
+  }
+
+  /** @param {object} resource */
+  static isRoot(resource) {
+    return #isRoot in resource && resource.#isRoot;
+  }
+
+  /**
+   * @param {object} resource
+   * @param {Context | undefined} context
+   * @param {boolean} [isRoot] Whether it is a promise that follows no other.
+   */
+  static set(resource, context, isRoot) {
+    if (!context && !(#context in resource)) return;
+    const carrier = #context in resource ? resource : new Carrier(resource);
+    carrier.#context = context;
+    if (isRoot) carrier.#isRoot = true;
+  }
+}
+
+const currentContext = () => Carrier.get(executionAsyncResource());
+
+/**
+ * A stack is read only down to this function: what lies below it may be another request's.
+ * @param {Context | undefined} context
+ * @param {Function} action
+ * @param {unknown} self
+ * @param {unknown[]} args
+ */
+function runInContext(context, action, self, args) {
+  const resource = executionAsyncResource();
+  const outer = Carrier.get(resource);
+  Carrier.set(resource, context);
+  try {
+    return Reflect.apply(action, self, args);
+  } finally {
+    Carrier.set(resource, outer);
+  }
+}
+
+/**
+ * The present stack, after those that led to the context. V8 puts off the work until the stack is read.
+ * @param {Context | undefined} context
+ * @param {number} [frames]
+ * @returns {Trace}
+ */
+function traceHere(context, frames = STACK_FRAMES) {
+  const earlier = context?.request?.traces?.get(context);
+  const trace = { holder: {}, earlier, length: (earlier?.length ?? 0) + 1 };
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = frames;
+  Error.captureStackTrace(trace.holder, traceHere);
+  Error.stackTraceLimit = limit;
+  return trace;
+}
+
+/** @type {(trace: Trace) => void} */
+let shorten;
+
+/**
+ * A context that also knows the present stack.
+ * @param {Context | undefined} context
+ * @param {number} [frames]
+ * @returns {Context | undefined}
+ */
+function stepFrom(context, frames) {
+  const request = context?.request;
+  if (!request?.traces) return context;
+  const [next, trace] = [{ request }, traceHere(context, frames)];
+  if (trace.length > LONGEST_CHAIN) shorten(trace);
+  request.traces.set(next, trace);
+  return next;
+}
+
+/** @param {(trace: Trace) => void} shortenChain */
+function followContexts(shortenChain) {
+  shorten = shortenChain;
+  createHook({
+    init(_id, type, _trigger, resource) {
+      if (type === 'PROMISE') return;
+      const context = currentContext();
+      // A driver's sockets outlive the call that opened them, and the service listens to them too.
+      Carrier.set(resource, context === INSIDE_DRIVER ? undefined : stepFrom(context));
+    },
+  }).enable();
+  promiseHooks.createHook({
+    init: (promise, parent) => Carrier.set(promise, parent ? stepFrom(currentContext()) : currentContext(), !parent),
+    // An async function may return a query builder, which starts only when its `then` is called.
+    settled(promise) {
+      const context = Carrier.isRoot(promise) ? currentContext() : undefined;
+      if (context?.request && context.request === Carrier.get(promise)?.request) {
+        Carrier.set(promise, stepFrom(context, RETURN_FRAMES));
+      }
+    },
+  });
+}
+
+module.exports = { currentContext, followContexts, INSIDE_DRIVER, runInContext, stepFrom, traceHere };

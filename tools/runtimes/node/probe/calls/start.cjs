@@ -1,0 +1,31 @@
+// Records the calls of the extra run. No other run loads this folder.
+const { followContexts } = require('./context.cjs');
+const { guarded, openEvents } = require('./events.cjs');
+const { findFramesIn, shortenChain } = require('./frames.cjs');
+const { watchHeap } = require('./heap.cjs');
+const { watchHttpClients } = require('./http-clients.cjs');
+const { catchUp, watchCommonJs } = require('./modules.cjs');
+const { watchRequests } = require('./server.cjs');
+
+/**
+ * @param {string} file
+ * @param {import('../start.cjs').Settings} settings
+ */
+function recordCalls(file, settings) {
+  openEvents(file);
+  findFramesIn(settings);
+  let hasServed = false;
+  guarded(() => {
+    followContexts((trace) => guarded(() => shortenChain(trace)));
+    watchCommonJs();
+    watchHttpClients();
+    watchRequests(() => {
+      catchUp();
+      if (hasServed) return;
+      hasServed = true;
+      watchHeap();
+    });
+  });
+}
+
+module.exports = { recordCalls };
