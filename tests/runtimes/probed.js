@@ -96,7 +96,9 @@ export async function startProbed(t, runtime, { command, args, folder, env: ownE
     });
   const service = {
     child,
+    port,
     ended,
+    printed: () => printed,
     request,
     readings: () => jsonLines(readingsFile),
     samples: () => samplesIn(stacksFile),

@@ -44,3 +44,16 @@ export function findMark(folder, file, mark) {
 }
 
 export const describeLine = ({ frames: [frame] }) => `${frame?.file}:${frame?.line}`;
+
+/** By how much the live heap grows over some requests, after as many to warm up. */
+export async function measureGrowth(service, path, count) {
+  const measure = async () => {
+    await Promise.all(Array.from({ length: count }, () => service.request(path)));
+    const sinceMs = Date.now() + 100;
+    const find = () => service.events().find(({ type, timeMs, ms }) => type === 'heap' && timeMs - ms > sinceMs);
+    await until(find);
+    return find().bytes;
+  };
+  const before = await measure();
+  return (await measure()) - before;
+}

@@ -36,11 +36,16 @@ describe('the .NET probe', { concurrency: 2 }, () => {
     const started = await startProbed(t, service, { FAULT: 'awaited' });
     const list = await sampleUnderLoad(started, { '/orders': 8, ...healthy }, lines(3));
     assert.ok(list.length > 0);
-    // Task.Delay takes a lock for an instant, and a sample can catch that.
-    const blocked = list.filter(({ own, activity }) => own && activity !== 'cpu');
-    assert.deepEqual(places(blocked.filter(({ activity }) => activity !== 'lock')), []);
-    assert.ok(totalMs(blocked) < list.at(-1).toMs - list[0].fromMs, 'Under one of eight users');
+    assert.deepEqual(places(list.filter(({ activity }) => activity !== 'cpu')), []);
     assert.deepEqual(started.output, []);
+    assert.ok(readings(started.probeFile).every(({ hasClients }) => !hasClients));
+  });
+
+  test('blames the holder of a lock inside the runtime, and not those who wait for it', async (t) => {
+    const started = await startProbed(t, service, fixedPool(8));
+    const list = await sampleUnderLoad(started, { '/lazy': 6 }, lines(2));
+    const blocked = places(list.filter(({ activity }) => activity !== 'cpu'));
+    assert.deepEqual(blocked, [`sleep in Catalogue.Load at ${at('Catalogue.cs', 'Thread.Sleep')}`]);
   });
 
   const lambda = `sleep in Program.Main (lambda) at ${at('Program.cs', '/names/lambda')}`;

@@ -6,7 +6,7 @@ import { after, describe, test } from 'node:test';
 import { node } from '../../../dist/runtimes/node/attach.js';
 import { startPostgres, startRates } from '../calls/servers.js';
 import { scratchFolder, startProbed, until } from '../probed.js';
-import { describeLine, findMark, startRecorded } from '../recorded.js';
+import { describeLine, findMark, measureGrowth, startRecorded } from '../recorded.js';
 import { prepareShop } from './shop.js';
 
 const [shop, postgres, rates] = await Promise.all([prepareShop(), startPostgres(), startRates()]);
@@ -24,19 +24,6 @@ function project(t, files, args = ['main.js']) {
     symlinkSync(shop.env.NODE_PATH, join(folder, 'node_modules'), 'junction');
   }
   return { command: process.execPath, args, folder, env: urls };
-}
-
-/** By how much the live heap grows over some requests, after as many to warm up. */
-async function measureGrowth(service, path, count) {
-  const measure = async () => {
-    await Promise.all(Array.from({ length: count }, () => service.request(path)));
-    const sinceMs = Date.now() + 100;
-    const find = () => ofType(service.events(), 'heap').find(({ timeMs, ms }) => timeMs - ms > sinceMs);
-    await until(find);
-    return find().bytes;
-  };
-  const before = await measure();
-  return (await measure()) - before;
 }
 
 describe("the Node probe's calls", { concurrency: 2 }, () => {

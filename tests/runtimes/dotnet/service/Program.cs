@@ -26,6 +26,7 @@ app.MapGet("/names/async", async () =>
     Thread.Sleep(50); // After an await
 });
 app.MapGet("/names/native", () => Native.Block());
+app.MapGet("/lazy", () => Catalogue.Read());
 
 app.Run($"http://127.0.0.1:{Environment.GetEnvironmentVariable("PORT")}");
 

@@ -1,7 +1,9 @@
 using System;
 using System.Diagnostics;
 using System.IO;
+using System.Linq;
 using System.Threading;
+using LoadLab.Probe.Calls;
 
 namespace LoadLab.Probe;
 
@@ -17,6 +19,8 @@ internal sealed class Recorder(string? path)
     private readonly int processors = Cores.UsableCount();
     private readonly LineFile file =
         new(path ?? Path.Combine(Path.GetTempPath(), $"loadlab-probe-{Pid}.jsonl"), "LOADLAB_PROBE_FILE");
+    private int assemblyCount;
+    private bool hasClients;
 
     internal static long NowMs => DateTimeOffset.UtcNow.ToUnixTimeMilliseconds();
 
@@ -35,6 +39,9 @@ internal sealed class Recorder(string? path)
     private void AppendReading()
     {
         process.Refresh();
+        var assemblies = AppDomain.CurrentDomain.GetAssemblies();
+        if (assemblies.Length != assemblyCount) hasClients |= assemblies.Any(Drivers.IsClient);
+        assemblyCount = assemblies.Length;
         ThreadPool.GetMinThreads(out var minThreads, out _);
         ThreadPool.GetMaxThreads(out var maxThreads, out _);
         ThreadPool.GetAvailableThreads(out var availableThreads, out _);
@@ -52,6 +59,7 @@ internal sealed class Recorder(string? path)
             ("heapBytes", GC.GetTotalMemory(forceFullCollection: false)),
             ("heapLimitBytes", typeof(GC).Call("GetGCMemoryInfo").Call("TotalAvailableMemoryBytes")),
             ("gcPauseSeconds", paused?.TotalSeconds),
+            ("hasClients", hasClients ? true : null),
             ("lockContentions", typeof(Monitor).Call("LockContentionCount")));
     }
 

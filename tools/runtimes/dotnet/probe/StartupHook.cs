@@ -2,6 +2,7 @@ using System;
 using System.IO;
 using System.Threading;
 using LoadLab.Probe;
+using LoadLab.Probe.Calls;
 using LoadLab.Probe.Stacks;
 using LoadLab.Probe.Symbols;
 
@@ -24,12 +25,24 @@ internal static class StartupHook
                 Start("loadlab loaded", () => Guarded("stopped listing assemblies", loaded.Run));
             }
             if (Setting("LOADLAB_STACKS_FILE") is { } file) StartStacks(new LineFile(file, "LOADLAB_STACKS_FILE"), recorder);
+            if (Setting("LOADLAB_CALLS_FILE") is { } calls) StartCalls(new EventFile(new LineFile(calls, "LOADLAB_CALLS_FILE")));
         });
     }
 
+    private static void StartCalls(EventFile events)
+    {
+        var calls = new CallRecorder(events);
+        calls.Listen(new OwnCode(FindProject()));
+        Start("loadlab calls", () => Guarded("stopped recording calls", events.Run));
+        Start("loadlab heap", () => Guarded("stopped measuring the heap", calls.Run));
+    }
+
+    private static string? FindProject() =>
+        Setting("LOADLAB_PROJECT") is { } folder ? Path.GetFullPath(folder + Path.DirectorySeparatorChar) : null;
+
     private static void StartStacks(LineFile file, Recorder recorder)
     {
-        var project = Setting("LOADLAB_PROJECT") is { } folder ? Path.GetFullPath(folder) : null;
+        var project = FindProject();
         var code = new CodeMap();
         var listening = new ManualResetEventSlim();
         var failed = new CancellationTokenSource();

@@ -29,12 +29,19 @@ internal static class Activities
     private static readonly (string Call, string Activity)[] Calls =
         Blocking.SelectMany(group => group.Calls.Split(' ').Select(call => (call, group.Activity))).ToArray();
 
+    private static readonly string[] LockTypes = [.. Calls.Where(entry => entry.Activity == "lock").Select(entry => entry.Call.Split('.')[0])];
+
     private static readonly Dictionary<string, string?> Known = [];
 
     /// <summary>The outermost blocking call decides: a lock that sleeps between its attempts is still a lock.</summary>
     internal static string Of(Frame[] rootFirst, long thread) =>
         Enumerable.Reverse(rootFirst).TakeWhile(IsBaseLibrary).Select(OfCall).LastOrDefault(activity => activity is not null)
         ?? (rootFirst.LastOrDefault() is { CallsNative: true } && !IsRunning(thread) ? "io" : Cpu);
+
+    /// <summary>The base library has locks of its own, as in Task.Delay or Console.WriteLine, and the caller's line has none.</summary>
+    internal static bool IsLockOfRuntime(Place place) =>
+        place.Activity == "lock"
+        && !LockTypes.Contains(Enumerable.Reverse(place.Frames).TakeWhile(IsBaseLibrary).Last().Function.Split('.')[0]);
 
     /// <summary>A native library may compute or wait. Linux can tell which; elsewhere it is taken to wait.</summary>
     private static bool IsRunning(long thread)

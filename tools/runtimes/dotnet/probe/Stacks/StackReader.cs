@@ -25,6 +25,7 @@ internal sealed class StackReader(CodeMap code, OwnCode own)
             // A trace has one array for equal stacks.
             var places = stackByThread.GroupBy(entry => entry.Value, entry => entry.Key)
                 .Select(equal => new Place(frames.Of(equal.Key), equal.ToList()))
+                .Where(place => !Activities.IsLockOfRuntime(place))
                 .ToList();
             return places.FindAll(place => ServesRequest(place, places) || (place.Activity == Activities.Cpu && Entry(place) is not null));
         }
