@@ -1,7 +1,7 @@
 // Every hooked driver, ORM and HTTP client against its real server, as ES modules and compiled to CommonJS.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { cpSync, symlinkSync } from 'node:fs';
+import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
@@ -54,13 +54,15 @@ const CLIENTS = [
 const NEEDS_24 = ['node-sqlite', 'better-sqlite3'];
 
 /** The repository has the service in api/. */
-function prepare(t, command, isCompiled) {
+function prepare(t, command, isCompiled, bundled = []) {
   const root = scratchFolder(t);
   const folder = join(root, 'api');
   cpSync(join(import.meta.dirname, 'clients'), folder, { recursive: true });
   symlinkSync(packages, join(root, 'node_modules'), 'junction');
   const compiled = { entryPoints: ['server.mjs'], outfile: 'built/server.cjs', bundle: true, sourcemap: true };
-  const asCommonJs = { platform: 'node', packages: 'external', supported: { 'dynamic-import': false } };
+  const { dependencies } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const external = Object.keys(dependencies).filter((name) => !bundled.includes(name));
+  const asCommonJs = { platform: 'node', external, supported: { 'dynamic-import': false } };
   if (isCompiled) buildSync({ absWorkingDir: folder, ...compiled, ...asCommonJs });
   return { root, command, folder, args: [isCompiled ? compiled.outfile : 'server.mjs'], env };
 }
@@ -113,3 +115,12 @@ for (const [way, [command, isCompiled]] of Object.entries(WAYS)) {
     assert.ok(!JSON.stringify(events).includes('secret'));
   });
 }
+
+test('Node: drivers that were bundled into the service are named as unhooked', async (t) => {
+  const clients = ['postgres', 'mysql', 'ioredis'];
+  const service = await startRecorded(t, node, prepare(t, process.execPath, true, clients), { CLIENTS: clients.join() });
+  for (const name of clients) assert.equal((await service.send(`/${name}`)).body, '7');
+  await service.send('/health');
+  const named = service.events().flatMap(({ driver }) => driver ?? []);
+  assert.deepEqual(named.sort(), ['MySQL', 'PostgreSQL', 'Redis'].map((name) => `a bundled ${name} driver`));
+});

@@ -3,6 +3,7 @@ const Module = require('node:module');
 const { fileURLToPath } = require('node:url');
 const { findDriver } = require('../drivers.cjs');
 const { esModuleJobs } = require('../es-modules.cjs');
+const { listBundled } = require('./bundled.cjs');
 const { hooks } = require('./hooks/list.cjs');
 const { guarded, write } = require('./events.cjs');
 const { noteCompiled } = require('./frames.cjs');
@@ -78,6 +79,7 @@ function findNewEsModules() {
 function catchUp() {
   findNewBuiltins();
   guarded(findNewEsModules);
+  for (const driver of listBundled([...drivers.keys()])) if (!drivers.has(driver)) drivers.set(driver, 'loaded');
   for (const [driver, state] of drivers) {
     if (state === 'hooked' || state === 'named') continue;
     write('unhooked', { driver });

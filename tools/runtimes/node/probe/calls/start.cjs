@@ -1,4 +1,5 @@
 // Records the calls of the extra run. No other run loads this folder.
+const { watchProtocols } = require('./bundled.cjs');
 const { followContexts } = require('./context.cjs');
 const { guarded, openEvents } = require('./events.cjs');
 const { findFramesIn, shortenChain } = require('./frames.cjs');
@@ -18,6 +19,7 @@ function recordCalls(file, settings) {
   guarded(() => {
     followContexts((trace) => guarded(() => shortenChain(trace)));
     watchCommonJs();
+    watchProtocols();
     watchHttpClients();
     watchRequests(() => {
       catchUp();
