@@ -111,6 +111,7 @@ test('silence and damage are problems, and a last line that was cut off is not',
   assert.match(await problemsOf(() => {}), /saw no request/);
   assert.match(await problemsOf(serve, '{"ty\n{"ty'), /could not be read/);
   assert.equal(await problemsOf(serve, '{"ty'), '');
+  assert.match(await problemsOf((probe) => (probe.query(1, 2, 'SELECT a'), serve(probe))), /80 belonged to no request/);
 });
 
 test('a request has the label that it names or that its path fits, and otherwise none', () => {

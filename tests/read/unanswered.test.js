@@ -93,6 +93,8 @@ test('only a check can show a gRPC call that timed out', async () => {
   assert.deepEqual(codesOf(await read(checked())), ['timeouts-unrecorded']);
   assert.deepEqual(codesOf(await read(checked(1))), []);
   assert.deepEqual(countsOf(await read(checked(1, 0, 0))), { 'calls-unrecorded': 2 });
+  const oneChecked = k6Json([call, call, point('checks', 0, 1, { check: 'Logged in' })]);
+  assert.deepEqual(codesOf(await read(oneChecked)), ['timeouts-unrecorded']);
   const withHttp = k6Json([call, ...requestPoints()]);
   assert.deepEqual(codesOf(await read(withHttp, { choice: { exclude: ['Get'] } })), []);
 });

@@ -47,6 +47,8 @@ export interface Collection {
 
 export interface CallEvents {
   requests: ServedRequest[];
+  /** When each query began that belongs to no request. */
+  strayQueriesMs: number[];
   pools: WatchedPool[];
   /** The full collections of each process. */
   collections: Collection[][];

@@ -1,6 +1,7 @@
 // Adds up the events of the extra run into what is stored of it.
 import type { CallEvents, ExtraRunTimes, ServedRequest } from '../../model/call-events.js';
 import type { Call, CallRecording, ExtraRun } from '../../model/calls.js';
+import { number } from '../../text/format.js';
 import { groupBy, mean, rounded, sum, toSeconds } from '../numbers.js';
 import { addUpPools, poolSiteFinder } from './pools.js';
 import { siteFinder } from './sites.js';
@@ -57,6 +58,13 @@ function followLiveHeap({ collections, requests }: CallEvents, { fromMs }: Extra
   });
 }
 
+function listProblems({ problems, strayQueriesMs }: CallEvents, requests: number, { fromMs, toMs }: ExtraRunTimes): string[] {
+  if (requests === 0) return problems.length > 0 ? problems : ['The probe saw no request in the extra run, so it knows no calls.'];
+  // A few are background work. More may be those of requests that the probe lost track of, as in a queue of jobs.
+  const strays = strayQueriesMs.filter((ms) => ms >= fromMs && ms <= toMs).length;
+  return 2 * strays < requests ? problems : [...problems, `Of the queries, ${number(strays)} belonged to no request, and no label counts them.`];
+}
+
 export function summarizeCalls(
   events: CallEvents,
   findLabel: (request: ServedRequest) => string | null,
@@ -83,7 +91,6 @@ export function summarizeCalls(
   const calls = labels.flatMap(({ label, typical }) =>
     foldRest(addUpCalls(label, typical, (call) => (call.kind === 'pool' ? findPoolSite : findSite)(call), times.restedMs)),
   );
-  const unseen = loaded.length === 0 && events.problems.length === 0;
   return {
     calls: calls.sort((a, b) => b.msPerRequest - a.msPerRequest),
     extraRun: {
@@ -97,7 +104,7 @@ export function summarizeCalls(
       pools: addUpPools(events.pools, findLabel, findPoolSite, times),
       liveHeap: followLiveHeap(events, times).filter(({ atSeconds }) => fromMs + 1000 * atSeconds <= times.restedMs),
       unhooked: events.unhooked,
-      problems: unseen ? ['The probe saw no request in the extra run, so it knows no calls.'] : events.problems,
+      problems: listProblems(events, loaded.length, times),
     },
   };
 }

@@ -38,6 +38,7 @@ class Joiner {
   readonly pools = new Map<string, WatchedPool>();
   readonly collections = new Map<string, Collection[]>();
   readonly notes = { unhooked: new Set<string>(), problems: new Set<string>() };
+  readonly strayQueriesMs: number[] = [];
   cutMs: number | null = null;
   private readonly calls = new Map<string, MadeCall | Checkout>();
   private readonly statements = new Map<string, string>();
@@ -82,6 +83,7 @@ class Joiner {
     const request = this.requests.get(`${pid} ${event.request}`) ?? null;
     const made: MadeCall = { kind, statement: this.describe(event), frames, startMs, endMs: null, hasFailed: false };
     request?.calls.push(made);
+    if (!request && kind === 'query') this.strayQueriesMs.push(startMs);
     if (event.type === 'pool') {
       const newPool = () => ({ name: event.pool, size: event.size, checkouts: [] });
       const checkout = Object.assign(made, { request, releasedMs: null, wasCollected: false });
@@ -108,9 +110,10 @@ export async function readCallEvents(path: string): Promise<CallEvents> {
     wasLastBad = !event;
     if (event) joiner.add(event);
   }
-  const { requests, pools, collections, notes, cutMs } = joiner;
+  const { requests, pools, collections, notes, cutMs, strayQueriesMs } = joiner;
   return {
     requests: [...requests.values()],
+    strayQueriesMs,
     pools: [...pools.values()],
     collections: [...collections.values()],
     unhooked: [...notes.unhooked],

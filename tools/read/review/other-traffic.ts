@@ -1,3 +1,4 @@
+import { sum } from '../../model/numbers.js';
 import type { SourceWarning } from '../../model/warnings.js';
 import { counted, list } from '../../text/words.js';
 import type { Draft } from './draft.js';
@@ -23,7 +24,8 @@ export function uncountedTraffic({ untimed }: Draft): string | null {
 function unrecordedCalls({ recording: { checks, blocks }, timesObserved }: Draft): SourceWarning[] {
   if (timesObserved('grpc-calls') === 0) return [];
   const fact = 'k6 writes nothing for a gRPC call that reaches its timeout';
-  if (checks.length === 0) {
+  // A check of something else, such as a login, is made less often than the calls.
+  if (sum(checks.map(({ passed, failed }) => passed + failed)) < timesObserved('grpc-calls')) {
     const message = `${fact}, so such calls would be missing from the figures. Check each call's status in the script, and they show as failed checks.`;
     return [{ code: 'timeouts-unrecorded', message }];
   }
