@@ -1,7 +1,7 @@
 // Adds up the events of the extra run into what is stored of it.
 import type { CallEvents, ExtraRunTimes, ServedRequest } from '../../model/call-events.js';
 import type { Call, CallRecording, ExtraRun } from '../../model/calls.js';
-import { number } from '../../text/format.js';
+import { number } from '../../text/words.js';
 import { groupBy, mean, rounded, sum, toSeconds } from '../numbers.js';
 import { addUpPools, poolSiteFinder } from './pools.js';
 import { siteFinder } from './sites.js';
