@@ -48,7 +48,7 @@ test('labels and errors stay apart without their secrets, however many there are
 });
 
 test('short secrets are numbered, so that the report cannot confirm a guess', async (t) => {
-  const pins = ['/a?password=482135', '/a?password=190377'];
+  const pins = ['/a?password=190377', '/a?password=482135'];
   const files = { 'a.jtl': jtl([pins[0], 50], [pins[1], 900]), 'b.jtl': jtl(['/a?password=777001', 50], ['/a?password=000412', 900]) };
   const folder = workFolder(t, files);
   const budget = [...pins, '/a?password=555555', '/a?password=*** #n.2'].map((label) => `${label}:p95<500ms`);

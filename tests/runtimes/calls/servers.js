@@ -64,7 +64,7 @@ export async function startMysql() {
 }
 
 export async function startRedis() {
-  const [command, port] = [await install('redis-server', '8.0.3', 'redis-server'), await freePort()];
+  const [command, port] = [await install('redis-server', '8.6.2', 'redis-server'), await freePort()];
   const args = ['--bind', '127.0.0.1', '--port', String(port), '--save', ''];
   const { stop } = await startInTempFolder(tmpdir(), 'redis', (cwd) =>
     listening({ name: 'Redis', command, args, cwd }, port),
