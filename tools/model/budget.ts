@@ -1,7 +1,7 @@
 import { InputError } from '../errors.js';
 import type { Budget } from './report.js';
 import { limits } from './limits.js';
-import { latencyMetrics } from './metrics.js';
+import { isWorkMetric, latencyMetrics } from './metrics.js';
 import { redactName } from '../text/masked-names.js';
 import { redact } from '../text/redact.js';
 
@@ -10,8 +10,9 @@ const forms = `Valid forms:
   error-rate<1%        success-rate>99.9%
   dropped<1            recovery<10s
   throughput>100/s     capacity>500/s
+  queries<10           bytes<50kB   both for each request; also cpu<5ms, and memory<512MB at its peak
   Login:p95<500ms      for one label; *:p95<500ms for each
-  p95<+10%             against --baseline, or else the first variant; also error-rate<+1%, throughput>-10%
+  p95<+10%             against --baseline, or else the first variant; also error-rate<+1%, throughput>-10%, *:queries<=+0
 In a shell, put the budget in quotes.`;
 
 /** The label of a budget that each label has to meet. */
@@ -52,6 +53,10 @@ const rules = new Map<string, Rule>([
   ['recovery', { ...latency, unit: 's', written: { s: 1, ms: 0.001 }, takesBaseline: false }],
   ['throughput', rate],
   ['capacity', rate],
+  ['queries', { ...latency, unit: 'count', written: { '': 1 } }],
+  ['bytes', { ...latency, unit: 'B', written: { '': 1, B: 1, kB: 1e3, MB: 1e6 } }],
+  ['cpu', { ...latency, takesLabel: false }],
+  ['memory', { ...latency, unit: 'MB', written: { MB: 1, GB: 1024 }, takesLabel: false }],
 ]);
 
 // The label takes all up to the last colon, so it can hold colons of its own.
@@ -79,14 +84,18 @@ export function parseBudget(input: string): Budget {
   const common = { text, metric, label, operator: operator as Budget['operator'] };
   if (sign) {
     if (!rule.takesBaseline) throw refuse(`has a sign, but ${metric} cannot be limited against a baseline`);
-    if (unit !== '%') throw refuse('has a sign, so it is a change from the baseline and must be in %');
-    return { ...common, limit: Number(sign + amount), unit: '%', relativeToBaseline: true };
+    if (unit === '%') return { ...common, limit: Number(sign + amount), unit: '%', relativeToBaseline: true };
+    if (!isWorkMetric(metric)) throw refuse('has a sign, so it is a change from the baseline and must be in %');
   }
-  if (!Object.hasOwn(rule.written, unit)) {
+  // No more is no more, in any unit.
+  const isNone = sign && !unit && Number(amount) === 0;
+  const worth = isNone ? 1 : Object.entries(rule.written).find(([written]) => written.toLowerCase() === unit)?.[1];
+  if (worth === undefined) {
     const units = Object.keys(rule.written).filter(Boolean).join(' or ');
     throw refuse(units ? `needs its limit in ${units}` : 'takes a plain count');
   }
-  const limit = withoutFloatError(Number(amount) * rule.written[unit]!);
+  const limit = withoutFloatError(Number(sign! + amount) * worth);
+  if (sign) return { ...common, limit, unit: rule.unit, relativeToBaseline: true };
   if (rule.unit === '%' && limit > 100) throw refuse('is above 100%');
   if ((operator === '<' && limit === 0) || (operator === '>' && rule.unit === '%' && limit === 100)) {
     throw refuse(`can never be met: write ${operator}= for ${operator}`);

@@ -6,8 +6,11 @@ export const findingKinds = [
   'label-gone',
   'failure-stretch',
   'label-slower',
+  'more-queries',
+  'memory-growth',
   'drift',
   'tail-rise',
+  'larger-reply',
   'function-grew',
   'label-faster',
 ] as const;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { callSchema } from './calls.js';
 import { courseSchema } from './episodes.js';
 import { findingKinds } from './finding-kinds.js';
 
@@ -14,8 +15,14 @@ export const findingSchema = z.object({
   kind: z.enum(findingKinds),
   variant: z.string(),
   label: z.string().nullable(),
-  headline: z.string().describe('A whole sentence.'),
+  headline: z.string().describe('In whole sentences.'),
   change: changeSchema.optional().describe('Where the finding comes from a comparison.'),
+  query: callSchema
+    .pick({ statement: true, perRequest: true, function: true, file: true, line: true })
+    .extend({ isRepeated: z.boolean() })
+    .optional()
+    .describe('Of more-queries: the new loop, or else the query that was added most.'),
+  isInVerdict: z.literal(true).optional().describe('The verdict has told it in other words.'),
   course: courseSchema.optional().describe('Where it comes from the course of a run.'),
   spans: z
     .array(z.object({ fromSeconds: z.number(), toSeconds: z.number() }))

@@ -69,6 +69,18 @@ export const limits = {
   stretchShare: 0.02,
   /** Fewer are a blip. */
   fewestInStretch: 10,
+  /** Fewer requests can make the same queries by luck. */
+  fewestCounted: 5,
+  /** So many more queries a request, or bytes a reply, are a finding. */
+  moreQueries: 0.5,
+  largerReplyBytes: 500,
+  /** Ids and dates make the mean size of a reply differ by this share between runs. */
+  replyNoise: 0.01,
+  /** Compiled code and small caches add less to a healthy live heap in a few seconds. */
+  leakBytes: 2 * 2 ** 20,
+  leakShare: 0.02,
+  /** What a request that is still being served may keep alive. */
+  waitingRequestBytes: 2 ** 18,
   /** A line of code that takes less of the request time is no culprit. */
   culpritShare: 0.1,
   /** A line, a lock or a pause of the event loop that costs a request less goes unnoticed. */

@@ -6,12 +6,23 @@ import { duration, rate } from '../text/words.js';
 export const latencyMetrics = ['mean', 'p50', 'p90', 'p95', 'p99', 'max'] as const;
 export const primaryMetrics = [...latencyMetrics, 'throughput'] as const;
 
+/** What a request costs, which a noisy machine moves little or not at all. */
+export const workMetrics = ['queries', 'bytes', 'cpu', 'memory'] as const;
+
+export type WorkMetric = (typeof workMetrics)[number];
 export type LatencyMetric = (typeof latencyMetrics)[number];
 export type Metric = Report['primaryMetric'];
 
 export function isLatencyMetric(name: string): name is LatencyMetric {
   return (latencyMetrics as readonly string[]).includes(name);
 }
+
+export function isWorkMetric(name: string): name is WorkMetric {
+  return (workMetrics as readonly string[]).includes(name);
+}
+
+/** Of these alone, more is better. */
+export const isRate = (name: string): boolean => name === 'throughput' || name === 'capacity';
 
 export function metricNamed(name: string): Metric {
   const isLatency = isLatencyMetric(name);

@@ -17,7 +17,7 @@ const budgetSchema = z.object({
   label: z.string().nullable(),
   operator: z.enum(['<', '<=', '>', '>=']),
   limit: z.number().describe('In `unit`.'),
-  unit: z.enum(['ms', 's', '%', 'count', '/s']),
+  unit: z.enum(['ms', 's', '%', 'count', '/s', 'B', 'MB']),
   relativeToBaseline: z.boolean().describe('The limit is a change from the --baseline report.'),
 });
 

@@ -20,14 +20,14 @@ export interface Test {
   paired: NonNullable<Report['rounds']>['paired'];
 }
 
-type Figures = Omit<Change, 'metric' | 'counting'>;
+export type Figures = Omit<Change, 'metric' | 'counting'>;
 
-const withoutRatio = (from: number | null, to: number | null): Figures => ({
+export const withoutRatio = (from: number | null, to: number | null): Figures => ({
   ...{ from, to, ratio: null, interval: null },
   verdict: 'unclear',
 });
 
-function testEstimate({ from, to, count, hasOutlier, intervalAt }: Estimate, test: Test, higherIsBetter = false): Figures {
+export function testEstimate({ from, to, count, hasOutlier, intervalAt }: Estimate, test: Test, higherIsBetter = false): Figures {
   const [low, high] = intervalAt(test.level / test.looks);
   // The first round may be a cold one, and a second is to come.
   const isClear = (low > 1 || high < 1) && (count > 1 || test.looks === 1);

@@ -3,7 +3,7 @@ import { everyLabel } from '../../model/budget.js';
 import { changeIn, comparedMetricOf } from '../../model/changes.js';
 import type { Change, Comparison, LabelComparison, Objection } from '../../model/comparison.js';
 import { limits } from '../../model/limits.js';
-import { cleanRunsOf } from '../../model/metrics.js';
+import { cleanRunsOf, isWorkMetric } from '../../model/metrics.js';
 import type { Budget, Report, Variant } from '../../model/report.js';
 import type { Run } from '../../model/run.js';
 import { sum } from '../numbers.js';
@@ -11,6 +11,7 @@ import { capacityChange, compareMetric, type Test } from './changes.js';
 import { pooled } from './failures.js';
 import { isOfMachine, objectionFor, objectionsTo } from './objections.js';
 import { type LabelPair, labelPairs, type Pair } from './pairs.js';
+import { combineLabels, compareWork } from './work.js';
 
 export interface Plan {
   /** The primary one. */
@@ -29,6 +30,9 @@ export interface Plan {
 export type Compared = Required<Omit<Comparison, 'verdict' | 'note'>>;
 
 const usualMetrics = ['p50', 'p95', 'p10', 'error-rate'];
+/** These are counted for each label. The machine and the load do not move them. */
+const labelWork = ['queries', 'bytes'] as const;
+const isLabelWork = (metric: string) => labelWork.some((name) => name === metric);
 
 function metricsFor(label: string | null, { budgets, metric }: Plan): string[] {
   const named = budgets.filter((budget) => budget.relativeToBaseline && (budget.label === null) === (label === null));
@@ -67,7 +71,9 @@ export function compare(baseline: Variant, variant: Variant, plan: Plan): Compar
   };
   const changesIn = (pair: Pair, metrics: string[], test: Test) =>
     contested(
-      metrics.flatMap((metric) => compareMetric(pair, metric, test)),
+      metrics.flatMap((metric) =>
+        isWorkMetric(metric) ? compareWork(pair, metric, [baseline, variant], test) : compareMetric(pair, metric, test),
+      ),
       objections,
     );
 
@@ -82,7 +88,7 @@ export function compare(baseline: Variant, variant: Variant, plan: Plan): Compar
   );
   const changes = [
     ...(isSearch && baseline.capacity ? [capacityChange(baseline, variant, testAmong(1))] : []),
-    ...(isComparable ? changesIn({ before: whole(before), after: whole(after) }, ofWhole, testAmong(1)) : []),
+    ...(isComparable ? changesIn({ before: whole(before), after: whole(after) }, ofWhole.filter((metric) => !isLabelWork(metric)), testAmong(1)) : []),
   ];
 
   const named = plan.budgets.flatMap(({ label, relativeToBaseline }) =>
@@ -94,10 +100,16 @@ export function compare(baseline: Variant, variant: Variant, plan: Plan): Compar
   const ofLabels = metricsFor(everyLabel, plan);
   const labels = pairs.map((pair: LabelPair): LabelComparison => {
     const requests: [number, number] = [pooled(pair.before).requests, pooled(pair.after).requests];
-    const { name, kind } = pair;
-    if (requests[1] > 0) return { name, kind, requests, changes: changesIn(pair, ofLabels, test) };
-    return { name, kind, requests, changes: [absence(requests[0], sentBefore! / (sentBefore! + sentAfter!), test)] };
+    const { name, formerName, kind } = pair;
+    if (requests[1] === 0)
+      return { name, kind, requests, changes: [absence(requests[0], sentBefore! / (sentBefore! + sentAfter!), test)] };
+    const work = labelWork
+      .map((metric) => compareWork(pair, metric, [baseline, variant], testAmong(pairs.length)))
+      .filter(({ metric, to }) => to !== null || ofLabels.includes(metric));
+    const own = changesIn(pair, ofLabels.filter((metric) => !isLabelWork(metric)), test);
+    return { name, ...(formerName !== name && { formerName }), kind, requests, changes: [...own, ...work] };
   });
+  if (isComparable) changes.push(...ofWhole.filter(isLabelWork).map((metric) => combineLabels(labels, metric)));
 
   const { ratio = null, interval = null } = changeIn({ changes }, plan.metric) ?? {};
   const noise = Math.max(before.length, after.length) < 2 ? 'assumed' : paired ? 'paired' : 'repeats';

@@ -15,7 +15,7 @@ export interface Pair {
   after: Scope[];
 }
 
-export type LabelPair = Pair & Pick<Label, 'name' | 'kind'>;
+export type LabelPair = Pair & Pick<Label, 'name' | 'kind'> & { formerName: string };
 
 /** Set-up calls, monitors and the parts of a request are no endpoints. */
 export const isEndpoint = ({ kind }: { kind: string }) => kind === 'request' || kind === 'transaction';
@@ -51,7 +51,7 @@ const toPath = (scopes: Endpoint) => pathIn(scopes[0]!.counts);
 
 function makePair(before: Endpoint, after: Endpoint): LabelPair {
   const { name, kind } = (after[0] ?? before[0])!.counts;
-  return { name, kind, before, after };
+  return { name, formerName: before[0]?.counts.name ?? name, kind, before, after };
 }
 
 /**

@@ -1,9 +1,11 @@
 import { everyLabel, scriptsOwnLimits } from '../../model/budget.js';
+import { defaultChecks } from '../../model/changes.js';
 import { limits } from '../../model/limits.js';
 import { isClean } from '../../model/metrics.js';
 import type { Budget, BudgetResult } from '../../model/report.js';
 import { counted, percent } from '../../text/words.js';
 import { shortfallOf } from '../losses.js';
+import { findUncounted } from '../measure/queries.js';
 import { warningsWith } from '../warnings/list.js';
 import { judgeAbsolute } from './budgets/absolute.js';
 import { defaultGate } from './budgets/default-gate.js';
@@ -42,6 +44,13 @@ function withoutFlattery(judgement: Judgement, match: Match | string): Judgement
   return (comparison.basis!.noise === 'paired' ? undecided : unknown)(`${judgement.message} But it ${lighter.text}.`);
 }
 
+/** Nor can a count of queries that may lack some, on either side. */
+function withoutUncounted(judgement: Judgement, variant: Judged, match: Match | string | null): Judgement {
+  const earlier = typeof match === 'object' && match && findUncounted(match.earlier);
+  const gap = findUncounted(variant) ?? (earlier && `in ${match.title}, ${earlier}`);
+  return gap && judgement.outcome === 'met' ? unknown(`${judgement.message} But ${gap}.`) : judgement;
+}
+
 /** A script that fails its own run, as by k6's thresholds, has missed a budget of its own. */
 function readScriptVerdict(variant: Judged): BudgetResult[] {
   const verdict = warningIn(variant, 'script-verdict');
@@ -50,7 +59,7 @@ function readScriptVerdict(variant: Judged): BudgetResult[] {
 
 /**
  * `match` is what relative budgets hold the variant to, or why there is nothing; null where they do not apply.
- * `isRegressionTest` adds the default gate, unless there is a relative budget.
+ * `isRegressionTest` adds the default gate.
  */
 export function judgeBudgets(
   variant: Judged,
@@ -75,12 +84,13 @@ export function judgeBudgets(
         ...unknown(`${judgement.message} But the search ended before it found the server's limit.`),
       };
     }
-    return toResult(text, judgement, label === everyLabel);
+    const whole = metric === 'queries' ? withoutUncounted(judgement, variant, relativeToBaseline ? match : null) : judgement;
+    return toResult(text, whole, label === everyLabel);
   });
-  const hasDefaults = isRegressionTest && match !== null && !budgets.some((budget) => budget.relativeToBaseline);
-  // What stands in the way of a pass is said once, of the first check.
-  const defaults = (hasDefaults ? defaultGate(match, budgets) : []).map(([budget, judgement], index) =>
-    index === 0 ? toResult(budget, withoutFlattery(judgement, match!), true) : { budget, ...judgement },
+  const hasDefaults = isRegressionTest && match !== null;
+  // What stands in the way of a pass is said once, of the check of speed or the budget in its place.
+  const defaults = (hasDefaults ? defaultGate(match, budgets) : []).map(([budget, judgement]) =>
+    budget === defaultChecks.speed ? toResult(budget, withoutFlattery(judgement, match!), true) : { budget, ...judgement },
   );
   return [...results, ...defaults, ...readScriptVerdict(variant)];
 }

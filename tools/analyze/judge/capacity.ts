@@ -4,7 +4,7 @@ import { judgeBudgets } from './budgets.js';
 import { parseBudget } from '../../model/budget.js';
 import { shortfallOf } from '../losses.js';
 import { limits } from '../../model/limits.js';
-import { isClean } from '../../model/metrics.js';
+import { isClean, isWorkMetric } from '../../model/metrics.js';
 import { rate } from '../../text/words.js';
 import { groupBy, highest, lowest, median } from '../numbers.js';
 import { withRecovery } from './recovery.js';
@@ -21,7 +21,8 @@ function whoFilledMachine({ generator, warnings }: Run) {
 /** The budgets that one step can be held to, and how it fared. */
 function judgedOn(run: Run, allBudgets: Budget[]) {
   const own = allBudgets.filter(
-    ({ metric, relativeToBaseline }) => !relativeToBaseline && metric !== 'capacity' && metric !== 'throughput',
+    ({ metric, relativeToBaseline }) =>
+      !relativeToBaseline && metric !== 'capacity' && metric !== 'throughput' && !isWorkMetric(metric),
   );
   const budgets = own.length > 0 ? own : [parseBudget('error-rate<1%')];
   // A low rate may miss a rare step of a flow. That counts only in the run that stands for the capacity.

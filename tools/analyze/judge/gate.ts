@@ -2,6 +2,7 @@ import type { Report, Variant } from '../../model/report.js';
 import { isShownAs, redactName } from '../../text/masked-names.js';
 import { list } from '../../text/words.js';
 import { marginInWords, moreRunsAdvice, resultInWords } from '../../text/report/gate.js';
+import { findUncounted } from '../measure/queries.js';
 import { kindOf } from '../warnings/list.js';
 import { isLimitedByBaseline } from './settled.js';
 
@@ -42,7 +43,12 @@ export function judgeGate(report: Report, names: string[]): Gate {
   const [widest] = results
     .flatMap(({ couldHaveMissed }) => couldHaveMissed ?? [])
     .sort((a, b) => factor(b) - factor(a));
-  return { outcome: 'met', reasons, ...(widest && { note: marginInWords(widest) }) };
+  const isRegressionTest = report.against ?? report.baselineComparisons;
+  const uncounted = isRegressionTest && chosen.map(findUncounted).find(Boolean);
+  const note = [widest && marginInWords(widest), uncounted && `It could not rule out a repeated query: ${uncounted}.`]
+    .filter(Boolean)
+    .join(' ');
+  return { outcome: 'met', reasons, ...(note && { note }) };
 }
 
 function wayToMoreRuns(report: Report): keyof typeof moreRunsAdvice {

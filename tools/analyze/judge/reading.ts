@@ -1,4 +1,5 @@
 // What the findings and the budgets alike read from a comparison.
+import { isSpeedMetric } from '../../model/changes.js';
 import type { Change, Comparison, LabelComparison } from '../../model/comparison.js';
 import { limits } from '../../model/limits.js';
 import { isEndpoint } from '../compare/pairs.js';
@@ -16,7 +17,7 @@ export const isOnBothSides = ({ requests }: LabelComparison) => !requests.includ
 const foundWorse = ({ changes }: Subject) =>
   changes.filter(({ verdict, counting }) => verdict === 'worse' && counting !== 'worst');
 
-const isOfSpeed = ({ metric }: Change) => metric !== 'error-rate' && metric !== 'requests';
+const isOfSpeed = ({ metric }: Change) => isSpeedMetric(metric);
 
 /** A gain in the quickest requests alone is none. */
 export const gainIn = ({ changes }: Subject): Change | undefined =>

@@ -12,6 +12,9 @@ const looks: Record<string, Omit<Statement, 'text'>> = {
   'label-gone': { title: 'Gone', tone: 'bad' },
   'failure-stretch': { title: 'Failing for a time', tone: 'bad' },
   'label-slower': { title: 'Slower', tone: 'bad' },
+  'more-queries': { title: 'More queries', tone: 'caution' },
+  'memory-growth': { title: 'Memory grows', tone: 'bad' },
+  'larger-reply': { title: 'Larger reply', tone: 'caution' },
   drift: { title: 'Drift', tone: 'caution' },
   'tail-rise': { title: 'Slow tail', tone: 'caution' },
   'function-grew': { title: 'Code that grew', tone: 'caution' },
@@ -38,7 +41,7 @@ function repeatsTable({ variants }: Report, { kind, variant, change }: Finding):
 /** The gravest findings, top culprits and a remedy, but for what the verdict has said word for word. */
 export function underVerdict(report: Report): Statement[] {
   const isNews = (text: string) => !report.verdict.text.includes(text);
-  const findings = (report.findings ?? []).filter((one) => isNews(one.headline) && !repeatsTable(report, one));
+  const findings = (report.findings ?? []).filter((one) => !one.isInVerdict && isNews(one.headline) && !repeatsTable(report, one));
   // A long table leaves room for little, and what several variants share is said once.
   const isCrowded = report.variants.length > MOST_ROWS_WITH_ROOM;
   const alike = groupedBy(findings, ({ kind, label }) => JSON.stringify([kind, label]));

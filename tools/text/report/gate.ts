@@ -24,7 +24,8 @@ export function marginInWords({
   const loss = isRate ? 1 - ratio : ratio - 1;
   if (loss <= 0) return 'The intervals leave no room for a slowdown.';
   const figure = `${metric}${label === null ? '' : ` of ${named(label)}`}`;
-  return `It could have missed a slowdown of up to ${percent(loss)}, in the ${figure}.`;
+  const isOfWork = ['bytes', 'cpu', 'memory'].includes(metric);
+  return `It could have missed a ${isOfWork ? 'rise' : 'slowdown'} of up to ${percent(loss)}, in the ${figure}.`;
 }
 
 /** By what decided the number of runs. */

@@ -4,8 +4,8 @@ import type { Budget } from '../../../model/report.js';
 import { counted, list, toldApart } from '../../../text/words.js';
 import { groupEndpoints } from '../../compare/pairs.js';
 import { type Counting, describeOpenQuestions, explainCounting } from '../../compare/counting.js';
-import { inWords, type Judged, type Judgement, met, unknown, worstOutcome } from './judgement.js';
-import { isJudgement, type Measure, measureScopes, measureVariant } from './measure.js';
+import { introduce, inWords, type Judged, type Judgement, met, unknown, worstOutcome } from './judgement.js';
+import { isCovered, isJudgement, type Measure, measureScopes, measureVariant } from './measure.js';
 
 const pickWorst = ({ operator }: Budget, values: number[]) => (operator.startsWith('<') ? Math.max : Math.min)(...values);
 
@@ -17,7 +17,7 @@ function judgeMeasure(budget: Budget, measure: Measure | Judgement): Judgement {
   const how = misses > 0 && values.length > 1 ? `; ${misses} of them missed` : '';
   const [measured, limit] = toldApart((value) => inWords(budget, value), pickWorst(budget, values), budget.limit);
   const why = explainCounting(measure.scopes.filter((_, index) => values[index] === pickWorst(budget, values)));
-  const message = `${budget.metric} was ${measured}${where}, against a limit of ${limit}${how}.${why}`;
+  const message = `${introduce(budget.metric)} ${measured}${where}, against a limit of ${limit}${how}.${why}`;
   return { outcome: misses > 0 ? 'missed' : 'met', message };
 }
 
@@ -40,9 +40,9 @@ export function ofAllLabels(judgements: readonly LabelJudgement[]): Judgement {
 }
 
 function judgeEach(budget: Budget, variant: Judged, budgets: readonly Budget[], counting: Counting): Judgement {
-  const judgements = groupEndpoints(cleanRunsOf(variant)).map((scopes) => {
+  const judgements = groupEndpoints(cleanRunsOf(variant)).filter(([first]) => isCovered(budget, first!.counts)).map((scopes) => {
     const { name } = scopes[0]!.counts;
-    const measure = measureScopes({ ...budget, label: name }, scopes, budgets, counting);
+    const measure = measureScopes({ ...budget, label: name }, variant, scopes, budgets, counting);
     const badness = isJudgement(measure)
       ? Number.MAX_VALUE
       : Math.abs(pickWorst(budget, measure.values) - (budget.operator.startsWith('<') ? 0 : 100));

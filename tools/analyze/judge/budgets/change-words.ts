@@ -1,11 +1,11 @@
 // A change, and what its interval leaves possible, as a budget's message gives them.
 import type { Change } from '../../../model/comparison.js';
 import { limits } from '../../../model/limits.js';
-import { isComparedLatency } from '../../../model/changes.js';
+import { isRate } from '../../../model/metrics.js';
 import { named, number, toldApart } from '../../../text/words.js';
 import { isOfMachine } from '../../compare/objections.js';
 import { nameLabel, type Subject } from '../reading.js';
-import { inWords, isShare, type Judgement, type Match, met, undecided, unknown } from './judgement.js';
+import { introduce, inWords, isShare, type Judgement, type Match, met, undecided, unknown } from './judgement.js';
 
 const signed = (value: number) => `${value < 0 ? '' : '+'}${number(value)}`;
 const asChange = (ratio: number) => `${signed(Number((100 * (ratio - 1)).toPrecision(2)))}%`;
@@ -27,7 +27,7 @@ export function changeInWords(change: Change, title: string, metric = change.met
     ? ` (${signed(difference)}${isShare({ metric }) ? ' points' : '%'}${range})`
     : '';
   const counting = change.counting === 'headline' || metric === 'throughput' ? '' : ' That is over all requests.';
-  return `${metric} was ${measured}, against ${reference} in ${title}${size}.${counting}${outlierInWords([change])}`;
+  return `${introduce(metric)} ${measured}, against ${reference} in ${title}${size}.${counting}${outlierInWords([change])}`;
 }
 
 export const outlierInWords = (changes: readonly Change[]): string =>
@@ -35,6 +35,13 @@ export const outlierInWords = (changes: readonly Change[]): string =>
 
 /** For a figure that looks worse, and is not found to be. */
 export function notFound(change: Change, message: string, { comparison }: Match): Judgement {
+  // More rounds count no more queries.
+  if (change.metric === 'queries')
+    return unknown(
+      change.verdict === 'contested'
+        ? `${message} Failures, or a driver without a hook, could explain that.`
+        : `${message} The requests that were counted are too few or too unlike to tell that from chance.`,
+    );
   if (change.withinResolution) return unknown(`${message} The clock cannot tell so small a difference from none.`);
   if (change.verdict === 'contested' && comparison.objections.some(isOfMachine))
     return undecided(`${message} The machine could explain that.`);
@@ -44,7 +51,7 @@ export function notFound(change: Change, message: string, { comparison }: Match)
 
 /** The worst ratio that its interval leaves possible, as a factor above 1 where that is a loss. */
 export const boundLoss = ({ metric, interval }: Change): number =>
-  !interval ? 1 : isComparedLatency(metric) ? interval[1] : 1 / interval[0];
+  !interval ? 1 : isRate(metric) ? 1 / interval[0] : interval[1];
 
 type Figure = { subject: Subject; change: Change };
 
@@ -56,7 +63,7 @@ export function metWithin(message: string, ...lists: Figure[][]): Judgement {
       .sort((a, b) => boundLoss(b.change) - boundLoss(a.change));
     if (!worst) return [];
     const { metric, interval } = worst.change;
-    return { metric, label: nameLabel(worst.subject), ratio: interval![Number(isComparedLatency(metric))]! };
+    return { metric, label: nameLabel(worst.subject), ratio: interval![Number(!isRate(metric))]! };
   });
   if (bounds.length === 0) return met(message);
   const losses = bounds.map(

@@ -1,5 +1,6 @@
-// The gate of --against and --baseline, where the user wrote no relative budget.
-import { changeIn, defaultChecks } from '../../../model/changes.js';
+// The gate of --against and --baseline, for all that the user's relative budgets do not limit.
+import { everyLabel } from '../../../model/budget.js';
+import { changeIn, defaultChecks, isSpeedMetric } from '../../../model/changes.js';
 import type { Change } from '../../../model/comparison.js';
 import { limits } from '../../../model/limits.js';
 import type { Budget } from '../../../model/report.js';
@@ -9,7 +10,8 @@ import { endpointsIn, failingIn, isOnBothSides, type Subject } from '../reading.
 import { ofAllLabels } from './absolute.js';
 import { changeInWords, notFound } from './change-words.js';
 import { judgeSpeed } from './default-speed.js';
-import { type Judgement, type Match, met, missed, undecided, unknown } from './judgement.js';
+import { judgeLeaks, judgeLoops } from './default-work.js';
+import { isShare, type Judgement, type Match, met, missed, undecided, unknown } from './judgement.js';
 import { failingNewLabels, goneLabels, pickGravest } from './labels.js';
 
 /** Whether a rise in failures is too large to pass, though it may be chance. */
@@ -65,17 +67,44 @@ function judgeCapacity(match: Match): Judgement {
   return change.to! < limits.lighterLoad * change.from ? notFound(change, message, match) : met(message);
 }
 
+/** What no relative budget of the user's already limits. The whole moves with any label, so it goes with that. */
+function leaveToDefault(subjects: Subject[], own: readonly Budget[]): Subject[] {
+  if (own.some(({ label }) => label === null || label === everyLabel)) return [];
+  return subjects.filter((subject) => own.every((budget) => 'name' in subject && !isMeant(budget, subject)));
+}
+
+/** A budget may put the method before a URL that was sent with only one. */
+const isMeant = ({ label }: Budget, { name }: { name: string }) =>
+  label === everyLabel || label === name || label?.replace(/^[A-Z]+ /, '') === name;
+
 /** Each check with its name. `match` is a reason where there is nothing to compare with. */
 export function defaultGate(match: Match | string, budgets: readonly Budget[]): [string, Judgement][] {
-  if (typeof match === 'string') return [[defaultChecks.speed, unknown(match)]];
+  const relative = budgets.filter(({ relativeToBaseline }) => relativeToBaseline);
+  // Each relative budget gives that reason itself.
+  if (typeof match === 'string') return relative.length > 0 ? [] : [[defaultChecks.speed, unknown(match)]];
   const { comparison, variant, title } = match;
-  if (variant.capacity) return [[defaultChecks.speed, judgeCapacity(match)]];
-  if (comparison.changes.length === 0)
-    return [[defaultChecks.speed, unknown(`There is no complete run of one load both here and in ${title}.`)]];
+  const limiting = (applies: (metric: string) => boolean) => relative.filter(({ metric }) => applies(metric));
   const subjects = [comparison, ...endpointsIn(comparison).filter(isOnBothSides)];
-  return [
-    [defaultChecks.speed, judgeSpeed(subjects, match, budgets)],
-    [defaultChecks.failures, judgeFailures(subjects, match, budgets)],
-    [defaultChecks.labels, judgePresence(match)],
+  const ofSpeed = leaveToDefault(subjects, limiting(isSpeedMetric));
+  const ofFailures = leaveToDefault(subjects, limiting((metric) => isShare({ metric })));
+  // A budget on queries cannot judge a new label.
+  const ofLoops = endpointsIn(comparison).filter(
+    (label) => label.requests[0] === 0 || !limiting((metric) => metric === 'queries').some((one) => isMeant(one, label)),
+  );
+  const isCompared = !variant.capacity && comparison.changes.length > 0;
+  const judgeAnySpeed = () => {
+    if (variant.capacity) return judgeCapacity(match);
+    return isCompared
+      ? judgeSpeed(ofSpeed, match, budgets)
+      : unknown(`There is no complete run of one load both here and in ${title}.`);
+  };
+  const checks: [string, Judgement | false | undefined][] = [
+    [defaultChecks.speed, ofSpeed.length > 0 && judgeAnySpeed()],
+    [defaultChecks.failures, isCompared && ofFailures.length > 0 && judgeFailures(ofFailures, match, budgets)],
+    // A budget on every label looks for them itself.
+    [defaultChecks.labels, isCompared && !relative.some(({ label }) => label === everyLabel) && judgePresence(match)],
+    [defaultChecks.loops, judgeLoops(ofLoops, match)],
+    [defaultChecks.leaks, judgeLeaks(match)],
   ];
+  return checks.flatMap(([name, judgement]) => (judgement ? [[name, judgement]] : []));
 }

@@ -1,11 +1,12 @@
 import type { Comparison } from '../../../model/comparison.js';
 import { isComparedLatency } from '../../../model/changes.js';
 import type { Budget, BudgetResult, Variant } from '../../../model/report.js';
+import { bytesInWords } from '../../../text/report/work.js';
 import { duration, number, percent, rate } from '../../../text/words.js';
 
 export type Outcome = BudgetResult['outcome'];
 export type Judgement = Omit<BudgetResult, 'budget'>;
-export type Judged = Pick<Variant, 'name' | 'runs' | 'capacity'>;
+export type Judged = Pick<Variant, 'name' | 'runs' | 'capacity' | 'calls' | 'extraRun'>;
 
 /** A variant, and what it is compared with. */
 export interface Match {
@@ -34,8 +35,20 @@ export const isShare = ({ metric }: Pick<Budget, 'metric'>) => metric.endsWith('
 
 export function inWords(budget: Pick<Budget, 'metric'>, value: number): string {
   const { metric } = budget;
-  if (isComparedLatency(metric)) return duration(value);
+  if (isComparedLatency(metric) || metric === 'cpu') return duration(value);
+  if (metric === 'bytes') return bytesInWords(value);
+  if (metric === 'memory') return `${number(value)} MB`;
   if (isShare(budget)) return percent(value / 100);
   if (metric === 'recovery') return `${number(value)} s`;
-  return metric === 'dropped' ? number(value) : rate(value);
+  return metric === 'dropped' || metric === 'queries' ? number(value) : rate(value);
 }
+
+const subjects: Record<string, string> = {
+  queries: 'queries a request were',
+  bytes: 'a reply was',
+  cpu: 'CPU a request was',
+  memory: 'peak memory was',
+};
+
+/** How a message on this figure begins, such as "p95 was". */
+export const introduce = (metric: string): string => subjects[metric] ?? `${metric} was`;

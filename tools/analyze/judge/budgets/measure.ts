@@ -1,13 +1,16 @@
-import { toleratedFailures } from '../../../model/budget.js';
-import { cleanRunsOf, isLatencyMetric } from '../../../model/metrics.js';
+import { satisfies, toleratedFailures } from '../../../model/budget.js';
+import { cleanRunsOf, isLatencyMetric, isWorkMetric, type WorkMetric } from '../../../model/metrics.js';
 import type { Budget } from '../../../model/report.js';
 import type { Run } from '../../../model/run.js';
 import { duration, list, percent } from '../../../text/words.js';
 import { countedAs, type Counting, sustainedThroughput } from '../../compare/counting.js';
 import { labelNamed, type Scope } from '../../compare/pairs.js';
+import { readWork } from '../../compare/work.js';
+import { countQueries } from '../../measure/queries.js';
 import { momentaryBudgets } from '../recovery.js';
 import { shortfallOf } from '../../losses.js';
 import { type Judged, type Judgement, missed, unknown } from './judgement.js';
+import { explainUnmeasured } from './unmeasured.js';
 
 /** A budget's figure in each run, and the requests that it is of. */
 export interface Measure {
@@ -17,6 +20,9 @@ export interface Measure {
 
 export const isJudgement = (result: object | number): result is Judgement =>
   typeof result === 'object' && 'outcome' in result;
+
+/** Under `*:`, work is counted for requests, and not again for the transactions that hold them. */
+export const isCovered = ({ metric }: Budget, { kind }: { kind: string }) => kind === 'request' || !isWorkMetric(metric);
 
 function findScope(run: Run, label: string | null): Scope | Judgement {
   const counts = label === null ? run.summary : labelNamed(run, label);
@@ -42,9 +48,25 @@ function recoveryIn({ run, counts }: Scope, label: string | null, budgets: reado
 const overAnyLimit = (metric: string, { counts }: Scope): Judgement =>
   missed(`${metric} was over any limit: ${counts.why}.`);
 
+function measureWork(scope: Scope, metric: WorkMetric, budget: Budget, variant: Judged, budgets: readonly Budget[]) {
+  const { counts } = scope;
+  const figure =
+    metric === 'queries'
+      ? countQueries(variant, 'name' in counts ? counts.name : null)?.perRequest
+      : readWork(scope, metric);
+  if (figure === undefined) return unknown(explainUnmeasured(metric, variant));
+  // A request that fails does less of its work.
+  const isFlattered = counts.errorRate! > toleratedFailures(budgets, budget.label);
+  return isFlattered && !budget.relativeToBaseline && satisfies(budget, figure)
+    ? unknown(`${percent(counts.errorRate!)} of the requests failed, so their work proves nothing.`)
+    : figure;
+}
+
 /** The budget's figure in one run, or a judgement that needs no figure. */
-function figureIn(scope: Scope, { metric, label }: Budget, budgets: readonly Budget[]): number | Judgement {
+function figureIn(scope: Scope, budget: Budget, variant: Judged, budgets: readonly Budget[]): number | Judgement {
+  const { metric, label } = budget;
   const { run, counts } = scope;
+  if (isWorkMetric(metric)) return measureWork(scope, metric, budget, variant, budgets);
   if (isLatencyMetric(metric)) {
     const figures = counts.latencyMs.succeeded;
     if (!figures && counts.succeeded > 0) return unknown('Its requests have no response time.');
@@ -72,15 +94,18 @@ function figureIn(scope: Scope, { metric, label }: Budget, budgets: readonly Bud
 
 export function measureScopes(
   budget: Budget,
+  variant: Judged,
   given: readonly (Scope | Judgement)[],
   budgets: readonly Budget[],
   counting?: Counting,
 ): Measure | Judgement {
   const scopes = given.map((one) => (counting && !isJudgement(one) ? countedAs(one, budget.metric, counting) : one));
   if (scopes.length === 0) return unknown('There is no complete run with a request.');
-  const results = scopes.map((scope) => (isJudgement(scope) ? scope : figureIn(scope, budget, budgets)));
+  const results = scopes.map((scope) => (isJudgement(scope) ? scope : figureIn(scope, budget, variant, budgets)));
   const judgements = results.filter(isJudgement);
-  const measure = { values: results as number[], scopes: scopes as Scope[] };
+  // Queries are counted once for all runs.
+  const values = (budget.metric === 'queries' ? results.slice(0, 1) : results) as number[];
+  const measure = { values, scopes: scopes as Scope[] };
   return judgements.find(({ outcome }) => outcome === 'missed') ?? judgements[0] ?? measure;
 }
 
@@ -94,7 +119,7 @@ export function measureVariant(
   const { capacity } = variant;
   if (budget.metric !== 'capacity') {
     const scopes = cleanRunsOf(variant).map((run) => findScope(run, budget.label));
-    return measureScopes(budget, scopes, budgets, counting);
+    return measureScopes(budget, variant, scopes, budgets, counting);
   }
   if (!capacity) return unknown('Capacity is known only after a capacity search.');
   if (capacity.lowPerSecond === null && capacity.highPerSecond === null) return unknown('No step could be judged.');

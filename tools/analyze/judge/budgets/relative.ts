@@ -4,7 +4,7 @@ import { changeIn, comparedMetricOf } from '../../../model/changes.js';
 import type { Change, LabelComparison } from '../../../model/comparison.js';
 import { labelKey } from '../../../model/labels.js';
 import { limits } from '../../../model/limits.js';
-import { cleanRunsOf, isLatencyMetric } from '../../../model/metrics.js';
+import { cleanRunsOf, isLatencyMetric, isWorkMetric } from '../../../model/metrics.js';
 import type { Budget } from '../../../model/report.js';
 import type { Label } from '../../../model/run.js';
 import { counted, list, percent } from '../../../text/words.js';
@@ -14,10 +14,25 @@ import { type LabelJudgement, ofAllLabels } from './absolute.js';
 import { changeInWords, metWithin, notFound, convertChange, boundLoss } from './change-words.js';
 import { isShare, type Judged, type Judgement, type Match, met, missed, undecided, unknown } from './judgement.js';
 import { failingNewLabels, goneLabels, isCommon } from './labels.js';
-import { isJudgement, measureVariant } from './measure.js';
+import { isCovered, isJudgement, measureVariant } from './measure.js';
+import { explainUnmeasured } from './unmeasured.js';
 
 const changesFor = (budget: Budget, { changes }: Subject) =>
   changes.filter(({ metric }) => metric === comparedMetricOf(budget));
+
+/** The change in the unit of the budget's limit. */
+const measureExcess = ({ metric, unit }: Budget, change: Change): number =>
+  unit === '%' ? convertChange(change, metric).difference : change.to! - change.from!;
+
+function explainMissing({ metric }: Budget, change: Change | undefined, match: Match): string {
+  const missing = `There is no figure both here and in ${match.title}.`;
+  if (!isWorkMetric(metric) || !change) return missing;
+  if (change.to === null) return explainUnmeasured(metric, match.variant);
+  const [engine, earlierEngine] = [match.variant, match.earlier].map(({ runs }) => runs[0]?.engine);
+  return metric === 'bytes' && engine !== earlierEngine
+    ? `${missing} Their engines count a reply in different ways.`
+    : `There is no usable figure in ${match.title}. ${explainUnmeasured(metric, match.earlier)}`;
+}
 
 function judgeChange(budget: Budget, change: Change, subject: Subject, match: Match): Judgement {
   const { metric } = budget;
@@ -25,10 +40,10 @@ function judgeChange(budget: Budget, change: Change, subject: Subject, match: Ma
   // Mending the baseline's unanswered requests is within any limit.
   if (change.from === null) return met(`${metric} of ${match.title} falls on a request that got no answer.`);
   const message = changeInWords(change, match.title, metric);
-  const isWithin = (difference: number) => satisfies(budget, difference);
-  if (!isWithin(convertChange(change, metric).difference)) {
+  const isWithin = (figures: Change) => satisfies(budget, measureExcess(budget, figures));
+  if (!isWithin(change)) {
     // A limit may ask for a gain, which a figure can clearly fall short of without being worse.
-    const fallsShort = !isWithin(0) && !change.interval?.some((end) => isWithin(100 * (end - 1)));
+    const fallsShort = !satisfies(budget, 0) && !change.interval?.some((end) => isWithin({ ...change, to: end * change.from! }));
     // Once the whole is found worse, the number of labels no longer explains one that looks so.
     const bearsOutWhole =
       changeIn(match.comparison, change.metric)?.verdict === 'worse' && (change.interval?.[0] ?? 0) > 1;
@@ -37,11 +52,11 @@ function judgeChange(budget: Budget, change: Change, subject: Subject, match: Ma
       : notFound(change, message, match);
   }
   const ofMedians = change.medians && { ...change, from: change.medians[0], to: change.medians[1], interval: null };
-  if (ofMedians && !isWithin(convertChange(ofMedians, metric).difference))
+  if (ofMedians && !isWithin(ofMedians))
     return notFound(change, `By the medians of the runs, ${changeInWords(ofMedians, match.title, metric)}`, match);
   // Where rounds end at the first pass, a lucky round must not be enough.
-  const mustRuleOut = (match.mostRounds ?? 1) > 1 && (!('requests' in subject) || isCommon(subject, match));
-  const allowed = (1 + Math.abs(budget.limit) / 100) * limits.slowdown.typical;
+  const mustRuleOut = metric !== 'queries' && (match.mostRounds ?? 1) > 1 && (!('requests' in subject) || isCommon(subject, match));
+  const allowed = (1 + Math.abs(budget.limit) / (budget.unit === '%' ? 100 : change.from || 1)) * limits.slowdown.typical;
   const isOpen = match.comparison.basis!.runs[1] < 2 || (boundLoss(change) >= allowed && !change.withinResolution);
   return mustRuleOut && isOpen ? undecided(`${message} That does not yet rule out a far larger change.`) : met(message);
 }
@@ -51,7 +66,7 @@ function judgeSubject(budget: Budget, subject: Subject, match: Match): Judgement
   const changes = changesFor(budget, subject);
   const [headline] = changes;
   if (headline?.from == null || headline.to === null)
-    return unknown(`There is no figure both here and in ${match.title}.`);
+    return unknown(explainMissing(budget, headline, match));
   const judge = (change: Change) => judgeChange(budget, change, subject, match);
   const certain = changes.filter(({ counting }) => counting !== 'worst').map(judge);
   const judgement =
@@ -77,14 +92,14 @@ function judgeLabel(budget: Budget, label: LabelComparison, match: Match, budget
 
 function judgeEachLabel(budget: Budget, match: Match, budgets: readonly Budget[]): Judgement {
   const { comparison, title } = match;
-  const present = endpointsIn(comparison).filter(({ requests }) => requests[1] > 0);
+  const present = endpointsIn(comparison).filter((label) => label.requests[1] > 0 && isCovered(budget, label));
   // A label that only failed before has nothing to be slower than.
-  const isNew = (label: LabelComparison) =>
-    !isOnBothSides(label) || (changesFor(budget, label)[0]!.from === null && changesFor(budget, label)[0]!.to !== null);
+  const onlyFailed = ([change]: Change[]) => change!.from === null && change!.to !== null && !isWorkMetric(budget.metric);
+  const isNew = (label: LabelComparison) => !isOnBothSides(label) || onlyFailed(changesFor(budget, label));
   const isEndless = (label: LabelComparison) =>
     changesFor(budget, label).some(({ counting, to }) => counting === 'all' && to === null && !isShare(budget));
   const badness = (label: LabelComparison) =>
-    (budget.operator.startsWith('<') ? 1 : -1) * convertChange(changesFor(budget, label)[0]!, budget.metric).difference;
+    (budget.operator.startsWith('<') ? 1 : -1) * measureExcess(budget, changesFor(budget, label)[0]!);
   const compared = present.filter((label) => !isNew(label)).sort((a, b) => badness(b) - badness(a));
   if (compared.length === 0) return unknown(`No label has a figure both here and in ${title}.`);
 

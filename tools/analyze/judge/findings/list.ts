@@ -5,6 +5,7 @@ import type { Match } from '../budgets/judgement.js';
 import { findingsAlongTime } from './along-time.js';
 import { grownFunctions } from './functions.js';
 import { labelFindings } from './labels.js';
+import { memoryFindings, workFindings } from './work.js';
 
 export interface FindingEvidence {
   /** Those that were not skipped. */
@@ -14,7 +15,7 @@ export interface FindingEvidence {
 }
 
 /** Each gives its findings of one kind with the largest first. */
-const finders: ((evidence: FindingEvidence) => Finding[])[] = [labelFindings, grownFunctions, findingsAlongTime];
+const finders: ((evidence: FindingEvidence) => Finding[])[] = [labelFindings, workFindings, memoryFindings, grownFunctions, findingsAlongTime];
 
 export function collectFindings(evidence: FindingEvidence): Finding[] {
   const rank = ({ kind }: Finding) => findingKinds.indexOf(kind);
