@@ -72,6 +72,7 @@ export function analyzeBatch(input: Batch): Report {
     findings,
     isAgainstRef: batch.against !== undefined,
   };
+  const { reworded, ...verdict } = composeVerdict(fields, sweptSetting, judging);
   const starts = batch.variants.flatMap((variant) => variant.runs.flatMap((run) => run.startedAt ?? []));
   return {
     schemaVersion: 1,
@@ -84,9 +85,9 @@ export function analyzeBatch(input: Batch): Report {
     ...(batch.against && { against: batch.against }),
     primaryMetric: metric,
     sweep: sweptSetting === null ? null : { setting: sweptSetting },
-    verdict: composeVerdict(fields, sweptSetting, judging),
+    verdict,
     validity: judgeValidity(variants, warnings),
-    findings,
+    findings: findings.map((finding) => (reworded.includes(finding) ? { ...finding, isInVerdict: true } : finding)),
     budgets,
     variants,
     ...(rounds && { rounds }),

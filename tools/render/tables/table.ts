@@ -11,6 +11,8 @@ export interface Cell {
   tone?: 'good' | 'bad' | 'quiet' | 'deciding';
   /** A few words that qualify the text. */
   note?: string;
+  /** All of a text that was shortened. */
+  full?: string | undefined;
   /** Shown with this variant's colour. */
   variant?: Variant;
   /** Drawn as dots on a line from 0 to 1. */

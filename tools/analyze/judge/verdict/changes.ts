@@ -1,17 +1,22 @@
 // What a verdict says beside the ranking: the change that matters most, and the line of code.
+import { isSpeedMetric } from '../../../model/changes.js';
 import { blameInWords } from '../../../model/culprit-words.js';
-import { findingInWords } from '../../../model/finding-kinds.js';
+import { findingKinds } from '../../../model/finding-kinds.js';
 import type { Finding } from '../../../model/findings.js';
+import { isWorkMetric } from '../../../model/metrics.js';
 import type { Variant } from '../../../model/report.js';
 import type { Statement } from '../../../text/report/verdict.js';
 import { named } from '../../../text/words.js';
 import { isEndpoint } from '../../compare/pairs.js';
 import { beats, hasWorseFigure, holdsUp, isJudged, type Judging } from '../ranking.js';
 import { typicalRun } from './facts.js';
+import { findReasons, stateWithReasons } from './reasons.js';
 
 export interface Highlight {
   variant: Variant;
   statements: Statement[];
+  /** The findings that the statements tell. */
+  told: Finding[];
   /** It is the answer, and the totals come second. */
   opens: boolean;
 }
@@ -20,7 +25,11 @@ const plurals: Partial<Record<Finding['kind'], string>> = {
   'label-failing': 'fail more often',
   'label-slower': 'are slower',
   'label-faster': 'are faster',
+  'more-queries': 'make more queries',
+  'larger-reply': 'have larger replies',
 };
+
+const workKinds: Finding['kind'][] = ['more-queries', 'memory-growth', 'larger-reply'];
 
 /** Whether any figure, of the whole or of a label, sets two of these apart. They are then no tie. */
 export function differ(variants: readonly Variant[], { contests }: Judging): boolean {
@@ -28,32 +37,33 @@ export function differ(variants: readonly Variant[], { contests }: Judging): boo
     ({ pair, comparison }) =>
       pair.every((one) => variants.includes(one)) &&
       [comparison, ...comparison.labels].some(({ changes }) =>
-        changes.some(({ verdict }) => verdict === 'worse' || verdict === 'better'),
+        changes.some(({ metric, verdict }) => !isWorkMetric(metric) && (verdict === 'worse' || verdict === 'better')),
       ),
   );
 }
 
-function onFinding(finding: Finding, { labels }: Variant, { findings, variants }: Judging): Statement[] {
+function onFinding(finding: Finding, reasons: Finding[], { labels }: Variant, judging: Judging): Statement[] {
   const { kind, variant, change } = finding;
-  const count = findings.filter(
+  const count = judging.findings.filter(
     (one) => one.kind === kind && one.variant === variant && one.change?.against === change?.against,
   ).length;
-  const quote: Statement = { kind: 'quote', text: findingInWords(finding, variants.length > 1) };
+  const said = stateWithReasons(finding, reasons, judging);
   const how = count > 1 && plurals[kind];
   // The one that is named must not pass for the only one.
-  return how ? [{ kind: 'labels-changed', count, of: labels.filter(isEndpoint).length, how }, quote] : [quote];
+  return how ? [{ kind: 'labels-changed', count, of: labels.filter(isEndpoint).length, how }, ...said] : said;
 }
 
 /** A latency of all requests that is worse, where the primary one is not. */
 function worseWholes({ contests }: Judging): Highlight[] {
   return contests.flatMap(({ pair: [first, variant], comparison, ahead }) => {
     const change = comparison.changes.find(
-      ({ verdict, ratio, counting }) => verdict === 'worse' && ratio && counting === 'headline',
+      ({ metric, verdict, ratio, counting }) => isSpeedMetric(metric) && verdict === 'worse' && ratio && counting === 'headline',
     );
     if (ahead || !change) return [];
     const gap = { ratio: change.ratio!, interval: comparison.verdict === 'single-run' ? null : change.interval };
     return {
       variant,
+      told: [],
       opens: true,
       statements: [{ kind: 'whole-changed', name: variant.name, against: first.name, metric: change.metric, gap }],
     };
@@ -70,13 +80,20 @@ export function highlight(judging: Judging): Highlight | undefined {
     const isGood = finding.kind === 'label-faster';
     // With one label, a change between variants is the one that the ranking tells. Along time, it is why one is behind.
     const isWhole = finding.label === null || variant.labels.filter(isEndpoint).length < 2;
-    if (isWhole && finding.change?.against !== null && (isBehind || isGood)) return [];
+    const reasons = findReasons(finding, judging);
+    const isOfWork = reasons.length > 0 || workKinds.includes(finding.kind);
+    if (isWhole && !isOfWork && finding.change?.against !== null && (isBehind || isGood)) return [];
     if (isGood && judged.length > 2) return [];
     const opens = finding.change
       ? !isGood && (judged.length <= 2 || !isBehind)
-      : finding.course !== undefined && judged.length === 1 && holdsUp(variant);
-    return [{ variant, opens, statements: onFinding(finding, variant, judging) }];
+      : finding.kind === 'memory-growth'
+        ? judged.length <= 2
+        : finding.course !== undefined && judged.length === 1 && holdsUp(variant);
+    return [{ variant, opens, told: [finding, ...reasons], statements: onFinding(finding, reasons, variant, judging) }];
   });
+  // One label's fault slows the others too, so among equally grave findings the one with a reason comes first.
+  const rank = ({ told }: Highlight) => findingKinds.indexOf(told[0]!.kind) - (told.length > 1 ? 0.5 : 0);
+  found.sort((a, b) => rank(a) - rank(b));
   return [...found, ...worseWholes(judging)].find(({ opens }) => opens) ?? found[0];
 }
 

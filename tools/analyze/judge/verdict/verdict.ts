@@ -1,5 +1,6 @@
 // Chooses what a verdict states. text/report/ has the sentences.
 import { defaultChecks } from '../../../model/changes.js';
+import type { Finding } from '../../../model/findings.js';
 import type { Report, Variant } from '../../../model/report.js';
 import { verdictInWords, type Statement } from '../../../text/report/verdict.js';
 import { holdsUp, isJudged, type Judging, rankVariants } from '../ranking.js';
@@ -16,6 +17,9 @@ interface Totals {
   /** It answers the scenario's own question, so nothing comes before it. */
   comesFirst?: boolean;
 }
+
+/** `reworded` holds the findings that it tells in words of its own. */
+type Verdict = Report['verdict'] & { reworded: Finding[] };
 
 function withoutRuns(variants: readonly Variant[]): Statement[] {
   const reason =
@@ -49,9 +53,9 @@ function stateTotals(fields: readonly Variant[][], setting: string | null, judgi
 }
 
 /** `fields` holds the variants that are compared with each other: all of them, or those at each swept value. */
-export function composeVerdict(fields: readonly Variant[][], setting: string | null, judging: Judging): Report['verdict'] {
+export function composeVerdict(fields: readonly Variant[][], setting: string | null, judging: Judging): Verdict {
   const unjudged = judging.variants.filter((variant) => !isJudged(variant));
-  if (unjudged.length === judging.variants.length) return { text: verdictInWords(withoutRuns(unjudged)), winner: null };
+  if (unjudged.length === judging.variants.length) return { text: verdictInWords(withoutRuns(unjudged)), winner: null, reworded: [] };
   const { statements, winner, comesFirst } = stateTotals(fields, setting, judging);
   if (unjudged.length > 0)
     statements.push({
@@ -70,5 +74,5 @@ export function composeVerdict(fields: readonly Variant[][], setting: string | n
     ...(opens ? [...change.statements, ...totals] : [...totals, ...(change?.statements ?? [])]),
     ...onCulprit(judging, change?.opens ? change.variant : undefined),
   ]);
-  return { text, winner };
+  return { text, winner, reworded: change?.told.filter(({ headline }) => !text.includes(headline)) ?? [] };
 }

@@ -19,13 +19,14 @@ function Dots({ dots, color }: { dots: number[]; color: number }) {
 }
 
 function bodyCell(report: Report, cell: Cell, heading: Heading, isFirst: boolean, titled?: boolean) {
-  const { text, value, tone, note, variant, dots } = cell;
+  const { text, value, tone, note, full, variant, dots } = cell;
   const Tag = isFirst ? 'th' : 'td';
   const look = variant && styleVariant(report, variant);
   return (
     <Tag
       scope={isFirst ? 'row' : undefined}
       class={[heading.isText && 'text', heading.isOutcome && 'outcome', tone].filter(Boolean).join(' ') || undefined}
+      title={full}
       data-value={value && Number(value.toPrecision(9))}
       data-title={titled ? headingText(heading) : undefined}
     >

@@ -20,6 +20,7 @@ import {
   labelErrorsTable,
   runLabelsTable,
 } from '../../tables/lists.js';
+import { listLabelWork } from '../../tables/calls.js';
 import { hasSeveralLabels, labelsTable } from '../../tables/labels.js';
 import { deliveryTable, latencyTable, serverTable, spikeTable } from '../../tables/runs.js';
 import type { Table } from '../../tables/table.js';
@@ -28,6 +29,7 @@ import { Diagnoses, Warnings } from './findings.js';
 import { status } from './first-screen.js';
 import { chartOmissions } from './page-data.js';
 import { Provenance } from './provenance.js';
+import { Times } from './time.js';
 
 export interface Section {
   id: string;
@@ -75,6 +77,7 @@ export function buildSections(report: Report, data: PageData): Section[] {
   const drawn = data.variants.some((variant) => variant.runs.length > 0);
   const latencyNotes = new Set(runs.map(({ engine }) => engines[engine].latencyNote));
   const runLabels = runLabelsTable(report);
+  const labelWork = listLabelWork(report);
   const warnings = groupWarnings(report);
   const sections: Section[] = [
     {
@@ -99,6 +102,7 @@ export function buildSections(report: Report, data: PageData): Section[] {
         !searched && table('Break and recovery', spikeTable(report), notes.spike),
       ],
     },
+    { id: 'time', title: 'Time', parts: [labelWork.length > 0 && <Times report={report} labels={labelWork} />] },
     { id: 'stacks', title: 'Stacks', onlyCharts: true, parts: [data.frames.length > 0 && <div data-slot="flame" />] },
     {
       id: 'labels',
