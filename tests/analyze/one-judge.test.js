@@ -7,6 +7,7 @@ import { satisfies } from '../../dist/model/budget.js';
 import { changeIn } from '../../dist/model/changes.js';
 import { reportSchema } from '../../dist/model/report.js';
 import { normal, reportOf, runOf, seeded, steady } from './builders.js';
+import { CUSTOMER, heap, leakingPool, query, shop, usualCalls } from './work-builders.js';
 
 const factors = fc.constantFrom(1, 1, 1, 1.15, 1.4, 2, 20, 0.7, 0.1);
 const labels = fc.record({
@@ -110,6 +111,63 @@ test('the verdict, the findings and the budgets never contradict each other', ()
   fc.assert(property, { seed: 18, numRuns: 400 });
   assert.ok(
     Object.values(outcomes).every((count) => count >= 20),
+    JSON.stringify(outcomes),
+  );
+});
+
+const works = fc.record({
+  ms: fc.constantFrom(10, 10, 30),
+  bytes: fc.constantFrom(2000, 2000, 2100, 9000, null),
+  failing: fc.constantFrom(0, 0, 0, 0.3),
+  added: fc.constantFrom(0, 0, 0.3, 1, 50),
+  isCounted: fc.constantFrom(true, true, true, false),
+  unhooked: fc.constantFrom([], [], [], ['mongodb']),
+  growthMb: fc.constantFrom(0, 0, 0, 0.1, 10),
+  leaked: fc.constantFrom(0, 0, 0, 1, 20),
+});
+
+function working({ added, isCounted, growthMb, leaked, ...fields }) {
+  const more = added > 0 ? [query('List orders', CUSTOMER, added, { repeats: Math.ceil(added) })] : [];
+  const liveHeap = heap([0, 1, 2, 3, 4, 4.3].map((step) => 30 + step * growthMb));
+  return shop({ ...fields, calls: isCounted ? [...usualCalls, ...more] : null, liveHeap, pools: [leakingPool(leaked)] });
+}
+
+test('nor do they on queries, replies and leaks', () => {
+  const outcomes = { met: 0, missed: 0, unknown: 0 };
+  const budgets = fc.constantFrom([], [], ['*:queries<=+0'], ['*:bytes<+50%'], ['cpu<+20%']);
+  const property = fc.property(works, works, budgets, fc.boolean(), (earlier, later, budgets, isBaseline) => {
+    const [before, after] = [working(earlier), working(later)];
+    const report = reportSchema.parse(
+      isBaseline
+        ? reportOf({ after }, { budgets, baseline: reportOf({ before }) })
+        : reportOf({ before, after }, { budgets, against: { ref: 'before', commit: '' } }),
+    );
+    const { budget: outcome, budgetResults } = report.variants.at(-1);
+    const resultFor = (name) => budgetResults.find(({ budget }) => budget === name)?.outcome;
+    const found = (kind) => report.findings.find((one) => one.kind === kind && one.variant === 'after');
+    const { text } = report.verdict;
+    outcomes[outcome]++;
+
+    for (const words of [text, ...budgetResults.map(({ message }) => message)])
+      assert.doesNotMatch(words, /undefined|null|NaN|Infinity|\s\s|\.\./);
+    if (found('label-slower') || found('label-failing')) assert.equal(outcome, 'missed');
+    if (found('more-queries')?.query.isRepeated) assert.equal(outcome, 'missed');
+    if (resultFor('no new repeated query') === 'missed') assert.ok(found('more-queries').query.isRepeated);
+    if (found('more-queries') && budgets[0] === '*:queries<=+0') assert.equal(resultFor(budgets[0]), 'missed');
+    if (found('more-queries')) assert.ok(later.added > earlier.added);
+    if (resultFor('*:queries<=+0') === 'met')
+      for (const side of [earlier, later]) assert.ok(side.isCounted && side.unhooked.length === 0 && later.added <= earlier.added);
+    if (resultFor('*:bytes<+50%')) assert.equal(resultFor('*:bytes<+50%') === 'missed', Boolean(found('larger-reply')));
+    const leaksAnew = (key, least) => later.isCounted && later[key] >= least && !(earlier.isCounted && earlier[key] >= least);
+    assert.equal(resultFor('no new leak') === 'missed', leaksAnew('growthMb', 10) || leaksAnew('leaked', 20));
+    assert.equal(Boolean(found('memory-growth')), later.isCounted && later.growthMb === 10);
+    if (outcome === 'missed') assert.doesNotMatch(text, /after (meets|and \w+ meet) the budget/);
+    if (outcome === 'missed') assert.match(text, /slower|fail|quer|replies|heap|connections|misses/);
+    if (outcome === 'met') assert.doesNotMatch(text, /^Yes|slower|in one query/);
+  });
+  fc.assert(property, { seed: 19, numRuns: 200 });
+  assert.ok(
+    Object.values(outcomes).every((count) => count >= 10),
     JSON.stringify(outcomes),
   );
 });

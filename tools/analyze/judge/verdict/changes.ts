@@ -81,7 +81,7 @@ export function highlight(judging: Judging): Highlight | undefined {
     // With one label, a change between variants is the one that the ranking tells. Along time, it is why one is behind.
     const isWhole = finding.label === null || variant.labels.filter(isEndpoint).length < 2;
     const reasons = findReasons(finding, judging);
-    const isOfWork = reasons.length > 0 || workKinds.includes(finding.kind);
+    const isOfWork = [finding, ...reasons].some(({ kind }) => workKinds.includes(kind));
     if (isWhole && !isOfWork && finding.change?.against !== null && (isBehind || isGood)) return [];
     if (isGood && judged.length > 2) return [];
     const opens = finding.change
