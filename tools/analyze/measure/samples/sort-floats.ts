@@ -35,7 +35,7 @@ function sortPiles(values: Float64Array, ends: Uint32Array): void {
     for (let index = from + 1; index < to; index++) {
       const value = values[index]!;
       let slot = index;
-      for (; slot > from && values[slot - 1]! > value; place--) values[slot] = values[slot - 1]!;
+      for (; slot > from && values[slot - 1]! > value; slot--) values[slot] = values[slot - 1]!;
       values[slot] = value;
     }
   }
