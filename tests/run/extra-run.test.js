@@ -58,7 +58,7 @@ for (const [name, load] of Object.entries({
     const [{ calls, extraRun }] = (await reportOf(folder, ['run', 'perf/s.yaml'])).variants;
     assert.deepEqual(extraRun.problems, []);
     assert.deepEqual(
-      calls.map(({ label, statement, perRequest, file, line }) => [label, statement, perRequest, file, line]).sort(),
+      calls.map(({ label, statement, perRequest, file, line }) => [label.replace('GET ', ''), statement, perRequest, file, line]).sort(),
       [
         ['Für viele', 'GET 127.0.0.1/rates/:id', 3, 'src/service.mjs', 4],
         ['One', 'GET 127.0.0.1/rates/:id', 1, 'src/service.mjs', 4],

@@ -18,7 +18,7 @@ const LOAD_SECONDS = 8;
 /** For the service to give back the connections that it is done with, and for one more collection. */
 const REST_MS = 2000;
 /** The load is timed from the first request that a probe sees, which may be never. */
-const LONGEST_START_SECONDS = 20;
+const LONGEST_START_SECONDS = 50;
 
 export interface ExtraRun {
   folder: string;
