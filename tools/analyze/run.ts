@@ -1,6 +1,6 @@
 import type { CallRecording } from '../model/calls.js';
 import { namedIn } from '../model/labels.js';
-import type { Run } from '../model/run.js';
+import type { Label, Run } from '../model/run.js';
 import type { StackRecording } from '../model/stacks.js';
 import { recordsFailures } from '../model/warnings.js';
 import { runWarningsOf } from './warnings/list.js';
@@ -15,6 +15,8 @@ import { serverFiguresOf } from './measure/server.js';
 import { abandonedIn, givenBy, type RunSources } from './measure/sources.js';
 import { spikeOf, summaryOf } from './measure/summary.js';
 import { emptyTimeline, timelineOf, withFullTimelines } from './measure/timeline.js';
+
+type Evidence = Pick<Run, 'exceptions'> & { stacks?: StackRecording | null; calls?: CallRecording | null };
 
 function runWithoutRequests(sources: RunSources): Run {
   const given = givenBy(sources);
@@ -36,7 +38,7 @@ function runWithoutRequests(sources: RunSources): Run {
 }
 
 /** Everything the report says of one run. The order of the samples makes no difference. */
-export function analyzeRun(sources: RunSources & { stacks?: StackRecording | null; calls?: CallRecording | null }): Run {
+export function analyzeRun(sources: RunSources & Evidence): Run {
   const { recording, facts } = sources;
   const load = facts?.load ?? null;
   const measured = recording && measureSamples(recording, load, abandonedIn(sources));
@@ -58,11 +60,18 @@ export function analyzeRun(sources: RunSources & { stacks?: StackRecording | nul
   const figures = serverFiguresOf(sources, buckets, clock);
   const machine = machineUseOf(facts, clock);
   const hasProbeProblem = sources.server?.warnings.some(({ code }) => code === 'probe-problem');
+  const { times, ...explained } = explainRun({ ...client, machine, hasProbeProblem, ...figures }, measured, sources);
+  const { labels, ...urls } = withFullTimelines(measured, sources.isFollowed);
+  const withTime = (label: Label): Label => {
+    const time = label.kind === 'request' && times.get(label.name);
+    return time ? { ...label, time } : label;
+  };
   const timed: Run = {
     ...givenBy(sources),
     startedAt: new Date(clock.originMs).toISOString(),
     summary,
-    ...withFullTimelines(measured, sources.isFollowed),
+    labels: labels.map(withTime),
+    ...urls,
     errors: withReplies(errors, facts?.replies ?? []),
     timeline,
     distribution: measured.distribution,
@@ -71,13 +80,14 @@ export function analyzeRun(sources: RunSources & { stacks?: StackRecording | nul
     jmeterSummary: measured.jmeterSummary,
     bursts,
     spike: spikeOf(measured, timeline),
-    ...explainRun({ ...client, machine, hasProbeProblem, ...figures }, measured, sources.stacks),
+    ...explained,
+    ...(sources.exceptions?.length && { exceptions: sources.exceptions }),
     episodes,
   };
   const run = withUntimed(timed, measured.untimedRows);
 
   // How far to trust it.
-  const warnings = runWarningsOf({ run, recording, measured, model });
+  const warnings = runWarningsOf({ run, recording, measured, model, calls: sources.calls ?? null });
   // With no record of failures, 100% would be a claim that the file does not make.
   if (!recordsFailures(run)) for (const counts of [summary, ...namedIn(run)]) counts.successRate = null;
   return { ...run, warnings };

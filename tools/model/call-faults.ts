@@ -6,8 +6,11 @@ export const leastRepeats = 5;
 /** A job in the background may well be holding one or two when the load has ended. */
 export const leastLeaked = 3;
 
-export const isRepeated = ({ kind, label, repeats }: Call): boolean =>
-  kind === 'query' && label !== null && repeats >= leastRepeats;
+/** These are sent around other statements, as often as those are. */
+const OF_TRANSACTIONS = /^(begin|start transaction|commit|rollback|savepoint|release)\b/i;
+
+export const isRepeated = ({ kind, statement, repeats }: Call): boolean =>
+  kind === 'query' && repeats >= leastRepeats && !OF_TRANSACTIONS.test(statement);
 
 /** The lines that took connections and never gave them back, the worst first. */
 export function connectionLeaks({ pools }: Pick<ExtraRun, 'pools'>): { pool: Pool; holder: Holder }[] {

@@ -1,6 +1,7 @@
 import type { Run } from './run.js';
 import type { Culprit, RequestTime } from './stacks.js';
-import { list, percent } from '../text/words.js';
+import { shortenStatement } from '../text/report/statements.js';
+import { counted, list, number, percent } from '../text/words.js';
 
 const doing = { sleep: 'asleep', wait: 'blocked', lock: 'waiting for a lock', io: 'blocked on I/O', cpu: 'computing' };
 
@@ -10,15 +11,40 @@ export function placeInWords({ function: name, file, line }: Pick<Culprit, 'func
   return name === null ? undefined : file === null ? name : `${name} (${position})`;
 }
 
+/** The calls with which code takes a lock of its own. */
+const TAKES_LOCK = /Monitor\.|Lock|Mutex|Atomics|acquire|__enter__|flock|lockf/;
+
+/** Whether a wait for a lock under this call of the user's is the affair of the runtime or a package. */
+export const isLibraryLock = (call: string | null | undefined) => Boolean(call) && !TAKES_LOCK.test(call!);
+
 /** Such as "blocked in Task.Result". */
-export const activityInWords = ({ activity, call }: Pick<Culprit, 'activity' | 'call'>): string =>
-  call && activity !== 'lock' ? `${doing[activity]} in ${call}` : doing[activity];
+export function activityInWords(culprit: Pick<Culprit, 'activity' | 'call' | 'statement' | 'repeats'>): string {
+  const { activity, call, statement = '', repeats } = culprit;
+  if (activity === 'pool') return `holding the connections of ${statement}`;
+  if (activity === 'leak') return `leaking the connections of ${statement}`;
+  const times = repeats ? ` ${number(repeats)} times a request` : '';
+  if (activity === 'query') return `running ${shortenStatement(statement)}${times}`;
+  if (activity === 'http') return `calling ${statement}${times}`;
+  if (activity === 'lock') return isLibraryLock(call) ? `${doing.lock} inside ${call}` : doing.lock;
+  return call ? `${doing[activity]} in ${call}` : doing[activity];
+}
 
 /** Such as "91% of the request time goes to OrderService.Load (Orders.cs:42), blocked in Task.Result for GET /orders." */
 export function culpritInWords(culprit: Culprit): string {
   const place = placeInWords(culprit) ?? 'code outside your own';
   const labels = culprit.labels.length > 0 ? ` for ${list(culprit.labels)}` : '';
-  return `${percent(culprit.share)} of the request time goes to ${place}, ${activityInWords(culprit)}${labels}.`;
+  const { activity, statement, share } = culprit;
+  const who = labels ? `${place},${labels},` : place;
+  if (activity === 'leak') return `${who} takes connections from ${statement} and never gives them back.`;
+  if (activity === 'pool')
+    return `${percent(share)} of the request time goes to waiting for ${statement}. ${who} holds them longest.`;
+  return `${percent(share)} of the request time goes to ${place}, ${activityInWords(culprit)}${labels}.`;
+}
+
+/** The commonest exception that is new in the server's log. */
+export function exceptionInWords({ exceptions = [] }: Pick<Run, 'exceptions'>): string | undefined {
+  const top = exceptions.find(({ isShared }) => !isShared);
+  return top && `The server's log has "${top.text}" ${top.count === 1 ? 'once' : counted(top.count, 'time')}.`;
 }
 
 /** What a verdict says of a run's code, in whole sentences: its top culprit, or that no line is to blame. */
@@ -30,7 +56,8 @@ export function blameInWords({
   const [top] = culprits;
   const [main] = diagnoses;
   if (top) return culpritInWords(top);
-  return main && main.cause !== 'none' && requestTime ? unseenInWords(requestTime) : undefined;
+  const unseen = requestTime && unseenInWords(requestTime);
+  return main && main.cause !== 'none' && unseen && main.evidence.includes(unseen) ? unseen : undefined;
 }
 
 /** Undefined unless most of the time is in no stack. Beside a long queue, that too may have been queueing. */

@@ -85,8 +85,8 @@ export const limits = {
   culpritShare: 0.1,
   /** A line, a lock or a pause of the event loop that costs a request less goes unnoticed. */
   slowLineMs: 30,
-  /** A lock or a semaphore holds requests up when this share of those being served wait at it. */
-  holdingShare: 1 / 3,
+  /** With this much blocked thread time, some stack has to have a frame of the user's. */
+  tellingBlockedMs: 2000,
   pausedShare: 0.15,
   fewestTrendBatches: 4,
   /** A few batches can agree by luck, so their scatter is taken to be at least this. */

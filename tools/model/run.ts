@@ -220,6 +220,11 @@ const causeSchema = z.enum([
   'lock-contention',
   'memory-pressure',
   'concurrency-limit',
+  'repeated-query',
+  'slow-query',
+  'slow-call',
+  'pool-exhausted',
+  'connection-leak',
   'queueing',
 ]);
 
@@ -232,6 +237,10 @@ const diagnosisSchema = z.object({
   spans: z.array(z.object({ fromSeconds: z.number(), toSeconds: z.number() })).describe('To mark on the charts.'),
   threadsNeeded: known,
   threadsAvailable: known,
+  isStarvedOfCpu: z
+    .literal(true)
+    .optional()
+    .describe('The machine kept the CPU from the server, so its code is not judged.'),
 });
 
 export const runSchema = z.object({
@@ -275,11 +284,24 @@ export const runSchema = z.object({
     .optional()
     .describe('What changed in its course. Absent where none were looked for.'),
   diagnoses: z.array(diagnosisSchema).describe('The main cause first.'),
-  culprits: z.array(culpritSchema).optional().describe('Largest first. Absent without stacks, as are the next two.'),
+  culprits: z
+    .array(culpritSchema)
+    .optional()
+    .describe("The main cause's first. Absent without stacks, unless a call is to blame; the next two then are too."),
   requestTime: requestTimeSchema
     .optional()
     .describe('Where the time that requests took went, in shares that add up to 1.'),
   stacks: stacksSchema.optional().describe('Sampled by wall clock, without idle threads. Rare ones are cut short.'),
+  exceptions: z
+    .array(
+      z.object({
+        text: z.string().describe('Its first line, masked, and with … for what differed from one to the next.'),
+        count: z.number(),
+        isShared: z.literal(true).optional().describe('The variant that this one is compared with has it too.'),
+      }),
+    )
+    .optional()
+    .describe("Those in the server's log under the load, and not before it. The commonest first."),
   warnings: z.array(warningSchema),
   machine: machineSchema.nullable(),
   versions: z.record(z.string(), z.string()),

@@ -33,7 +33,11 @@ export const culpritSchema = z.object({
     .describe("The deepest frame of the user's own code; null where the stacks have none."),
   file: z.string().nullable(),
   line: z.number().nullable(),
-  activity: z.enum(activities),
+  activity: z
+    .enum([...activities, 'query', 'http', 'pool', 'leak'])
+    .describe("After those of a thread: it makes a call, holds a pool's connections, or never gives them back."),
+  statement: z.string().optional().describe("Of the call, without literals; or the pool's name and size."),
+  repeats: z.number().optional().describe('How often a request makes the call, if more than once.'),
   call: z.string().nullable().describe('The function of the runtime or of a package that it was in.'),
   share: z.number().describe('Of the time spent on requests, from 0 to 1: in this line, or queued behind it.'),
   labels: z.array(z.string()).describe('Those whose requests run it; empty where that cannot be told.'),

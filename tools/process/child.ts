@@ -51,6 +51,8 @@ export interface Child {
   endsWithin(ms: number): Promise<Ending | undefined>;
   /** The last lines of output, indented to follow a message; empty if there were none. */
   lastOutput(): string;
+  /** Adds a line to its log. */
+  note?(line: string): void;
   /** Asks the program to stop, and after a few seconds kills it and all that it started. */
   stop(): Promise<void>;
 }
@@ -80,7 +82,7 @@ export function startChild(launch: Launch): Child {
   const release = started && guard({ ...started, stopMessage: launch.stopMessage });
 
   const pipes = file ? [file.stream] : [subprocess.stdout!, subprocess.stderr!];
-  const { lastOutput, close } = followOutput(pipes, launch);
+  const { lastOutput, note, close } = followOutput(pipes, launch);
 
   let released: Promise<void> | undefined;
   let pipeTimer: NodeJS.Timeout | undefined;
@@ -128,7 +130,7 @@ export function startChild(launch: Launch): Child {
     await ended;
   }
 
-  return { name: launch.name, pid, ended, hasEnded: () => hasEnded, endsWithin, lastOutput, stop };
+  return { name: launch.name, pid, ended, hasEnded: () => hasEnded, endsWithin, lastOutput, note, stop };
 }
 
 /** Runs a program to its end. Throws `RunError` with its last output if it fails, and stops it on an interruption. */

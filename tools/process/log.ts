@@ -34,6 +34,8 @@ const linesOf = (text: string): string[] => text.match(/[^\r\n]+/g) ?? [];
 export interface Log {
   /** The last lines, indented to follow a message; empty if there were none. */
   lastOutput(): string;
+  /** Adds a line of loadlab's own to the file. */
+  note(line: string): void;
   /** Writes what is still held back, once the pipes have ended. */
   close(): void;
 }
@@ -67,6 +69,7 @@ export function followOutput(
       secrets.catchUp();
       return lastLines.map((line) => `\n  | ${fromBytes(mask(line)).slice(0, KEPT_LINE_LENGTH)}`).join('');
     },
+    note: (line) => file?.write(`${line}\n`),
     close() {
       for (const sink of sinks) sink('', true);
       file?.close();

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { ExplainedError, InterruptedError, UnsupportedError } from '../errors.js';
+import { formatMark, logMarks } from '../model/server-log.js';
 import { runFiles } from '../store/layout.js';
 import { masker } from '../text/masks.js';
 import { runHook } from './hooks.js';
@@ -61,9 +62,14 @@ export async function withServer(
   return failure;
 }
 
+function markLogs({ target }: Sender, mark: string): void {
+  for (const child of target.children) child.note?.(formatMark(mark, Date.now()));
+}
+
 /** The trial and the warm-up. */
 export async function getReady(sender: Sender, folder: string): Promise<void> {
   const { warmup } = sender.plan.settings;
+  markLogs(sender, logMarks.ready);
   await tryFlows(sender, folder);
   if (warmup) await warmUp(sender, warmup, folder);
 }
@@ -79,7 +85,10 @@ export function watchOf(session: Session, { plan, target }: Sender, step: Step, 
 
 export async function sendStep(session: Session, sender: Sender, step: Step): Promise<Outcome> {
   await keepAsUnfinished(session, step, { sharesMachine: sender.target.sharesMachine });
-  return measure(sender, step.load, step.folder, watchOf(session, sender, step));
+  markLogs(sender, logMarks.begins);
+  const outcome = await measure(sender, step.load, step.folder, watchOf(session, sender, step));
+  markLogs(sender, logMarks.ends);
+  return outcome;
 }
 
 /**

@@ -1,63 +1,144 @@
-import { unseenInWords } from '../../model/culprit-words.js';
+// Divides the time that requests took, once, and reads the causes and the culprits from that division.
+import type { CallRecording } from '../../model/calls.js';
+import { isLibraryLock, unseenInWords } from '../../model/culprit-words.js';
 import { limits } from '../../model/limits.js';
 import type { Label, Run } from '../../model/run.js';
-import type { StackRecording } from '../../model/stacks.js';
-import { withDelay } from './causes/delay.js';
-import { besideCulprit, diagnose, pointsAtCode } from './causes/diagnose.js';
-import type { Observed, Seen } from './causes/observed.js';
+import type { RequestTime, StackRecording } from '../../model/stacks.js';
 import type { Measured } from '../measure/samples/measure.js';
-import { timeOf } from './stacks/attribute.js';
-import { culpritsOf } from './stacks/culprits.js';
-import { stacksForReport } from './stacks/flame.js';
-import { divideRequestTime } from './stacks/request-time.js';
-import { threadsByBucket, threadTimeByBucket } from './stacks/threads.js';
 import { timelineOf } from '../measure/timeline.js';
+import { groupBy, rounded, sum } from '../numbers.js';
+import { mostOf } from '../stretches.js';
+import { findCallFaults } from './causes/calls.js';
+import { describeNothing, findCauses, toDiagnosis } from './causes/diagnose.js';
+import { isMachineFull, type Observed, wasWatched } from './causes/observed.js';
+import { findLabels } from './stacks/attribute.js';
+import { findCulprits, groupPlaces, type Place } from './stacks/culprits.js';
+import { stacksForReport } from './stacks/flame.js';
+import { divideLabels, isBlockedAt, meanMs, type Spent } from './time/labels.js';
+import { type Charge, divideSecond, type Second } from './time/seconds.js';
+import { threadTimeByBucket } from './time/threads.js';
 
-/** Following a label costs a pass over the samples, and one that is held up is among those with the most time. */
+/** To follow a label, or to find those of a line, costs a pass over all. What matters is among the largest. */
 const mostFollowed = 4;
+const mostAttributed = 20;
 
-function followed(run: Seen, labels: Label[], measured: Measured): Observed[] {
-  if (!run.server || labels.length < 2) return [];
-  const slowest = labels.toSorted((a, b) => timeOf(b) - timeOf(a)).slice(0, mostFollowed);
+/** The labels with the most time, each as if it were the whole run. */
+function followLabels(run: Observed, labels: Label[], measured: Measured): Observed[] {
+  const slowest = labels.toSorted((a, b) => b.requests * meanMs(b) - a.requests * meanMs(a)).slice(0, mostFollowed);
   return slowest.flatMap((label) => {
     const own = measured.followLabel(measured.labels.findIndex((each) => each === label));
     if (own?.clock.bucketSeconds !== measured.clock.bucketSeconds || !label.latencyMs.succeeded) return [];
     const { buckets, clock } = own;
     const client = { buckets, timeline: timelineOf({}, buckets, clock, null), summary: { ...run.summary, ...label } };
-    return withDelay({ ...run, ...client, label: label.name, unloadedMs: label.latencyMs.succeeded.min });
+    return { ...run, ...client, label: label.name, unloadedMs: label.latencyMs.succeeded.min };
   });
 }
 
-/** Why the requests took as long as they did: the causes, and with stacks the lines of code. */
-export function explainRun(
-  run: Omit<Seen, 'threads' | 'byLabel'>,
-  measured: Measured,
-  stacks: StackRecording | null | undefined,
-): Pick<Run, 'diagnoses' | 'culprits' | 'requestTime' | 'stacks'> {
-  const { bucketSeconds } = measured.clock;
-  const labels = measured.labels.filter(({ kind }) => kind === 'request');
-  const times = stacks && threadTimeByBucket(stacks.windows, measured.clock);
-  const seen = { ...run, threads: times ? threadsByBucket(times, measured.clock) : null, byLabel: [] };
-  const observed = withDelay({ ...seen, byLabel: followed(seen, labels, measured) });
-  const diagnoses = diagnose(observed);
-  if (!times) return { diagnoses };
+function shareRequestTime(observed: Observed, seconds: Second[]): RequestTime | undefined {
+  const total = sum(seconds.map(({ inFlight }) => inFlight));
+  const onThreads = sum(seconds.map(({ inFlight, threads }) => Math.min(inFlight, threads.all)));
+  const queued = sum(seconds.map((second) => second.queued));
+  const share = (part: number) => rounded(Math.max(0, part) / (total || 1));
+  const unseen = share(total - onThreads - queued);
+  // What is in no stack may then just as well have been on a thread that nobody saw.
+  return wasWatched(observed) || unseen <= 0.5
+    ? { onThreads: share(onThreads), queued: share(queued), unseen }
+    : undefined;
+}
 
-  const { requestTime, charges } = divideRequestTime(observed, times);
-  const hasCause = diagnoses.some((diagnosis) => pointsAtCode(diagnosis, observed));
-  const culprits = culpritsOf(charges, {
-    labels,
-    hasCause,
-    inFlight: run.buckets.map(({ meanInFlight }) => meanInFlight),
+export function explainRun(
+  run: Omit<Observed, 'hasStacks'>,
+  measured: Measured,
+  { stacks, calls = null }: { stacks?: StackRecording | null; calls?: CallRecording | null },
+): Pick<Run, 'diagnoses' | 'culprits' | 'requestTime' | 'stacks'> & { times: Map<string, Label['time']> } {
+  const observed = { ...run, hasStacks: Boolean(stacks) };
+  const { bucketSeconds } = measured.clock;
+  const bucketMs = 1000 * bucketSeconds;
+  const requests = measured.labels.filter(({ kind }) => kind === 'request');
+  const made = calls?.calls ?? [];
+
+  // The division: of each bucket, and then of each label.
+  const sampled = stacks ? threadTimeByBucket(stacks.windows, measured.clock) : undefined;
+  const seconds = run.buckets.map((_, bucket) => divideSecond(observed, bucket, sampled?.[bucket]));
+  const charges = seconds.flatMap((second) => second.charges);
+  // A probe leaves a stack empty where it knows what a thread did, but not where.
+  const places = groupPlaces(
+    charges.filter(({ stack }) => stack.frames.length > 0),
+    bucketMs,
+  );
+  const isInCall = ({ stacks }: Place) => made.some((call) => isBlockedAt(stacks[0]!.stack, call));
+  const outside = places.filter((place) => !isInCall(place));
+  const known = new Map(
+    outside.slice(0, mostAttributed).map((place) => [place, findLabels(place.stacks, requests, made)]),
+  );
+  const spend = (some: Charge[], labels: Label[]): Spent[] =>
+    groupBy(some, ({ use }) => use).flatMap((alike) => {
+      const [all, withoutCore] = [sum(alike.map((each) => each.onThreads)), sum(alike.map((each) => each.withoutCore))];
+      return [
+        { part: alike[0]!.use, ms: bucketMs * (all - withoutCore), labels },
+        { part: 'queued', ms: bucketMs * withoutCore, labels },
+      ];
+    });
+  // Without stacks, a thread that is blocked is taken to be in one of the calls.
+  const unplaced = charges.filter(
+    ({ stack, use }) => stack.frames.length === 0 && (use !== 'sleep' || made.length === 0),
+  );
+  const spent = [
+    ...[...known].flatMap(([place, labels]) => spend(place.charges, labels)),
+    ...spend([...outside.slice(mostAttributed).flatMap((place) => place.charges), ...unplaced], []),
+  ];
+  const queuedMs = bucketMs * sum(seconds.map(({ queued }) => queued));
+  const times = stacks || calls || run.server?.runtime ? divideLabels(requests, queuedMs, spent, calls) : undefined;
+  const labels = requests.map((label) => ({ ...label, time: times?.get(label) }));
+
+  // The causes.
+  const isCrowded = mostOf([{ from: 0, to: seconds.length }], (bucket) => isMachineFull(observed, bucket));
+  const faults = calls ? findCallFaults({ ...calls, labels }, isCrowded) : [];
+  const open = requests.filter(
+    ({ name }) => !faults.some((fault) => fault.labels.some((label) => label.name === name)),
+  );
+  const followed = run.server && requests.length > 1 ? followLabels(observed, open, measured) : [];
+  const found = findCauses([observed, ...followed], seconds, faults);
+
+  // The culprits. A line that is blocked in a call is that call's affair, unless it holds a thread that others wait for.
+  const [main] = found;
+  const holdsThread = main?.cause === 'thread-pool-starvation' || main?.cause === 'event-loop-blocked';
+  const onThreads = found.filter(({ isOnThreads, words }) => isOnThreads && !words.isStarvedOfCpu);
+  const ofStacks = findCulprits(holdsThread ? places : outside, {
+    labels: requests,
+    findLabels: (place) => known.get(place) ?? findLabels(place.stacks, requests, made),
+    cause: found.some(({ words }) => words.isStarvedOfCpu)
+      ? 'machine'
+      : onThreads.length > 0 && !main!.fault
+        ? 'code'
+        : null,
+    seconds,
     bucketSeconds,
-    revealed: stacks.revealed ?? [],
+    revealed: stacks?.revealed ?? [],
   });
-  const isSlow = labels.some(({ latencyMs }) => (latencyMs.all?.p50 ?? 0) >= limits.slowLineMs);
-  const unseen = isSlow && requestTime && unseenInWords(requestTime);
+  const ofCalls = found.flatMap(({ fault }) => fault?.culprit ?? []);
+  const culprits = (main?.fault ? [...ofCalls, ...ofStacks] : [...ofStacks, ...ofCalls]).filter(
+    ({ file, line }, index, all) =>
+      line === null || index === all.findIndex((each) => each.file === file && each.line === line),
+  );
+
+  const nothing = { cause: 'none' as const, words: describeNothing(observed, culprits.length > 0), stretches: [] };
+  const diagnoses = (main ? found : [nothing]).map((each) => toDiagnosis(each, observed));
+  const lock = ofStacks.find(({ activity }) => activity === 'lock');
+  for (const diagnosis of diagnoses) {
+    if (diagnosis.cause === 'lock-contention' && isLibraryLock(lock?.call))
+      diagnosis.remedy = `The lock is inside ${lock!.call}, and not in your code. Call that less often.`;
+  }
+  const requestTime = sampled && shareRequestTime(observed, seconds);
+  const isUnseen = ({ latencyMs, time }: Label) =>
+    (latencyMs.all?.p50 ?? 0) >= limits.slowLineMs && time!.unseen > latencyMs.all!.mean / 2;
+  const unseen = requestTime && !main?.fault && labels.some(isUnseen) && unseenInWords(requestTime);
   if (unseen) diagnoses[0]!.evidence.push(unseen);
   return {
-    diagnoses: culprits.length > 0 ? diagnoses.map(besideCulprit) : diagnoses,
-    culprits,
+    diagnoses,
+    ...((sampled || culprits.length > 0) && { culprits }),
     ...(requestTime && { requestTime }),
-    stacks: stacksForReport(times, bucketSeconds),
+    ...(sampled && { stacks: stacksForReport(sampled, bucketSeconds) }),
+    times: new Map(labels.map(({ name, time }) => [name, time])),
   };
 }

@@ -5,6 +5,7 @@ import { list, named } from '../../text/words.js';
 import { compare, type Plan } from '../compare/compare.js';
 import { findCounterpart } from '../compare/pairs.js';
 import { sum } from '../numbers.js';
+import { reviseBlame } from './blame.js';
 import { judgeBudgets } from './budgets.js';
 import { type Match, worstOutcome } from './budgets/judgement.js';
 import { contestBetween } from './contests.js';
@@ -82,10 +83,12 @@ export function judgeBatch(batch: Batch) {
     const outcomes = variant.budgetResults.map(({ outcome }) => outcome);
     variant.budget = outcomes.length === 0 ? null : worstOutcome(outcomes);
   }
+  const findings = collectFindings({ variants: ran, matches, isAgainstRef });
+  reviseBlame(ran, matches, findings);
   return {
     contests: [...withFirst, ...amongOthers],
     comparisons: withFirst.map(({ comparison }) => comparison),
     baselineComparisons: withBaseline.map(({ comparison }) => comparison),
-    findings: collectFindings({ variants: ran, matches, isAgainstRef }),
+    findings,
   };
 }

@@ -1,3 +1,4 @@
+import type { CallRecording } from '../../model/calls.js';
 import type { Recording } from '../../model/recording.js';
 import type { Load } from '../../model/run-facts.js';
 import type { Run } from '../../model/run.js';
@@ -9,4 +10,5 @@ export interface RunEvidence {
   recording: Recording;
   measured: Measured;
   model: Load['model'];
+  calls: CallRecording | null;
 }

@@ -7,6 +7,7 @@ import type { RunEvidence } from './evidence.js';
 import { mostCustomMetrics } from '../measure/timeline.js';
 import { loweredLoad } from './closed-model.js';
 import { failedCheckOf, shortfallOf } from '../losses.js';
+import { sum } from '../numbers.js';
 import { hangOf } from './silence.js';
 
 function fullMachine(culprit: Generator['filledBy'], gist: string, advice: string): WarningRule<RunEvidence> {
@@ -186,5 +187,33 @@ export const runWarnings = {
     find: ({ recording: { customMetrics } }) =>
       customMetrics.length > mostCustomMetrics &&
       `Of ${number(customMetrics.length)} custom metrics, the first ${mostCustomMetrics} by name are charted.`,
+  },
+  'no-own-frames': {
+    effect: 'caution',
+    gist: 'no stack has a frame of your own code',
+    find({ run: { stacks, culprits = [] }, calls }) {
+      const made = calls?.calls ?? [];
+      const isSeen =
+        stacks?.frames.some(({ own }) => own) || [...made, ...culprits].some((each) => each.function !== null);
+      // A handler that returns at once may never be sampled. One that blocks has to be.
+      const blockedMs = sum(
+        stacks?.samples.map(([, at, ms]) => (['cpu', 'gc'].includes(stacks.stacks[at]!.activity) ? 0 : ms)) ?? [],
+      );
+      return (
+        !isSeen &&
+        (made.length > 0 || culprits.length > 0 || blockedMs >= limits.tellingBlockedMs) &&
+        'No stack has a frame of your own code, so no line can be named. Your code is what lies in the git repository ' +
+          'around the scenario, and is no dependency. If the sources are elsewhere, set LOADLAB_PROJECT to their folder.'
+      );
+    },
+  },
+  'unhooked-driver': {
+    effect: 'caution',
+    gist: 'the calls of a driver are not seen',
+    find: ({ calls }) =>
+      calls?.extraRun.unhooked.length !== 0 &&
+      calls &&
+      `The service loaded ${list(calls.extraRun.unhooked, Infinity)}, for which the probe has no hook. Those calls are in ` +
+        'no count, and their time is unseen, so that a fault in them would not be named.',
   },
 } satisfies Record<string, WarningRule<RunEvidence>>;

@@ -1,8 +1,10 @@
 // What is known of a run besides its requests. Each reader loads only if there is something for it to read.
+import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { analyzeRun } from '../../analyze/run.js';
 import { keepLabels } from '../../model/calls.js';
 import { spanOf, type Span } from '../../read/span.js';
+import { runFiles } from '../../store/layout.js';
 import type { Measurement } from './measure.js';
 
 type Evidence = Omit<Parameters<typeof analyzeRun>[0], 'recording' | 'facts' | 'repeat'>;
@@ -27,6 +29,11 @@ const SOURCES: Source[] = [
     const counted = recording!.labels.filter(({ isLeftOut }) => !isLeftOut);
     const names = counted.flatMap(({ name, method }) => [name, `${method} ${name}`]);
     return calls ? { calls: keepLabels(calls, names) } : undefined;
+  },
+  async function exceptions({ serverFile, facts }, _, run) {
+    const log = facts && serverFile && runFiles(dirname(serverFile)).log('server');
+    if (!log || !existsSync(log)) return undefined;
+    return { exceptions: await (await import('../../read/exceptions.js')).readExceptions(log, run) };
   },
 ];
 

@@ -1,5 +1,5 @@
 // What stands under the verdict: the findings, and the lines of code that are to blame.
-import { culpritInWords } from '../../model/culprit-words.js';
+import { culpritInWords, exceptionInWords } from '../../model/culprit-words.js';
 import { findingInWords } from '../../model/finding-kinds.js';
 import type { Finding } from '../../model/findings.js';
 import type { Report } from '../../model/report.js';
@@ -67,6 +67,7 @@ export function underVerdict(report: Report): Statement[] {
   return [
     ...shown,
     ...culprits.map((text) => ({ title: 'Code', tone: 'caution' as const, text })),
+    ...sayForEach(exceptionInWords, 1).map((text) => ({ title: 'Log', tone: 'caution' as const, text })),
     ...sayForEach(({ diagnoses }) => diagnoses[0]?.remedy, 1).map((text) => ({ title: 'Try', text })),
   ];
 }

@@ -35,7 +35,9 @@ export function typicalRuns(report: Report): VariantRun[] {
 }
 
 /** Where to look for causes and culprits: each typical run, and after a search the first step that missed. */
-export function explainedRuns(report: Report): { variant: Variant; run: Pick<Run, 'diagnoses' | 'culprits'> }[] {
+export function explainedRuns(
+  report: Report,
+): { variant: Variant; run: Pick<Run, 'diagnoses' | 'culprits' | 'exceptions'> }[] {
   return typicalRuns(report).map(({ variant, run }) => ({ variant, run: variant.capacity?.firstMiss ?? run }));
 }
 

@@ -1,79 +1,71 @@
-import type { LatencyStats } from '../../../model/run.js';
-import { lowest, median, sum } from '../../numbers.js';
+// The one rule that needs no figure of the server: when the client's requests took much longer than they can.
+import { limits } from '../../../model/limits.js';
+import { duration } from '../../../text/words.js';
 import type { Bucket } from '../../measure/samples/traffic.js';
+import { highest, lowest, median, sum } from '../../numbers.js';
 import { joined, type Stretch, stretchesOf, within } from '../../stretches.js';
-import { secondsOf, shortestSeconds, type Observed, type Seen } from './observed.js';
+import { countSeconds, type Observed, shortestSeconds } from './observed.js';
 
-type Client = Pick<Seen, 'buckets' | 'timeline' | 'summary' | 'model' | 'unloadedMs'>;
-
-/** When the client's requests took much longer than they can, and what they take otherwise. */
-interface Delay {
+export interface Delay {
   stretches: Stretch[];
+  /** What a request takes outside them. */
   calmMs: number;
 }
 
 /** Smaller rises come from scheduling and garbage collection. */
-const noticeableMs = 20;
+const leastRiseMs = 20;
 const fewestForMedian = 5;
-const fewestForPeriod = 20;
 
-const successesOf = (bucket: Bucket) => bucket.sent - bucket.sentAndFailed;
+const countSuccesses = (buckets: readonly Bucket[]) => sum(buckets.map((each) => each.sent - each.sentAndFailed));
 
-function stretchesWhere(client: Client, isSlow: (figures: LatencyStats, successes: number) => boolean): Stretch[] {
-  const flags = client.buckets.map((bucket) => bucket.latencyMs && isSlow(bucket.latencyMs, successesOf(bucket)));
-  // Latency is filed under a request's start, but the wait lasts until its end.
-  const untilAnswered = ({ from, to }: Stretch) => {
-    const waited = Math.floor(client.buckets[to - 1]!.latencyMs!.p50 / 1000 / client.timeline.bucketSeconds);
-    return { from, to: Math.min(client.buckets.length, to + waited) };
-  };
-  return stretchesOf(flags)
-    .filter((stretch) => sum(within(client.buckets, [stretch]).map(successesOf)) >= fewestForPeriod)
-    .map(untilAnswered)
-    .filter((stretch) => secondsOf([stretch], client) >= shortestSeconds);
-}
-
-/** The typical latency of each period that is just long enough to hold a fair number of successes. */
-function periodMedians(buckets: readonly Bucket[]): number[] {
+/** The median of the run's calmest tenth, in periods that are just long enough to hold a fair number of successes. */
+function findCalmMedian(buckets: readonly Bucket[]): number | undefined {
   const medians: number[] = [];
   let period: Bucket[] = [];
   for (const bucket of buckets) {
     if (bucket.latencyMs) period.push(bucket);
-    if (sum(period.map(successesOf)) < fewestForPeriod) continue;
+    if (countSuccesses(period) < limits.fewestRequests) continue;
     medians.push(median(period.map(({ latencyMs }) => latencyMs?.p50))!);
     period = [];
   }
-  return medians;
+  return medians.sort((a, b) => a - b)[Math.floor(medians.length / 10)];
 }
 
-/** The median rose to three times that of the run's calm periods. */
-function riseInMedian(client: Client): Delay | null {
-  const medians = periodMedians(client.buckets).sort((a, b) => a - b);
-  // A burst has no calm second; its quickest request stands in.
-  const calmMs = client.model === 'burst' ? client.unloadedMs : medians[Math.floor(medians.length / 10)];
-  if (calmMs === undefined) return null;
-  return { calmMs, stretches: stretchesWhere(client, ({ p50 }) => p50 >= 3 * calmMs + noticeableMs) };
-}
-
-/** A queue that formed at the start and stayed: even the quickest later request is slower than the first ones. */
-function riseInFloor(client: Client): Delay | null {
-  const firstAt = client.buckets.findIndex((bucket) => successesOf(bucket) >= fewestForMedian);
-  const first = client.buckets[firstAt]?.latencyMs;
-  if (!first) return null;
-  const calmMs = lowest(client.buckets.slice(0, firstAt + 1).map(({ latencyMs }) => latencyMs?.min))!;
-  const stretches = stretchesWhere(client, ({ min, p90 }, successes) => {
-    // Where all wait alike, as in a queue, the very first requests are a safe reference even if their median waited too.
-    const waitAlike = successes >= fewestForMedian && p90 <= 1.5 * min;
-    return min >= 1.4 * (waitAlike ? calmMs : first.p50) + noticeableMs;
-  });
-  const isCommon = sum(within(client.buckets, joined(stretches, 0)).map(successesOf)) >= client.summary.succeeded / 3;
-  return isCommon ? { calmMs, stretches } : null;
-}
-
-export function withDelay(client: Seen): Observed {
-  const found = [riseInMedian(client), riseInFloor(client)].flatMap((delay) =>
-    delay?.stretches.length ? [delay] : [],
+/**
+ * A second is delayed when its median is three times the calm one. A queue that forms at once leaves no calm second,
+ * but makes all requests wait alike: then 1.4 times what the very first ones took is enough.
+ */
+export function findDelay(observed: Observed): Delay {
+  const { buckets, unloadedMs } = observed;
+  const calmMs = (observed.model === 'burst' ? unloadedMs : findCalmMedian(buckets)) ?? Infinity;
+  const isFilled = (bucket: Bucket) => countSuccesses([bucket]) >= fewestForMedian;
+  const first = buckets.slice(0, buckets.findIndex(isFilled) + 1);
+  const firstMs = Math.max(unloadedMs, lowest(first.map(({ latencyMs }) => latencyMs?.min)) ?? Infinity);
+  const isQueued = (bucket: Bucket, { min, p90 } = bucket.latencyMs!) =>
+    isFilled(bucket) && p90 <= 1.5 * min && min >= 1.4 * firstMs + leastRiseMs;
+  const queued = buckets.filter((bucket) => bucket.latencyMs && isQueued(bucket));
+  const stands = countSuccesses(queued) >= countSuccesses(buckets) / 3;
+  const flags = buckets.map(
+    (bucket) => bucket.latencyMs && (bucket.latencyMs.p50 >= 3 * calmMs + leastRiseMs || (stands && isQueued(bucket))),
   );
-  const stretches = found.flatMap((delay) => delay.stretches).sort((a, b) => a.from - b.from);
-  const calmMs = lowest(found.map((delay) => delay.calmMs)) ?? client.unloadedMs;
-  return { ...client, delay: joined(stretches, 1), calmMs };
+  // Latency is filed under a request's start, but the wait lasts until its end.
+  const untilAnswered = ({ from, to }: Stretch) => {
+    const waited = Math.floor(buckets[to - 1]!.latencyMs!.p50 / 1000 / observed.timeline.bucketSeconds);
+    return { from, to: Math.min(buckets.length, to + waited) };
+  };
+  const stretches = stretchesOf(flags)
+    .filter((stretch) => countSuccesses(within(buckets, [stretch])) >= limits.fewestRequests)
+    .map(untilAnswered)
+    .filter((stretch) => countSeconds([stretch], observed) >= shortestSeconds);
+  return { stretches: joined(stretches, 1), calmMs: stands ? Math.min(firstMs, calmMs) : calmMs };
+}
+
+export function describeRise(observed: Observed, stretches: Stretch[], referenceMs = observed.unloadedMs): string[] {
+  const worst = highest(within(observed.timeline.p50Ms, stretches));
+  if (worst === null) return [];
+  // Where service times vary, the quickest request is far below any median, and a calm second says more.
+  const calmest = findCalmMedian(observed.buckets) ?? 0;
+  const bestMs = calmest > 2 * referenceMs && calmest <= worst / 2 ? calmest : referenceMs;
+  if (bestMs === 0 || worst < limits.clearFactor * bestMs) return [];
+  return [`The median latency reached ${duration(worst)}, against ${duration(bestMs)} at best.`];
 }

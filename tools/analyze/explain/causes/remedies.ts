@@ -11,7 +11,12 @@ const anywhere: Remedies = {
   'thread-pool-starvation': 'Stop blocking its threads, or enlarge the pool{size} until you can.',
   'cpu-saturation': 'Compute less for each request, cache the result, or add cores.',
   'event-loop-blocked': 'Await the call, or move it off the event loop.',
-  'concurrency-limit': 'Raise the limit, or hold each place for less time.',
+  'concurrency-limit': 'Check that each place is given back, and soon. If so, raise the limit.',
+  'repeated-query': 'Do it for all rows in one query: with a join, a list of keys or a batch.',
+  'slow-query': 'Read its plan with EXPLAIN: it may lack an index, read too many rows or wait for a lock.',
+  'slow-call': 'Make the other service quicker, cache its answer, or take the call out of the request.',
+  'pool-exhausted': 'Enlarge the pool, or give each connection back sooner.',
+  'connection-leak': 'Give the connection back on every path, errors included. A larger pool would only run dry later.',
 };
 
 /** By the name that a runtime's probe writes. */
@@ -42,7 +47,9 @@ const byRuntime = new Map<string | undefined, Remedies>(
   }),
 );
 
-export function remedyOf({ cause, threadsNeeded }: Diagnosis, runtime: string | undefined): string | undefined {
-  const remedy = cause === 'none' ? undefined : (byRuntime.get(runtime)?.[cause] ?? anywhere[cause]);
+/** There is none where the cause may really be a lack of CPU. */
+export function findRemedy({ cause, unless, threadsNeeded }: Diagnosis, runtime: string | undefined) {
+  const remedy =
+    cause === 'none' || unless === 'cpu-saturation' ? undefined : (byRuntime.get(runtime)?.[cause] ?? anywhere[cause]);
   return remedy?.replace('{size}', threadsNeeded ? ` to ${number(threadsNeeded)}` : '');
 }

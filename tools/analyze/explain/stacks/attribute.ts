@@ -1,12 +1,20 @@
+// Whose requests run a line. Where the evidence does not single a label out, none is named.
+import type { Call } from '../../../model/calls.js';
 import type { Label } from '../../../model/run.js';
+import type { RecordedStack } from '../../../model/stacks.js';
 import { sum } from '../../numbers.js';
-import type { Charge } from './request-time.js';
+import { meanMs, quickestMs } from '../time/labels.js';
+import { splitAtOwn } from '../time/threads.js';
+
+export interface Weighed {
+  stack: RecordedStack;
+  threadMs: number;
+}
 
 /** A label is named when the others together can account for no more than this share of a line's time. */
 const strayShare = 0.25;
 
-export const timeOf = ({ requests, latencyMs }: Label) => requests * (latencyMs.all?.mean ?? 0);
-const unloadedTimeOf = ({ requests, latencyMs }: Label) => requests * (latencyMs.succeeded?.min ?? 0);
+export const addUpTime = (some: Weighed[]) => sum(some.map(({ threadMs }) => threadMs));
 
 /** The method and the path in "GET /orders/17", "/orders/{id}" or a URL. */
 function requestIn(text: string) {
@@ -22,32 +30,47 @@ function serves(route: string, label: string): boolean {
   return (!a.method || !b.method || a.method === b.method) && a.segments.every(fits);
 }
 
-/** The label that leaves little of the line's time to the others. One that is a part of every label's is nobody's. */
-function byWait(labels: Label[], threadMs: number): Label | undefined {
-  const [first, ...others] = labels.toSorted((a, b) => timeOf(b) - timeOf(a));
-  return first && sum(others.map(timeOf)) <= strayShare * Math.min(threadMs, timeOf(first)) ? first : undefined;
+/** By the route that the runtime saw, if it saw that of most samples and it fits one label alone. */
+function byRoute(place: Weighed[], labels: Label[]): Label[] {
+  const times = new Map<Label, number>();
+  for (const { stack, threadMs } of place) {
+    const fitting = stack.route === null ? [] : labels.filter(({ name }) => serves(stack.route!, name));
+    if (fitting.length === 1) times.set(fitting[0]!, threadMs + (times.get(fitting[0]!) ?? 0));
+  }
+  const named = [...times].filter(([, ms]) => ms > 0.05 * addUpTime(place)).sort(([, a], [, b]) => b - a);
+  return sum(named.map(([, ms]) => ms)) > addUpTime(place) / 2 ? named.map(([label]) => label) : [];
+}
+
+/** The one label for which the line's function makes calls. */
+function byCalls(place: Weighed[], labels: Label[], calls: Call[]): Label[] {
+  const { own } = splitAtOwn(place[0]!.stack);
+  const names = new Set(
+    calls.filter((call) => call.function === own?.function && call.file === own.file).map(({ label }) => label),
+  );
+  return names.size === 1 ? labels.filter(({ name }) => names.has(name)) : [];
 }
 
 /**
- * Behind a queue every label is slow, but only the one that runs the line is so even at its quickest.
- * One that then takes far longer than the line does is slow for a reason of its own.
+ * The label that alone has room for the line's time, beside its calls. Behind a queue every label has, but only the one
+ * that runs the line takes as long as it does even at its quickest.
  */
-function byQuickest(labels: Label[], threadMs: number): Label | undefined {
-  const [first, second] = labels.toSorted((a, b) => unloadedTimeOf(b) - unloadedTimeOf(a));
-  if (!first || !second || unloadedTimeOf(first) > 2 * threadMs) return undefined;
-  return 2 * unloadedTimeOf(second) < Math.min(threadMs, unloadedTimeOf(first)) ? first : undefined;
+function byTiming(threadMs: number, labels: Label[], calls: Call[]): Label[] {
+  const rank = (readMs: (label: Label) => number) =>
+    labels
+      .map((label) => {
+        const inCalls = sum(calls.map((call) => (call.label === label.name ? call.msPerRequest : 0)));
+        return { label, ms: label.requests * Math.max(0, readMs(label) - inCalls) };
+      })
+      .sort((a, b) => b.ms - a.ms);
+  const [slowest, ...others] = rank(meanMs);
+  if (sum(others.map(({ ms }) => ms)) < strayShare * Math.min(threadMs, slowest!.ms)) return [slowest!.label];
+  const [first, second] = rank(quickestMs);
+  const fits = first!.ms <= 2 * threadMs && threadMs <= 2 * first!.ms && 2 * second!.ms < Math.min(threadMs, first!.ms);
+  return fits ? [first!.label] : [];
 }
 
-/** The labels whose requests run a line: by the route that the runtime saw, or else by who alone had the time. */
-export function labelsOf(charges: Charge[], labels: Label[]): Label[] {
+export function findLabels(place: Weighed[], labels: Label[], calls: Call[]): Label[] {
   if (labels.length === 1) return labels;
-  const routed = charges.filter(({ stack }) => stack.route !== null);
-  const timeIn = (some: Charge[]) => sum(some.map(({ threadMs }) => threadMs));
-  const byRoute = labels
-    .map((label) => ({ label, ms: timeIn(routed.filter(({ stack }) => serves(stack.route!, label.name))) }))
-    .filter(({ ms }) => ms > 0.05 * timeIn(routed))
-    .sort((a, b) => b.ms - a.ms);
-  if (byRoute.length > 0) return byRoute.map(({ label }) => label);
-  const byTiming = byWait(labels, timeIn(charges)) ?? byQuickest(labels, timeIn(charges));
-  return byTiming ? [byTiming] : [];
+  const found = [byRoute(place, labels), byCalls(place, labels, calls), byTiming(addUpTime(place), labels, calls)];
+  return found.find(({ length }) => length > 0) ?? [];
 }

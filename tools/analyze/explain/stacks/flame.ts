@@ -1,6 +1,6 @@
 import { cutShort } from '../../../model/frames.js';
 import type { Frame, RecordedStack, Stacks } from '../../../model/stacks.js';
-import { add, type ThreadTime } from './threads.js';
+import { add, type ThreadTime } from '../time/threads.js';
 
 const mostBuckets = 60;
 /** So many of the largest stacks are kept whole, as many again short, and of the rest only the activity. */

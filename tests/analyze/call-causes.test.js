@@ -1,0 +1,214 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { analyzeRun } from '../../dist/analyze/run.js';
+import { figuresOf } from '../../dist/read/server/probe.js';
+import { underVerdict } from '../../dist/render/common/findings.js';
+import { codesOf, epochMs, everySecond, factsOf, recordingOf, reportOf, steady } from './builders.js';
+
+const site = (line) => ({ function: `at${line}`, file: 'shop.py', line });
+const call = (label, kind, statement, line, medianMs, repeats = 1) => ({
+  ...{ label, kind, statement, medianMs, repeats, perRequest: repeats, msPerRequest: medianMs * repeats },
+  ...{ failedPerRequest: 0, ...site(line) },
+});
+const holder = (label, line, meanHeldMs, more) => ({
+  ...{ label, taken: 160, heldShare: 0.9, meanHeldMs, busyShare: 0.9, leaked: 0, ...site(line), ...more },
+});
+const EVENTS = 'SELECT * FROM event WHERE order_id = ?';
+const HEALTHY = {
+  orders: call('Orders', 'query', 'SELECT * FROM orders', 10, 1),
+  events: call('Events', 'query', EVENTS, 20, 1),
+  price: call('Price', 'http', 'GET rates/:id', 30, 4),
+  report: call('Report', 'query', 'SELECT pg_sleep(?)', 41, 31),
+};
+const LABELS = ['Orders', 'Events', 'Price', 'Report'];
+const waits = (ms) => Object.fromEntries(LABELS.map((label, at) => [label, call(label, 'pool', 'Pool', 50 + at, ms)]));
+
+/** A variant in which each request takes its calls and 2 ms more. The first of each label waits for nothing. */
+function shop(changes = {}, { pool, unhooked = [], threads = [], reading, cpu = [], measuredMs, exceptions } = {}) {
+  const calls = Object.values({ ...HEALTHY, ...changes });
+  const timeIn = (label, kinds) =>
+    calls.reduce((ms, each) => ms + (each.label === label && kinds.includes(each.kind) ? each.msPerRequest : 0), 2);
+  const meanMs = (label) => timeIn(label, ['query', 'http', 'pool']);
+  const samples = steady(80, 10, (_, index) => {
+    const label = LABELS[index % 4];
+    return { label, ms: measuredMs?.(label, index) ?? (index < 4 ? timeIn(label, ['query', 'http']) : meanMs(label)) };
+  });
+  const extraRun = {
+    ...{ seconds: 8, liveHeap: [], unhooked, problems: [] },
+    labels: LABELS.map((label) => ({ label, requests: 160, unfinished: 0, meanMs: meanMs(label) })),
+    pools: pool ? [{ name: 'Pool', size: 2, fullShare: 0.9, holders: [pool] }] : [],
+  };
+  const readings = everySecond(11, (at) => ({
+    ...{ runtime: 'python', processors: 2, cpuSeconds: at / 10, loopDelayMs: 1, ...reading?.(at) },
+  }));
+  const threadMs = new Map(threads.map(([stack, count]) => [{ route: null, ...stack }, count * 10_000]));
+  const run = analyzeRun({
+    recording: recordingOf(samples),
+    server: figuresOf(readings),
+    stacks: { windows: [{ fromMs: epochMs, toMs: epochMs + 10_000, threadMs }] },
+    calls: { calls, extraRun },
+    facts: factsOf({ cpu }),
+    repeat: 1,
+    exceptions,
+  });
+  return { runs: [run], calls, extraRun };
+}
+
+const library = (name) => ({ function: name, file: null, line: null, own: false });
+const stackAt = (activity, line, name) => ({ activity, frames: [{ ...site(line), own: true }, library(name)] });
+const blameIn = ({ runs: [{ diagnoses, culprits }] }) => [diagnoses[0].cause, ...culprits.map(({ line }) => line)];
+const compare = (before, after, options) => reportOf({ before, after }, options);
+const grownIn = ({ findings }) => findings.filter(({ kind }) => kind === 'function-grew');
+const slowPrice = { price: call('Price', 'http', 'GET rates/:id', 30, 150) };
+const slowEvents = (ms) => ({ events: call('Events', 'query', EVENTS, 20, ms) });
+const loop = { each: call('Orders', 'query', 'SELECT * FROM customer WHERE id = ?', 12, 0.5, 30) };
+const fullMachine = everySecond(11, () => ({ generatorCores: 0.1, machineCores: 2 }));
+
+test("a label's parts add up to its mean, and a healthy service has no cause", () => {
+  const healthy = shop();
+  assert.deepEqual([blameIn(healthy), codesOf(healthy.runs[0])], [['none'], []]);
+  for (const { time, latencyMs } of [healthy, shop(waits(200))].flatMap(({ runs }) => runs[0].labels)) {
+    assert.ok(Math.abs(Object.values(time).reduce((a, b) => a + b) - latencyMs.all.mean) < 1e-4);
+    assert.ok(Object.values(time).every((ms) => ms >= 0));
+  }
+  assert.equal(healthy.runs[0].labels.find(({ name }) => name === 'Report').time.query, 31);
+});
+
+test('a loop of queries, a slow query and a slow call each get their statement, line, label and remedy', () => {
+  for (const [changes, cause] of [
+    [loop, 'repeated-query'],
+    [slowEvents(120), 'slow-query'],
+    [slowPrice, 'slow-call'],
+  ]) {
+    const [{ statement, line, label }] = Object.values(changes);
+    const { diagnoses, culprits } = shop(changes).runs[0];
+    const found = culprits.map((each) => [each.statement, each.line, each.labels]);
+    assert.deepEqual([diagnoses.map((each) => each.cause), found], [[cause], [[statement, line, [label]]]]);
+    assert.ok(diagnoses[0].remedy && diagnoses[0].evidence[0].includes(`shop.py:${line}`));
+  }
+});
+
+test('a call is blamed for no more than the measured run leaves room for', () => {
+  assert.deepEqual(blameIn(shop(slowEvents(120), { measuredMs: () => 5 })), ['none']);
+  assert.deepEqual(blameIn(shop(waits(200), { pool: holder('Report', 40, 31), measuredMs: () => 35 })), ['none']);
+});
+
+test('the holder of a pool is blamed with its name and size, and never the line that waits', () => {
+  const threads = [[stackAt('wait', 50, 'QueuePool._do_get'), 15]];
+  const small = shop(waits(200), { pool: holder('Report', 40, 90, { busyShare: 0.3 }), threads });
+  assert.deepEqual(blameIn(small), ['pool-exhausted', 40]);
+  assert.match(reportOf({ small }).verdict.text, /Pool \(2 connections\).*shop\.py:40/);
+  const leaking = shop(waits(2000), { pool: holder('Report', 40, 5000, { leaked: 2 }), threads });
+  assert.deepEqual([blameIn(leaking), leaking.runs[0].diagnoses.length], [['connection-leak', 40], 1]);
+  assert.doesNotMatch(leaking.runs[0].diagnoses[0].remedy, /raise|enlarge/i);
+});
+
+test("a pool that one slow query fills is that query's fault, as are the threads that it blocks", () => {
+  assert.deepEqual(blameIn(shop({ ...waits(400), ...slowEvents(120) }, { pool: holder('Events', 19, 121) })), [
+    'slow-query',
+    20,
+  ]);
+  const starved = shop(slowEvents(120), {
+    threads: [[stackAt('io', 20, 'cursor.execute'), 3.2]],
+    reading: () => ({ threads: 3, queue: 40 }),
+    measuredMs: (label, index) => (index < 4 ? 0 : 500) + ({ Events: 122, Report: 33 }[label] ?? 4),
+  });
+  assert.deepEqual(
+    [blameIn(starved), starved.runs[0].diagnoses[1].cause],
+    [['slow-query', 20], 'thread-pool-starvation'],
+  );
+});
+
+test('between two variants the part that grew is the cause, however small, and what both have is not', () => {
+  const report = compare(shop(slowPrice), shop({ ...slowPrice, ...slowEvents(15) }));
+  assert.deepEqual(report.variants.map(blameIn), [['none'], ['slow-query', 20]]);
+  const [{ label, headline }] = grownIn(report);
+  assert.equal(label, 'Events');
+  assert.match(
+    headline,
+    /FROM event WHERE order_id = \?, from at20 \(shop\.py:20\), grew most in after: .* 15 ms .* 1 ms/,
+  );
+  const again = reportOf({ api: shop(slowEvents(15)) }, { baseline: reportOf({ api: shop() }) });
+  assert.deepEqual(blameIn(again.variants[0]), ['slow-query', 20]);
+});
+
+test('a pool that shrank is at fault, though its holder runs a query that was always slow', () => {
+  const report = { report: call('Report', 'query', 'SELECT pg_sleep(?)', 41, 80) };
+  const after = shop({ ...report, ...waits(300) }, { pool: holder('Report', 40, 81) });
+  assert.deepEqual(
+    compare(shop(report), after).variants.map((each) => blameIn(each).slice(0, 2)),
+    [['none'], ['pool-exhausted', 40]],
+  );
+});
+
+test('a variant that is no slower than the other is not blamed, unless it misses a budget', () => {
+  const equal = (budgets) => compare(shop(slowPrice), shop(slowPrice), { budgets });
+  assert.deepEqual(equal([]).variants.map(blameIn), [['none'], ['none']]);
+  assert.doesNotMatch(equal([]).verdict.text, /shop\.py/);
+  assert.deepEqual(blameIn(equal(['p95<100ms']).variants[1]), ['slow-call', 30]);
+  assert.deepEqual(compare(shop(slowPrice), shop()).variants.map(blameIn), [['slow-call', 30], ['none']]);
+});
+
+test('where all calls are slower alike, none is blamed', () => {
+  const slower = Object.entries(HEALTHY).map(([key, { label, kind, statement, line, medianMs }]) => [
+    key,
+    call(label, kind, statement, line, medianMs + 60),
+  ]);
+  const measuredMs = (label, index) => (index < 4 ? 0 : 60) + (label === 'Report' ? 33 : 4);
+  assert.deepEqual(blameIn(shop(Object.fromEntries(slower), { cpu: fullMachine, measuredMs })), ['queueing']);
+  const tripled = ['orders', 'events', 'price'].map((key) => [
+    key,
+    { ...HEALTHY[key], medianMs: 3 * HEALTHY[key].medianMs, msPerRequest: 3 * HEALTHY[key].medianMs },
+  ]);
+  assert.deepEqual(grownIn(compare(shop(), shop(Object.fromEntries(tripled)))), []);
+});
+
+test('a server that the machine starves of CPU gets no diagnosis of its code', () => {
+  const [{ diagnoses, culprits }] = shop(
+    {},
+    {
+      cpu: fullMachine,
+      threads: [[stackAt('cpu', 9, 'json.dumps'), 0.6]],
+      reading: (at) => ({ parallelism: 1, loopDelayMs: 400, loopBusySeconds: 0.6 * at }),
+      measuredMs: (_, index) => (index < 4 ? 30 : 300),
+    },
+  ).runs;
+  assert.deepEqual(
+    [diagnoses.map(({ cause, isStarvedOfCpu }) => [cause, isStarvedOfCpu]), culprits],
+    [[['cpu-saturation', true]], []],
+  );
+  assert.match(diagnoses[0].remedy, /does not share with other programs/);
+});
+
+test("a lock inside the runtime is not the user's", () => {
+  const withCores = (cores) =>
+    shop(
+      {},
+      {
+        threads: [[stackAt('lock', 9, 'Task.Delay'), 20]],
+        reading: (at) => ({ cpuSeconds: cores * at }),
+        measuredMs: () => 300,
+      },
+    );
+  assert.deepEqual(blameIn(withCores(1.4)), ['none']);
+  assert.match(withCores(0.1).runs[0].diagnoses[0].remedy, /^The lock is inside Task\.Delay, and not in your code/);
+});
+
+test('a driver without a hook is named, and stacks without a frame of the user are warned of', () => {
+  assert.match(shop({}, { unhooked: ['pymongo'] }).runs[0].warnings[0].message, /loaded pymongo, for which/);
+  const nowhere = Object.entries(HEALTHY).map(([key, each]) => [
+    key,
+    { ...each, function: null, file: null, line: null },
+  ]);
+  assert.deepEqual(codesOf(shop(Object.fromEntries(nowhere)).runs[0]), ['no-own-frames']);
+});
+
+test('the first screen quotes the commonest exception that the other variant lacks', () => {
+  const usual = (id) => ({ text: `KeyError: ${id}`, count: 90 });
+  const timeout = { text: 'TimeoutError: QueuePool limit of size 5 overflow 10 reached', count: 67 };
+  const report = compare(shop({}, { exceptions: [usual(7)] }), shop({}, { exceptions: [usual(8), timeout] }));
+  assert.deepEqual(
+    underVerdict(report).flatMap(({ title, text }) => (title === 'Log' ? text : [])),
+    [`In after: The server's log has "${timeout.text}" 67 times.`],
+  );
+});

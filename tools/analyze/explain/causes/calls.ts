@@ -1,0 +1,166 @@
+// The causes that the extra run shows: each is one statement, or one line that holds a pool's connections.
+import { connectionLeaks, isRepeated } from '../../../model/call-faults.js';
+import type { Call, CallRecording, Holder, Pool } from '../../../model/calls.js';
+import { placeInWords } from '../../../model/culprit-words.js';
+import { limits } from '../../../model/limits.js';
+import type { CauseCode, Label } from '../../../model/run.js';
+import type { Culprit } from '../../../model/stacks.js';
+import { timeParts } from '../../../model/time.js';
+import { shortenStatement } from '../../../text/report/statements.js';
+import { counted, duration, named, number, percent } from '../../../text/words.js';
+import { groupBy, lowest, rounded, sum } from '../../numbers.js';
+import { meanMs, quickestMs, timeCalls, type TimedCall } from '../time/labels.js';
+import { noticeableMs } from '../time/seconds.js';
+import type { Words } from './words.js';
+
+export interface CallFault {
+  cause: CauseCode;
+  words: Words;
+  culprit: Culprit;
+  /** Those whose time it explains. */
+  labels: Label[];
+}
+
+/** The labels of a run, with their time divided, and the calls of its variant. */
+export type CallEvidence = CallRecording & { labels: Label[] };
+
+/** With nothing to compare it to, a statement or a call that costs a request this much is slow. */
+const slowMs = { query: 50, http: 100 };
+
+const addUp = (labels: Label[], readMs: (label: Label) => number) =>
+  sum(labels.map((label) => label.requests * readMs(label)));
+const fromPlace = (site: Call | Holder) => (placeInWords(site) ? `, from ${placeInWords(site)}` : '');
+const nameRequests = (label: string | null) => (label === null ? 'a request' : named(label));
+
+function blame(
+  site: Call | Holder,
+  facts: Pick<Culprit, 'activity' | 'statement'>,
+  ms: number,
+  labels: Label[],
+): Culprit {
+  const { function: name, file, line, label } = site;
+  const share = rounded(ms / (addUp(labels, meanMs) || 1));
+  return { function: name, file, line, ...facts, call: null, share, labels: label === null ? [] : [label] };
+}
+
+export function describeCall(call: TimedCall, { labels }: CallEvidence): CallFault {
+  const { kind, statement, repeats } = call;
+  const own = labels.filter(({ name }) => name === call.label);
+  const what = `${shortenStatement(statement)}${fromPlace(call)}`;
+  const [cause, headline, sign] = isRepeated(call)
+    ? (['repeated-query', 'A repeated query', `runs ${what}, ${number(repeats)} times a request`] as const)
+    : kind === 'query'
+      ? (['slow-query', 'A slow query', `runs ${what}`] as const)
+      : (['slow-call', 'A slow outgoing call', `calls ${what}`] as const);
+  const evidence = [`${nameRequests(call.label)} ${sign}.`];
+  if (own[0]) evidence.push(`That takes ${duration(call.ms)} of its mean request of ${duration(meanMs(own[0]))}.`);
+  const culprit = blame(
+    call,
+    { activity: kind, statement },
+    addUp(own, () => call.ms),
+    labels,
+  );
+  return {
+    cause,
+    words: { headline, evidence },
+    culprit: { ...culprit, ...(repeats > 1 && { repeats }) },
+    labels: own,
+  };
+}
+
+const namePool = ({ name, size }: Pool) => (size === null ? name : `${name} (${counted(size, 'connection')})`);
+
+/** The line that keeps the connections is to blame, and never one that waits for them. */
+export function describePool(pool: Pool, holder: Holder, { calls, labels }: CallEvidence): CallFault {
+  const waiting = labels.filter(({ name }) =>
+    calls.some((call) => call.label === name && call.statement === pool.name),
+  );
+  const waitedMs = addUp(waiting, ({ time }) => time?.pool ?? 0);
+  const isLeak = connectionLeaks({ pools: [pool] }).some((leak) => leak.holder === holder);
+  const who = [
+    placeInWords(holder) ?? 'Code outside your own',
+    ...(holder.label === null ? [] : [named(holder.label)]),
+  ].join(', for ');
+  const evidence = [
+    isLeak
+      ? `${who}, took ${counted(holder.taken, 'connection')} from ${namePool(pool)} and never gave back ${number(holder.leaked)}.`
+      : `${who}, accounts for ${percent(holder.heldShare)} of the time for which connections were out. It holds each for ` +
+        `${duration(holder.meanHeldMs)}, and runs a query for ${percent(holder.busyShare)} of that.`,
+  ];
+  if (pool.fullShare > 0)
+    evidence.push(`In the extra run, requests waited for ${namePool(pool)} ${percent(pool.fullShare)} of the time.`);
+  const culprit = blame(holder, { activity: isLeak ? 'leak' : 'pool', statement: namePool(pool) }, waitedMs, labels);
+  const headline = isLeak ? 'A connection leak' : 'An exhausted connection pool';
+  return {
+    cause: isLeak ? 'connection-leak' : 'pool-exhausted',
+    words: { headline, evidence },
+    culprit,
+    labels: waiting,
+  };
+}
+
+/** The pool that these waits are for, if it was full, with the call that its chief holder spends most of the time in. */
+export function findHolder({ statement }: Call, { calls, extraRun, labels }: CallEvidence) {
+  const pool = extraRun.pools.find(({ name, fullShare }) => name === statement && fullShare >= limits.culpritShare);
+  const holder = pool?.holders[0];
+  if (!holder) return undefined;
+  const own = labels.flatMap((label) => (label.name === holder.label ? timeCalls(label, calls) : []));
+  const fills = ({ kind, medianMs, repeats }: Call) =>
+    kind !== 'pool' && medianMs <= 2 * holder.meanHeldMs && medianMs * repeats >= holder.meanHeldMs / 2;
+  return { pool, holder, call: own.find(fills) };
+}
+
+/** A repeated query matters when it is a notable part of a request. However quick, each costs the service some work. */
+export function isCostlyLoop(call: Call, { extraRun }: CallRecording): boolean {
+  const wholeMs = extraRun.labels.find(({ label }) => label === call.label)?.meanMs ?? Infinity;
+  return (
+    isRepeated(call) &&
+    Math.max(call.msPerRequest, call.perRequest * limits.resolutionMs) >= limits.culpritShare * wholeMs
+  );
+}
+
+/** A full machine slows every call. One is then slow only if the label never was quick, or other statements still are. */
+function isSlow(call: TimedCall, { calls, labels }: CallEvidence, isCrowded: boolean): boolean {
+  if (call.kind === 'pool') return false;
+  const costMs = Math.min(call.medianMs, call.ms / call.perRequest) * call.repeats;
+  const others = calls.filter(({ kind, statement }) => kind !== 'pool' && statement !== call.statement);
+  const standsOut = limits.culpritShare * call.medianMs >= (lowest(others.map(({ medianMs }) => medianMs)) ?? Infinity);
+  const boundMs = isCrowded && !standsOut ? quickestMs(labels.find(({ name }) => name === call.label)!) : Infinity;
+  return Math.min(costMs, boundMs) >= slowMs[call.kind];
+}
+
+/** The largest call in the label's largest part, if that is at fault. */
+function judgeLabel(label: Label, evidence: CallEvidence, isCrowded: boolean): CallFault[] {
+  const time = label.time!;
+  const part = timeParts.filter((each) => each !== 'queued').reduce((a, b) => (time[b] > time[a] ? b : a));
+  const call = timeCalls(label, evidence.calls).find(({ kind }) => kind === part);
+  if (call?.kind !== 'pool') return call && isSlow(call, evidence, isCrowded) ? [describeCall(call, evidence)] : [];
+  const held = call.ms >= noticeableMs && findHolder(call, evidence);
+  if (!held) return [];
+  const full = describePool(held.pool, held.holder, evidence);
+  if (!held.call || !(isRepeated(held.call) || isSlow(held.call, evidence, isCrowded))) return [full];
+  const slow = describeCall(held.call, evidence);
+  slow.words.evidence.push(`Meanwhile it holds a connection, and so other requests wait for ${namePool(held.pool)}.`);
+  return [{ ...slow, labels: full.labels }];
+}
+
+export const weighFault = ({ labels }: CallFault) => addUp(labels, (label) => meanMs(label) - label.time!.queued);
+
+/** The largest fault of each kind. A leak makes every other call wait, and is the only one. */
+export function findCallFaults(evidence: CallEvidence, isCrowded: boolean): CallFault[] {
+  const { calls, extraRun, labels } = evidence;
+  const [leak] = connectionLeaks(extraRun);
+  if (leak) return [describePool(leak.pool, leak.holder, evidence)];
+  const timed = [
+    ...labels.flatMap((label) => timeCalls(label, calls)),
+    ...calls.flatMap((call) => (call.label === null ? { ...call, ms: 0 } : [])),
+  ];
+  const faults = [
+    ...timed.filter((call) => isCostlyLoop(call, evidence)).map((call) => describeCall(call, evidence)),
+    ...labels.flatMap((label) => judgeLabel(label, evidence, isCrowded)),
+  ];
+  return groupBy(
+    faults.sort((a, b) => weighFault(b) - weighFault(a)),
+    ({ cause }) => cause,
+  ).map(([largest]) => largest!);
+}

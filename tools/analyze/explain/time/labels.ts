@@ -1,0 +1,93 @@
+// Divides the time of each label's mean request into its parts.
+import type { Call, CallRecording } from '../../../model/calls.js';
+import type { Label } from '../../../model/run.js';
+import type { RecordedStack } from '../../../model/stacks.js';
+import { type Time, type TimePart, timeParts } from '../../../model/time.js';
+import { rounded, sum } from '../../numbers.js';
+
+/** Thread time of one part, in all. `labels` are those whose requests it served; empty where that is not known. */
+export interface Spent {
+  part: TimePart;
+  ms: number;
+  labels: Label[];
+}
+
+/** A call, with the milliseconds of its label's mean request that the measured run leaves to it. */
+export type TimedCall = Call & { ms: number };
+
+export const meanMs = ({ latencyMs }: Label) => latencyMs.all?.mean ?? 0;
+export const quickestMs = ({ latencyMs }: Label) => latencyMs.succeeded?.min ?? 0;
+
+/** The same to each request, as far as its label has room. Gives what a request of each label got. */
+function spread(totalMs: number, labels: Label[], findRoom: (label: Label) => number): [Label, number][] {
+  let [restMs, requests] = [totalMs, sum(labels.map((label) => label.requests))];
+  const rooms = labels.map((label) => ({ label, room: Math.max(0, findRoom(label)) }));
+  return rooms
+    .sort((a, b) => a.room - b.room)
+    .map(({ label, room }) => {
+      const ms = Math.max(0, Math.min(room, restMs / requests));
+      [restMs, requests] = [restMs - ms * label.requests, requests - label.requests];
+      return [label, ms];
+    });
+}
+
+/**
+ * The extra run is slower than a measured one, so a call gets at most its share there of the time that is left here.
+ * A wait for a pool grows with the backlog, and may be longer here; but the quickest request had none.
+ */
+function fitCalls(label: Label, roomMs: number, { calls, extraRun }: CallRecording): [TimePart, number][] {
+  const wholeMs = extraRun.labels.find((each) => each.label === label.name)?.meanMs;
+  if (!wholeMs) return [];
+  const own = calls.filter((call) => call.label === label.name);
+  const timeIn = (kind: Call['kind']) => sum(own.map((call) => (call.kind === kind ? call.msPerRequest : 0)));
+  const poolMs = Math.max(0, Math.min(roomMs - quickestMs(label), (roomMs * timeIn('pool')) / wholeMs));
+  const scale = Math.min(1, (roomMs - poolMs) / Math.max(wholeMs - timeIn('pool'), Number.EPSILON));
+  return [
+    ['pool', poolMs],
+    ...(['query', 'http'] as const).map((kind): [TimePart, number] => [kind, timeIn(kind) * scale]),
+  ];
+}
+
+/** Each part takes from what those before it have left: the queue, the calls, and then the threads. */
+export function divideLabels(labels: Label[], queuedMs: number, spent: Spent[], calls: CallRecording | null) {
+  const nothing = Object.fromEntries(timeParts.map((part) => [part, 0])) as Time;
+  const times = new Map(labels.map((label) => [label, { ...nothing, unseen: meanMs(label) }]));
+  const findRoom = (label: Label) => times.get(label)!.unseen;
+  const take = (label: Label, part: TimePart, wantedMs: number) => {
+    const time = times.get(label)!;
+    const ms = Math.min(rounded(wantedMs), time.unseen);
+    time[part] += ms;
+    time.unseen -= ms;
+  };
+  const findExcess = (label: Label) => meanMs(label) - quickestMs(label);
+  for (const [label, ms] of spread(queuedMs, labels, findExcess)) take(label, 'queued', ms);
+  for (const label of calls ? labels : []) {
+    for (const [part, ms] of fitCalls(label, findRoom(label), calls!)) take(label, part, ms);
+  }
+  for (const { part, ms: totalMs, labels: own } of spent.toSorted((a, b) => b.labels.length - a.labels.length)) {
+    for (const [label, ms] of spread(totalMs, own.length > 0 ? own : labels, findRoom)) take(label, part, ms);
+  }
+  // Sums leave digits that mean nothing.
+  for (const time of times.values()) for (const part of timeParts) time[part] = Number(time[part].toFixed(6));
+  return times;
+}
+
+/** A label's calls with their shares of its parts, the longest first. */
+export function timeCalls({ name, time }: Label, calls: readonly Call[]): TimedCall[] {
+  const own = calls.filter(({ label }) => label === name);
+  const timeIn = (kind: Call['kind']) => sum(own.map((call) => (call.kind === kind ? call.msPerRequest : 0))) || 1;
+  return own
+    .map((call) => ({ ...call, ms: ((time?.[call.kind] ?? 0) * call.msPerRequest) / timeIn(call.kind) }))
+    .sort((a, b) => b.ms - a.ms);
+}
+
+/** Whether the thread is blocked at the line that makes the call. Its time is then that call's. */
+export const isBlockedAt = (
+  { activity, frames }: Omit<RecordedStack, 'route'>,
+  site: Pick<Call, 'function' | 'file' | 'line'>,
+) =>
+  activity !== 'cpu' &&
+  frames.some(
+    ({ function: name, file, line, own }) =>
+      own && file === site.file && (line === null || site.line === null ? name === site.function : line === site.line),
+  );

@@ -1,0 +1,55 @@
+// Counts the exceptions that a server's log has under one load, and did not have before the service was ready.
+import { open } from 'node:fs/promises';
+import { stripVTControlCharacters } from 'node:util';
+import type { Run } from '../model/run.js';
+import { logMarks, parseMark, toKind } from '../model/server-log.js';
+import { redact } from '../text/redact.js';
+import type { Span } from './span.js';
+
+const MOST_SEARCHED = 1000;
+const MOST_SHOWN = 200;
+const MOST_KINDS = 1000;
+const MOST_KEPT = 10;
+
+/** A type, as the runtimes print it before the message or on a line alone. The driver pg calls its own "error". */
+const TYPE = String.raw`(?<![\w.$])[\w.$]*(?:Error|Exception|Timeout|Violation|DoesNotExist)`;
+const EXCEPTION = new RegExp(String.raw`(?:${TYPE}|^error)(?: \[\w+\]| \(0x\w+\))?: .*|^${TYPE}$`);
+/** Source text and frames in a stack trace. */
+const OF_TRACE = /^[\s|]*(?:except|raise|throw|at|File) /;
+/** Where a line of JSON, or an ORM, goes on with something else. */
+const AFTER_MESSAGE = /\\n|"[,}]\s*(?:"|$)|\] with root cause| \[(?:SQL|parameters):| \(Background on/;
+/** What may be a user's data: e-mail addresses, quoted text, a key's value and long numbers. A quoted name is kept. */
+const VALUES =
+  /[^\s@()<>"'=]+@[\w.-]+|(?<=: )(["'])[^]*?\1$|(?<!\w)(["'])(?![a-z_][\w.]*\2)(?:(?!\2).)+\2(?!\w)|(?<=\)=\().*(?=\))|\b\d{7,}\b/gi;
+
+function findException(line: string): string | undefined {
+  const plain = stripVTControlCharacters(line.slice(0, MOST_SEARCHED)).trimEnd();
+  const [text] = (!OF_TRACE.test(plain) && EXCEPTION.exec(plain)) || [];
+  return text && redact(text.split(AFTER_MESSAGE)[0]!.replaceAll('\\"', '"')).replace(VALUES, '…');
+}
+
+export async function readExceptions(path: string, run: Span): Promise<Run['exceptions']> {
+  const old = new Set<string>();
+  const found = new Map<string, { words: string[]; count: number }>();
+  let state = '';
+  for await (const line of (await open(path)).readLines()) {
+    const { mark, timeMs } = parseMark(line) ?? {};
+    // The steps of a search share a log.
+    if (mark === logMarks.begins && timeMs! > run.endMs) break;
+    if (mark === logMarks.begins) found.clear();
+    state = mark ?? state;
+    const text = (state === '' || state === logMarks.begins) && findException(line);
+    if (!text) continue;
+    const [kind, words] = [toKind(text), text.split(' ')];
+    const seen = found.get(kind);
+    if (state === '' && old.size < MOST_KINDS) old.add(kind);
+    else if (seen) {
+      seen.words = seen.words.map((word, at) => (word === words[at] ? word : '…'));
+      seen.count++;
+    } else if (state !== '' && !old.has(kind) && found.size < MOST_KINDS) found.set(kind, { words, count: 1 });
+  }
+  return [...found.values()]
+    .sort((a, b) => b.count - a.count)
+    .slice(0, MOST_KEPT)
+    .map(({ words, count }) => ({ text: words.join(' ').slice(0, MOST_SHOWN), count }));
+}
