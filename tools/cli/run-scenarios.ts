@@ -26,6 +26,7 @@ const OF_OWN_SERVICE = [
   'data',
   'insecure',
   'against',
+  'bisect',
 ] as const;
 
 /** `loadlab run`. Returns the exit code: the gravest of all its batches. */
@@ -33,7 +34,7 @@ export async function runScenarios(given: string[], { dryRun, open, ...flags }: 
   const stranded = given.length === 0 && OF_OWN_SERVICE.find((flag) => flags[flag] !== undefined);
   if (stranded) {
     const usage =
-      stranded === 'against'
+      stranded === 'against' || stranded === 'bisect'
         ? '"loadlab run loadlab.yaml --against main"'
         : '"loadlab run https://api.example.com/orders --rate 200", or "loadlab run loadlab.yaml --url https://api.example.com"';
     throw new InputError(`--${stranded} needs something to run, as in ${usage}.`);

@@ -31,7 +31,7 @@ export async function bisect(first: Report, folder: string, compare: Compare): P
   async function measure(candidate: (typeof candidates)[number]) {
     say(`Bisecting: ${commitInWords(candidate)}`);
     try {
-      const report = await compare(candidate.commit!, (soFar) => {
+      const report = await compare(candidate.commit!.slice(0, 12), (soFar) => {
         const share = symptom!(soFar);
         return !share || placeCommit(share) !== 'unclear';
       });

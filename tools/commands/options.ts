@@ -51,6 +51,8 @@ export interface RunOptions extends OutputOptions, BudgetOptions, Caller {
   url?: string | undefined;
   /** A git ref. It and the working tree become the two variants. */
   against?: string | undefined;
+  /** Where the working tree is worse than `against`, looks for the commit that made it so. */
+  bisect?: boolean | undefined;
   /** Samples no stacks, in any variant. */
   noStacks?: boolean | undefined;
   /** Makes no extra run, so records no queries or calls. */
@@ -130,7 +132,7 @@ const choiceFlags = {
   },
   exclude: { ...chooses('pattern', parsePattern, 'leave out the labels that match'), isList: true },
   fold: { ...chooses('pattern=name', parseFold, 'make one label of those that match'), isList: true },
-  by: chooses('tag', parseTag, "make one label of each value of a k6 tag, or of JMeter's thread-group"),
+  by: chooses('tag', parseTag, "make one label of each value of a k6 tag, of Gatling's scenario or group, or of JMeter's thread-group"),
   encoding: chooses('name', decoderFor, 'of the result files, such as windows-1251 or utf-16 (default: utf-8)'),
 } satisfies FlagsOf<ChoiceOptions>;
 
@@ -196,6 +198,7 @@ export const runFlags = {
   url: { value: 'url', help: 'send the load to this running server' },
   insecure: { short: 'k', help: 'accept any HTTPS certificate, such as a self-signed one' },
   against: { value: 'git-ref', help: 'compare the working tree with this branch, tag or commit' },
+  bisect: { help: 'with --against, find the commit that made it worse' },
   noStacks: { help: "do not sample the server's stacks" },
   noCalls: { help: 'make no extra run to record queries, calls and memory' },
   noProbe: { help: 'load no probe into the server, and record only its CPU and memory' },

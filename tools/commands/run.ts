@@ -1,39 +1,36 @@
-import { resolve } from 'node:path';
+import { mkdir } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { analyzeBatch } from '../analyze/batch/report.js';
-import { clearProgress, despiteInterruption, interruption, say, tell } from '../caller.js';
+import { clearProgress, interruption, say, tell } from '../caller.js';
 import { InputError, RunError } from '../errors.js';
 import { engineNames } from '../model/engines.js';
 import { parseBudget } from '../model/budget.js';
 import type { Report } from '../model/report.js';
 import { withSecrets } from '../process/secrets.js';
-import { runBatch } from '../run/batch.js';
-import { prepareTools } from '../run/prepare.js';
 import { batchSecrets } from '../run/secrets.js';
 import { scenarioOf } from '../scenario/one-line.js';
 import { describePlan, describeRounds, describeRuns, describeTime, expectedTime } from '../scenario/plan/describe.js';
 import { withMaxTime } from '../scenario/plan/rounds.js';
 import { parseStages } from '../scenario/stages.js';
-import { writeJson } from '../store/json.js';
+import { addToAgainst } from '../store/folder.js';
 import { batchFiles } from '../store/layout.js';
 import { readBaseline } from '../store/listings.js';
 import { claimResults, newBatchFolder } from '../store/results.js';
-import { analysisOf } from './analysis.js';
-import { makeExtraRuns } from './extra-runs.js';
+import { bisect } from './bisect.js';
 import { commandLine, type Checked } from './flags.js';
 import { writeIndex } from './index-page.js';
 import type { LivePage } from './live/page.js';
 import { watchLoad } from './live/watch.js';
+import { measureBatch, type Measuring, type Prepared } from './measure-batch.js';
 import { runFlags, type RunOptions } from './options.js';
 import { planScenario } from './plan.js';
 import { checkDestinations } from './reporting/destinations.js';
-import { readFolder } from './reporting/folder.js';
 import { checkGateVariants, withGate } from './reporting/gate.js';
 import { destinationsOf, writeOutputs } from './reporting/outputs.js';
 import { checkSource, withSource } from './reporting/source.js';
-import { planTrees, type Trees } from './trees.js';
+import { planTrees } from './trees.js';
 
 type Options = Checked<RunOptions>;
-type Prepared = Trees & { baseline: Report | null };
 
 export interface Plan {
   /** The runs and their load, in words. */
@@ -53,7 +50,7 @@ export async function run(scenario: string, options: Options): Promise<Report> {
 }
 
 async function runPrepared(scenario: string, options: Options, prepared: Prepared): Promise<Report> {
-  const { batch, origin, checkedOut, built, baseline } = prepared;
+  const { batch, baseline } = prepared;
   const root = resolve(options.out ?? 'results');
   const lock = await claimResults(root);
   let page: LivePage | undefined;
@@ -62,26 +59,19 @@ async function runPrepared(scenario: string, options: Options, prepared: Prepare
     describeRounds(batch).forEach(say);
     if (options.live) page = await (await import('./live/page.js')).openLivePage(batch);
     if (page) tell({ kind: 'live', url: page.url });
-    const { folder, measured } = await checkedOut(async () => {
-      // What a service needs is read from its own tree.
-      await prepareTools(batch);
-      const folder = await newBatchFolder(root, batch.file.name);
-      if (baseline) await writeJson(batchFiles(folder).baseline, baseline);
-      return built(folder, async (code) => {
-        const { analysis, read } = analysisOf(batch, folder, (soFar) =>
-          withGate(analyzeBatch({ ...soFar, baseline }), options),
-        );
-        const command = commandLine(['run', scenario], options, runFlags);
-        await runBatch(
-          { plan: batch, folder, code, analysis, watcher: (load) => watchLoad(load, page) },
-          command,
-          origin,
-        );
-        const first = await read();
-        const hasGained = await makeExtraRuns(batch, code, first, folder);
-        return { folder, measured: hasGained ? await despiteInterruption(() => readFolder(folder)) : first };
-      });
-    });
+    const measuring: Measuring = {
+      makeFolder: () => newBatchFolder(root, batch.file.name),
+      command: commandLine(['run', scenario], options, runFlags),
+      watcher: (load) => watchLoad(load, page),
+      withGate: (report) => withGate(report, options),
+    };
+    const { folder, measured } = await measureBatch(prepared, measuring);
+    if (options.bisect && !interruption().aborted) {
+      const found = await bisect(analyzeBatch({ ...measured, baseline }), batch.file.folder, (commit, isSettled) =>
+        compareWith(commit, scenario, options, folder, { ...measuring, isSettled }),
+      );
+      if (found) measured.against = await addToAgainst(folder, { bisect: found });
+    }
     const files = batchFiles(folder);
     const report = withGate(withSource(analyzeBatch({ ...measured, baseline }), options.source), options);
     await writeOutputs(report, { file: files.html, json: files.json });
@@ -96,6 +86,19 @@ async function runPrepared(scenario: string, options: Options, prepared: Prepare
     page?.close();
     await lock.release();
   }
+}
+
+/** One step of --bisect: the same comparison against another commit, in a folder under that of the first. */
+async function compareWith(commit: string, scenario: string, first: Options, parent: string, measuring: Measuring) {
+  const options = { ...first, against: commit, bisect: undefined };
+  const folder = join(batchFiles(parent).bisect, commit);
+  const { measured } = await measureBatch(await prepare(scenario, options), {
+    ...measuring,
+    makeFolder: () => mkdir(folder, { recursive: true }).then(() => folder),
+    command: commandLine(['run', scenario], options, runFlags),
+    withGate: (report) => report,
+  });
+  return analyzeBatch({ ...measured, baseline: null });
 }
 
 /** Finds whatever is wrong with the scenario or the options, before any load. */

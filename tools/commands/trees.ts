@@ -35,8 +35,10 @@ async function workingTreeAlone(batch: BatchPlan): Promise<Trees> {
 /** Settles which code a batch runs: the working tree alone, or a commit and the working tree. */
 export async function planTrees(
   batch: BatchPlan,
-  { against, baseline }: Pick<RunOptions, 'against' | 'baseline'>,
+  { against, baseline, bisect }: Pick<RunOptions, 'against' | 'baseline' | 'bisect'>,
 ): Promise<Trees> {
+  if (bisect && against === undefined)
+    throw new InputError('--bisect needs a commit that was still good, as in --against main --bisect.');
   if (against === undefined) return workingTreeAlone(batch);
   if (baseline)
     throw new InputError('--against makes its own baseline, so --baseline cannot take effect. Drop one of them.');
@@ -52,7 +54,7 @@ export async function planTrees(
         for (const { folder } of both.variants) await mkdir(folder, { recursive: true });
         return work();
       }),
-    built: (batchFolder, work) => withBothSides(both, { ref: tree, working: revision.root }, batchFolder, (code) =>
+    built: (batchFolder, work) => withBothSides(both, { ref: tree, working: revision.root, commit: revision.commit }, batchFolder, (code) =>
         withSeeds(both, batchFolder, () => work(code)),
       ),
   };

@@ -21,7 +21,12 @@ export const sourceKeys = {
     .optional()
     .describe("What was checked out in the scenario's folder, if that is in a git repository."),
   against: z
-    .object({ ref: z.string(), commit: z.string(), bisect: bisectSchema.optional() })
+    .object({
+      ref: z.string(),
+      commit: z.string(),
+      unproven: z.string().optional().describe('Why it is not shown that each side ran its own code.'),
+      bisect: bisectSchema.optional(),
+    })
     .optional()
     .describe('With --against: what the first variant ran. The second is the working tree.'),
 };

@@ -42,6 +42,7 @@ export const sourceWarnings = {
   'success-unknown': { effect: 'no-pass', gist: 'the result file does not record failures' },
   'appended-runs': { effect: 'no-pass', gist: 'the result file seems to hold several runs' },
   'batch-incomplete': { effect: 'no-pass', gist: 'the batch ended before all its runs' },
+  'code-unproven': { effect: 'no-pass', gist: 'both sides may have run the same code' },
   'uncounted-traffic': { effect: 'no-pass', gist: 'the result file holds traffic that is not counted' },
   'only-set-up': { effect: 'no-pass', gist: 'only set-up or tear-down ran' },
   'timeouts-unrecorded': { effect: 'no-pass', gist: 'k6 does not record gRPC calls that time out' },

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { InputError } from '../errors.js';
-import { readStored } from './json.js';
+import { readStored, writeJson } from './json.js';
 import { batchFiles, runFiles } from './layout.js';
 import { batchRecordSchema, runRecordSchema, type BatchRecord, type RunRecord } from './records.js';
 import { withServerFile } from './unfinished.js';
@@ -22,6 +22,14 @@ export async function readBatchRecord(folder: string): Promise<BatchRecord> {
   const inside = (await foldersWithRecord(folder, batchFiles)).at(-1);
   const advice = inside ? `Name one batch, such as ${inside}.` : 'Name the result files in it instead.';
   throw new InputError(`${folder} is not a result folder: it has no batch.json. ${advice}`);
+}
+
+/** Adds what was learnt after the runs of `--against` to the batch's record, and gives the whole. */
+export async function addToAgainst(folder: string, more: Partial<BatchRecord['against']>) {
+  const record = await readBatchRecord(folder);
+  const against = { ...record.against!, ...more };
+  await writeJson(batchFiles(folder).record, { ...record, against });
+  return against;
 }
 
 export async function readRunRecords(folder: string): Promise<{ runFolder: string; record: RunRecord }[]> {

@@ -1,6 +1,7 @@
 import { InputError } from '../../errors.js';
 import type { Budget, Report, Variant } from '../../model/report.js';
 import type { Warning } from '../../model/run.js';
+import { bisectInWords } from '../../text/report/bisect.js';
 import { batchWarningsOf } from '../warnings/list.js';
 import { judgeBatch } from '../judge/judge.js';
 import { metricNamed, primaryMetrics } from '../../model/metrics.js';
@@ -64,6 +65,7 @@ export function analyzeBatch(input: Batch): Report {
   // The swept setting may well be the load, so runs at different values are not expected to match.
   const alike = sweptSetting === null ? fields : groupBy(fields.flat(), (variant) => variant.settings[sweptSetting]);
   const warnings = [...(batch.warnings ?? []), ...batchWarningsOf({ fields: alike, baseline })];
+  if (against?.unproven) warnings.push({ code: 'code-unproven', message: against.unproven });
   const judging = {
     variants,
     metric,
@@ -73,6 +75,8 @@ export function analyzeBatch(input: Batch): Report {
     isAgainstRef: batch.against !== undefined,
   };
   const { reworded, ...verdict } = composeVerdict(fields, sweptSetting, judging);
+  if (against?.bisect)
+    verdict.text = `${bisectInWords(against.bisect, against.ref)} ${verdict.text.replace(/^(Yes|No)\. /, '')}`;
   const starts = batch.variants.flatMap((variant) => variant.runs.flatMap((run) => run.startedAt ?? []));
   return {
     schemaVersion: 1,

@@ -31,6 +31,8 @@ export interface Attribution {
   ranOwnCode: boolean;
   /** That code was seen by a probe or is an executable. A mere script may go on to load anything. */
   isSeenFromWithin: boolean;
+  /** Its own build made some of that code, or it is compiled and so holds more than a launcher. */
+  ranOwnBuild: boolean;
   /** It uses a file that the other tree's build wrote. */
   usesOtherBuild: boolean;
   /** It uses a file that its own build wrote, or runs code that cannot be seen. */
@@ -80,6 +82,10 @@ export function attribute({ loaded, programs }: Evidence, own: Tree, other: Tree
   // Beside a tree's own code, a program that the other's build fetched is a tool.
   if (owned.size === 0) strays.push(...otherPrograms);
   const isSeenFromWithin = [...loaded, ...executables].some((file) => owned.has(file));
+  const isBuiltBy = (tree: Tree, file: string) => {
+    const turn = history.turnThatWrote(file);
+    return Boolean(turn?.isBuild) && turn?.tree === tree;
+  };
   const isOld = (file: string) => !isWithin(own.root, file) && !history.turnThatWrote(file) && !isInGoCache(file);
   const compiled = programs
     .filter((program) => !isInterpreter(program) && !isContainerClient(program))
@@ -95,6 +101,7 @@ export function attribute({ loaded, programs }: Evidence, own: Tree, other: Tree
     oldBinaries,
     ranOwnCode: owned.size > 0,
     isSeenFromWithin,
+    ranOwnBuild: [...owned].some((file) => isBuiltBy(own, file) || isArchive(file)),
     usesOtherBuild: builders.has(other),
     mayUseOwnBuild: builders.has(own) || isHidden,
   };

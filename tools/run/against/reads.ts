@@ -1,6 +1,6 @@
 // The ref's tree is loadlab's own, so the access times of its files can show whether any program at all has read them.
 import { lstatSync, lutimesSync, type Stats } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import type { Tree } from './tree.js';
 
 /** Launchers read these, whichever code they go on to start. */
@@ -17,8 +17,8 @@ function holdsFor(file: string, check: (stats: Stats) => boolean): boolean {
   }
 }
 
-/** Makes the tree's sources look unread. Returns the function that tells whether one has been read since. */
-export function watchReads({ root, sources }: Tree): () => boolean {
+/** Makes the tree's sources look unread. Returns the function that lists those that have been read since. */
+export function watchReads({ root, sources }: Tree): () => string[] {
   const watched = [...sources]
     .flatMap(([name, paths]) => (FOR_LAUNCHERS.test(name) ? [] : paths.map((path) => join(root, path))))
     .filter((file) =>
@@ -28,5 +28,6 @@ export function watchReads({ root, sources }: Tree): () => boolean {
         return true;
       }),
     );
-  return () => watched.some((file) => holdsFor(file, ({ atimeMs }) => atimeMs > 0));
+  return () =>
+    watched.filter((file) => holdsFor(file, ({ atimeMs }) => atimeMs > 0)).map((file) => relative(root, file));
 }

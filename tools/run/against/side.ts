@@ -13,6 +13,7 @@ import { attribute, importRootOf, type Attribution, type Evidence, type Stray } 
 import { watchReads } from './reads.js';
 import { realPath, type Tree } from './tree.js';
 import { findTwin } from './twins.js';
+import { hasReadOwnCode } from './unseen.js';
 
 /** Why a run does not count. */
 export interface Objection {
@@ -32,11 +33,13 @@ export const currentSide = (): Side | undefined => current.getStore();
 /** One tree's service: what it is started with, and whether it then runs that tree's code. */
 export class Side {
   #objection: Objection | undefined;
+  /** Once shown, it stays so: a later start may find in a cache what the first one read. */
+  #isProven = false;
   readonly #importRoots = new Set<string>();
 
   constructor(
     readonly tree: Tree,
-    private readonly pair: { ref: Tree; working: Tree; history: History },
+    private readonly pair: { ref: Tree; working: Tree; history: History; changed: string[] },
   ) {}
 
   get #isRef(): boolean {
@@ -45,6 +48,11 @@ export class Side {
 
   get #other(): Tree {
     return this.#isRef ? this.pair.working : this.pair.ref;
+  }
+
+  /** Both sides have one command, so what is shown of the ref, whose reads can be watched, holds for the working tree. */
+  get isProven(): boolean {
+    return this.#isProven;
   }
 
   /** Does `work` as this side, and says what speaks against the services that it started. */
@@ -86,13 +94,19 @@ export class Side {
   watch({ scratchFolder, onStop }: Scope, isProbed: boolean) {
     const loadedFile = join(scratchFolder, 'loaded.txt');
     const programs: Program[] = [];
-    const isRead = this.#isRef ? watchReads(this.tree) : () => false;
-    let [wasReady, hasRead] = [false, false];
+    const listRead = this.#isRef ? watchReads(this.tree) : () => [];
+    let wasReady = false;
+    let read: string[] = [];
 
     const look = async (): Promise<Attribution> => {
       const text = await readFile(loadedFile, 'utf8').catch(() => '');
       const evidence: Evidence = { loaded: text.split(/\r?\n/).slice(0, -1), programs };
-      return attribute(evidence, this.tree, this.#other, this.pair.history);
+      const found = attribute(evidence, this.tree, this.#other, this.pair.history);
+      const paths = programs.flatMap(({ files }) => files).map((file) => relative(this.tree.root, file));
+      const scripts = paths.filter((path) => this.tree.sources.get(basename(path))?.includes(path));
+      this.#isProven ||=
+        found.isSeenFromWithin || found.ranOwnBuild || hasReadOwnCode({ scripts, read, changed: this.pair.changed });
+      return found;
     };
 
     // Stops run in reverse order, so this follows the service's end and sees what it loaded late.
@@ -102,13 +116,13 @@ export class Side {
       this.#objection =
         this.#wrongCode(found, wasReady) ??
         (await this.#passedOver(found)) ??
-        (wasReady ? this.#noProof(found, programs, hasRead) : undefined);
+        (wasReady ? this.#noProof(found, programs, read.length > 0) : undefined);
     });
 
     const confirm = async (service: Started): Promise<void> => {
       const lookAtPrograms = async () => void programs.push(...(await programsOf(service)));
       // Before `look`, which reads sources too.
-      hasRead = isRead();
+      read = listRead();
       await lookAtPrograms();
       let found = await look();
       const mayBeListed = isProbed && programs.some(isInterpreter);
@@ -120,7 +134,7 @@ export class Side {
       if (this.#objection) throw new RunError(`The service ${this.#objection.what}.`);
       wasReady = true;
       onStop(async () => {
-        hasRead ||= isRead();
+        read = listRead();
         await lookAtPrograms();
       });
     };

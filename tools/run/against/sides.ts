@@ -5,7 +5,7 @@ import { basename } from 'node:path';
 import type { BatchPlan } from '../../scenario/plan/plan.js';
 import type { VariantPlan } from '../../scenario/plan/variant-plan.js';
 import { runBuild } from '../build.js';
-import { sourcesIn } from '../git/repository.js';
+import { changedSince, sourcesIn } from '../git/repository.js';
 import { History } from './history.js';
 import { Side, type Objection } from './side.js';
 import { realPath, type Tree } from './tree.js';
@@ -25,6 +25,8 @@ export interface Code {
     variant: VariantPlan,
     work: () => Promise<Value>,
   ): Promise<{ value: Value; objection?: string; isMended?: boolean }>;
+  /** After the runs: why it is not shown that each side ran its own code, though nothing speaks against it. */
+  doubt?(): string | undefined;
 }
 
 async function treeOf({ name, folder }: VariantPlan, root: string): Promise<Tree> {
@@ -42,17 +44,15 @@ function adviceFor({ settings }: BatchPlan): string {
 /** Builds the ref's tree and the working tree, which are the batch's two variants, and does `work` with them. */
 export async function withBothSides<Value>(
   batch: BatchPlan,
-  roots: { ref: string; working: string },
+  roots: { ref: string; working: string; commit: string },
   batchFolder: string,
   work: (code: Code) => Promise<Value>,
 ): Promise<Value> {
   const history = new History();
   const ref = await treeOf(batch.variants[0]!, roots.ref);
   const working = await treeOf(batch.variants[1]!, roots.working);
-  const [refSide, workingSide] = [ref, working].map((tree) => new Side(tree, { ref, working, history })) as [
-    Side,
-    Side,
-  ];
+  const pair = { ref, working, history, changed: await changedSince(working.root, roots.commit) };
+  const [refSide, workingSide] = [new Side(ref, pair), new Side(working, pair)];
   /** The builds may write to one place, such as a venv, so each side's must be the last before it runs. */
   let mustRebuild = false;
 
@@ -95,10 +95,16 @@ export async function withBothSides<Value>(
     }
   };
 
+  const doubt = () =>
+    refSide.isProven
+      ? undefined
+      : `No probe listed what the service of ${ref.name} loaded, and it was not seen to read the changed code in its own tree, so ` +
+        'both sides may have run the same code. Let a probe load, or start the service from its sources; start a container with --build.';
+
   try {
     await build(refSide);
     await build(workingSide);
-    return await work({ run, runBeside });
+    return await work({ run, runBeside, doubt });
   } finally {
     // What the ref's build installed would stay in the user's environment, and may point at a tree that is about to go.
     if (history.lastBuilt === ref) {

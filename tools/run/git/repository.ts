@@ -90,6 +90,12 @@ async function listFiles(root: string, ...args: string[]): Promise<string[]> {
 export const sourcesIn = (root: string): Promise<string[]> =>
   listFiles(root, '--cached', '--others', '--exclude-standard');
 
+/** The files of a commit that the working tree at `root` has changed or removed. */
+export async function changedSince(root: string, commit: string): Promise<string[]> {
+  const list = await ask(root, 'diff', '--name-only', '-z', '--no-renames', '--diff-filter=a', commit, '--');
+  return (list ?? '').split('\0').filter(Boolean).map((path) => normalize(path));
+}
+
 /** The files of these names that were built in a fresh checkout, and the Go programs that could be. */
 export async function filesBuiltAs(root: string, names: string[]): Promise<{ name: string; path: string }[]> {
   const built = (await listFiles(root, '--others')).map((path) => ({ name: basename(path), path }));
