@@ -24,7 +24,7 @@ export function checkEffect(choice: Choice, { variants }: Batch): void {
   const isUnmatched = (quoted: string) => runs.every((run) => run.choice!.unmatched.includes(quoted));
   if (choice.by && isUnmatched(quotedChoice('by', choice.by))) {
     throw new InputError(
-      `No request has the tag "${choice.by}". --by takes a tag of k6, such as scenario or group, or JMeter's thread-group.`,
+      `No request has the tag "${choice.by}". --by takes a tag of k6, such as scenario or group, Gatling's scenario or group, or JMeter's thread-group.`,
     );
   }
   const unmatched = quotedChoices(choice, ['include', 'exclude', 'fold']).find(isUnmatched);

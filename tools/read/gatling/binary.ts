@@ -15,6 +15,7 @@ class Records implements Scanner {
   private readonly texts = new Map<number, string>();
   private readonly events: Events;
   private version = '';
+  private scenarios: string[] = [];
   /** Every other time counts from this one. */
   private runStartMs = 0;
   /** What a message that came unasked has for an end: Java's least long, counted from the start and cut to an int. */
@@ -46,8 +47,8 @@ class Records implements Scanner {
     const type = fields.byte();
     if (type === RUN) return this.takeRun(fields);
     if (type === USER) {
-      fields.count(); // Its scenario.
-      return this.events.user(fields.flag(), this.runStartMs + fields.int());
+      const scenario = this.scenarios[fields.count()];
+      return this.events.user(fields.flag(), this.runStartMs + fields.int(), { scenario });
     }
     if (type === ERROR) {
       fields.sharedText();
@@ -71,7 +72,7 @@ class Records implements Scanner {
     this.runStartMs = fields.long();
     this.noEnd = -this.runStartMs | 0;
     fields.text(); // The run's description.
-    fields.list(() => fields.text()); // Scenarios.
+    this.scenarios = fields.list(() => fields.text());
     fields.list(() => fields.skip(fields.count())); // Assertions.
     return this.events.run();
   }

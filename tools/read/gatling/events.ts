@@ -3,6 +3,7 @@ import type { Collector } from '../collect/collector.js';
 import { addRequest } from '../collect/request.js';
 import { groupIn, type UserGroup } from '../collect/users.js';
 import { LATEST_MS } from '../time/timestamps.js';
+import { Scenarios, type Sender } from './scenarios.js';
 
 const FAILED_STATUS = /^status\.find\..*\bfound ([45]\d\d)$/;
 
@@ -10,6 +11,7 @@ const FAILED_STATUS = /^status\.find\..*\bfound ([45]\d\d)$/;
 export class Events {
   private activeUsers = 0;
   private readonly users: UserGroup;
+  private scenarios = new Scenarios();
 
   constructor(private readonly collector: Collector) {
     this.users = groupIn(collector.userGroups, '', '');
@@ -17,11 +19,13 @@ export class Events {
 
   run(): undefined {
     this.activeUsers = 0;
+    this.scenarios = new Scenarios();
     this.collector.observe('process-start');
   }
 
-  user(isStart: boolean, timeMs: number): string | undefined {
+  user(isStart: boolean, timeMs: number, sender: Sender): string | undefined {
     if (!(timeMs >= 0 && timeMs < LATEST_MS)) return 'its time is not a timestamp';
+    this.scenarios.noteUser(sender, isStart);
     if (isStart) this.activeUsers++;
     this.collector.observe(isStart ? 'started-users' : 'ended-users');
     this.users.note(timeMs, this.activeUsers, 0);
@@ -30,9 +34,10 @@ export class Events {
   }
 
   /** `path` is its groups and then its name, by which Gatling tells requests apart. */
-  request(path: string[], startMs: number, endMs: number, isOk: boolean, message: string): string | undefined {
+  request(path: string[], startMs: number, endMs: number, isOk: boolean, message: string, sender: Sender = {}): string | undefined {
     const failure = isOk ? null : message.trim().replace(FAILED_STATUS, 'HTTP $1');
-    const tagOf = (tag: string) => (tag === 'group' ? path.slice(0, -1).join(' / ') : undefined);
+    const tagOf = (tag: string) => 
+      tag === 'group' ? path.slice(0, -1).join(' / ') : tag === 'scenario' ? this.scenarios.find(sender) : undefined;
     const problem = addRequest(this.collector, {
       startMs,
       latencyMs: endMs - startMs,
