@@ -2,14 +2,17 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import getPort from 'get-port';
 import { say } from '../../caller.js';
+import { bundledPath } from '../../paths.js';
 import { CERTIFICATE_ADVICE } from '../../process/ready.js';
 import { ensureTool } from '../../setup/tools.js';
 import { SettingError, loadKinds } from '../../scenario/plan/load.js';
+import type { Settings } from '../../scenario/schema.js';
 import { runFiles } from '../../store/layout.js';
 import type { LoadEngine } from './engine.js';
 import { attach, otherLoadIn } from './jmeter-attach.js';
 import { bundledPlanFor, flowsPlanFor } from './jmeter-flows.js';
 import { LOG_LEVELS, stopsIn } from './jmeter-log.js';
+import { refuseMissingPlugIns, standInsFor } from './jmeter-plugins.js';
 import { scheduleOf } from './jmeter-schedule.js';
 import { activeTextOf } from './jmeter-source.js';
 import { userParameters, variablesOf } from './parameters.js';
@@ -58,6 +61,8 @@ function propertiesText(properties: Record<string, string>): string {
     .join('');
 }
 
+const isOwn = (plan: string, { flows }: Settings): boolean => !flows && dirname(plan) !== bundledPath('jmeter');
+
 export const jmeter: LoadEngine = {
   name: 'jmeter',
   resultFileName: 'jmeter.jtl',
@@ -73,7 +78,8 @@ export const jmeter: LoadEngine = {
   standalone: (kind, parameters) => standalonePlan(kind, variablesOf(jmeter, parameters, {})),
   records: jmeterRecords,
 
-  async readScript(path) {
+  async readScript(path, settings) {
+    if (isOwn(path, settings)) await refuseMissingPlugIns(path, settings);
     const text = activeTextOf(await readFile(path, 'utf8'));
     const reads = (parameter: string): boolean =>
       new RegExp(`(__P|__property|props\\.get\\w*)\\(\\s*['"]?${parameter}\\b`).test(text);
@@ -119,6 +125,7 @@ export const jmeter: LoadEngine = {
         ...planProperties,
         ...FIXED_PROPERTIES,
         ...control,
+        ...(isOwn(script, settings) && (await standInsFor(script, settings, scratchFolder))),
         loadlabNotes: notesFile,
         ...local,
       }),
