@@ -50,18 +50,25 @@ export function archiveOf(script: string, env: Environment): Promise<Buffer> {
   return evaluate(['archive', '--exclude-env-vars', '--archive-out=-'], script, env);
 }
 
-export async function inspect(script: string, env: Environment): Promise<Inspection> {
+async function readOptions(script: string, env: Environment) {
   const args = ['inspect', '--execution-requirements'];
   // `k6 run` gives a script that sets no `vus` one. `k6 inspect` gives it none, and then refuses it.
   const output = await evaluate(args, script, env).catch((refusal: unknown) =>
     evaluate(args, script, { ...env, K6_VUS: '1' }).catch(() => Promise.reject(refusal)),
   );
-  const options = JSON.parse(output.toString()) as {
+  return JSON.parse(output.toString()) as {
     scenarios: Record<string, K6Scenario>;
     totalDuration: string;
     setupTimeout: string | null;
     teardownTimeout: string | null;
   };
+}
+
+/** By name. k6 makes one called "default" of shortcuts such as `vus`, and of no options at all. */
+export const scenariosIn = async (script: string, env: Environment) => (await readOptions(script, env)).scenarios;
+
+export async function inspect(script: string, env: Environment): Promise<Inspection> {
+  const options = await readOptions(script, env);
   const scenarios = Object.entries(options.scenarios).flatMap(([name, scenario]) =>
     name === 'monitor' ? [] : scenario,
   );
@@ -71,8 +78,17 @@ export async function inspect(script: string, env: Environment): Promise<Inspect
     shape: open[0] && scenarios.length === 1 ? shapeOf(open[0]) : null,
     model: open.length === scenarios.length ? 'open' : open.length === 0 ? 'closed' : null,
     parts: scenarios.map(partOf),
+    steady: scenarios.length === 1 ? steadyLevel(scenarios[0]!) : undefined,
     maxSeconds: limits.reduce((sum, limit) => sum + secondsIn(limit), 0),
   };
+}
+
+function steadyLevel({ executor, vus, rate, timeUnit, duration }: K6Scenario): Inspection['steady'] {
+  if (executor.startsWith('ramping')) return undefined;
+  const seconds = Math.ceil(secondsIn(duration ?? '0s'));
+  if (!rate) return { users: vus ?? 1, seconds };
+  const perSecond = rate / secondsIn(timeUnit ?? '1s');
+  return Number.isInteger(perSecond) ? { rate: perSecond, seconds } : undefined;
 }
 
 function partOf({

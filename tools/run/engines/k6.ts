@@ -8,6 +8,7 @@ import { INSECURE, type Parameter } from '../../scenario/plan/request.js';
 import type { Settings } from '../../scenario/schema.js';
 import type { LoadEngine } from './engine.js';
 import { archiveOf, inspect } from './k6-inspect.js';
+import { WITHOUT_SHORTCUTS, imposedLoad } from './k6-options.js';
 import { followK6 } from './k6-output.js';
 import { sourceOf } from './k6-source.js';
 import { wrapperOf } from './k6-wrapper.js';
@@ -79,6 +80,10 @@ export const k6: LoadEngine = {
     return { path, text, variables, reads: (parameter, value) => variables.includes(nameOf(parameter, value)) };
   },
 
+  async imposes(script, parameters, settings) {
+    return (await imposedLoad(script, parameters, k6Environment(script.path, parameters, settings)))?.sets ?? [];
+  },
+
   loadParameters(shape) {
     if (shape.kind !== 'open') return userParameters(shape);
     const stages = shape.stages.map(({ seconds, target }) => `${seconds}s:${target}`).join(',');
@@ -92,9 +97,11 @@ export const k6: LoadEngine = {
       await writeFile((files[nameOf(name, value)] = join(scratchFolder, name)), value);
     }
     const { onLine, account } = followK6();
+    const env = k6Environment(script, parameters, settings);
+    const imposed = isBundled(script) ? undefined : await imposedLoad(await k6.readScript(script, settings), parameters, env);
     const wrapper = isBundled(script)
       ? undefined
-      : await wrapperOf(script, takesNotes ? null : notesFile, scratchFolder);
+      : await wrapperOf(script, takesNotes ? null : notesFile, scratchFolder, imposed?.scenarios);
     return {
       launch: {
         name: 'k6',
@@ -109,7 +116,8 @@ export const k6: LoadEngine = {
         ],
         env: {
           ...tool.env,
-          ...k6Environment(script, parameters, settings),
+          ...env,
+          ...(imposed && WITHOUT_SHORTCUTS),
           ...files,
           ...BALLAST,
           ...(takesNotes && { LOADLAB_NOTES: 'true' }),

@@ -20,6 +20,8 @@ export interface Inspection {
   model: Load['model'];
   /** Its parts that run side by side or in turn. What one does not fix is left out. */
   parts: { users?: number | undefined; seconds?: number | undefined; loops?: number | undefined }[];
+  /** Where it has one part, at one level. `seconds` is 0 if it counts iterations. */
+  steady: { users?: number; rate?: number; seconds: number } | undefined;
   /** The longest that the engine can take over it. */
   maxSeconds: number;
 }
@@ -46,6 +48,8 @@ export interface PlanningEngine {
   /** The name by which a script or plan reads a parameter, which may depend on whether its value needs a file. */
   nameOf(parameter: string, value?: string): string;
   loadParameters(shape: LoadShape, settings: Settings): Parameter[];
+  /** Of a load's parameters, those that the engine sets by its own options, since the script does not read them. */
+  imposes?(script: Script, parameters: Parameter[], settings: Settings): Promise<string[]>;
   /** The load that a script would make, if the engine can tell without sending it. */
   inspect?(path: string, parameters: Parameter[], settings: Settings): Promise<Inspection>;
 }

@@ -10,6 +10,7 @@ import { checkFlowLabels } from './flow-labels.js';
 import { loadFlagsIn } from './load-flags.js';
 import { SettingError } from './load.js';
 import type { Context } from './planned-load.js';
+import { completeFlags } from './script-flags.js';
 import { checkUnusedScripts } from './unused-scripts.js';
 import { planVariant, type VariantPlan } from './variant-plan.js';
 import { expandVariants, sharedSettings, type Overrides } from './variants.js';
@@ -36,7 +37,9 @@ export async function planBatch(
 ): Promise<BatchPlan> {
   let variantIndex = -1;
   try {
-    const settings = sharedSettings(file.scenario, overrides);
+    const written = sharedSettings(file.scenario, { full: overrides.full });
+    const ofScript = await completeFlags(written, overrides, { ...given, folder: file.folder });
+    const settings = sharedSettings(file.scenario, { ...overrides, ...ofScript });
     checkCapacity(settings);
     const loadSource = settings.capacity ? 'the capacity search' : loadSourceOf(file, overrides);
     const context = { ...given, folder: file.folder, loadSource };

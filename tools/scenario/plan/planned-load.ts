@@ -19,6 +19,8 @@ export interface PlannedLoad {
   parameters: Parameter[];
   /** The longest that the engine says it can take, where it was asked. */
   maxSeconds: number | null;
+  /** The parameters that the engine sets over the script's head. */
+  imposed?: string[];
 }
 
 export interface Context {
@@ -53,6 +55,10 @@ export async function describedLoad(sender: Sender, shape: LoadShape, source: st
   const parameters = engine
     .loadParameters(shape, settings)
     .map((each) => (each.setting === 'stages' ? { ...each, setting: rateKey } : each));
+  const facts = loadFactsOf(shape, source, sender);
+  const vus = settings.vus ? [{ name: 'vus', value: String(settings.vus), setting: 'vus' }] : [];
+  const imposed = sender.ownScript && (await engine.imposes?.(script, [...request, ...parameters, ...vus], settings));
+  if (imposed?.length) return { shape, facts, parameters, maxSeconds: null, imposed };
   if (shape.kind === 'open' && engine.inspect && !sender.journeys && readsStages(sender)) {
     const made = await engine.inspect(script.path, [...request, ...parameters], settings);
     if (!isDeepStrictEqual(made.shape, shape)) {
@@ -62,7 +68,6 @@ export async function describedLoad(sender: Sender, shape: LoadShape, source: st
       );
     }
   }
-  const facts = loadFactsOf(shape, source, sender);
   const others = sender.ownScript ? await otherParts(sender, shape, parameters) : 0;
   if (others === 0) return { shape, facts, parameters, maxSeconds: null };
   const description = `${facts.description}, and ${counted(others, 'other scenario')} of the script`;
