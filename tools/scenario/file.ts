@@ -6,6 +6,7 @@ import { bundledPath } from '../paths.js';
 import { redact } from '../text/redact.js';
 import { adviceOn, explain } from './mistakes.js';
 import { didYouMean } from './nearest.js';
+import { nameProject } from './project-name.js';
 import { scenarioSchema, type Scenario } from './schema.js';
 import { readYaml, type KeyPath } from './yaml.js';
 
@@ -64,7 +65,10 @@ export function readScenario(argument: string): ScenarioFile {
     const lines = mistakes.map(({ keys, text }) => `${locate(keys, keys.slice(0, -1))}: ${text}`);
     throw new InputError([...new Set(lines)].join('\n'));
   }
-  return { name: basename(path, extname(path)), path, folder: dirname(path), argument, scenario: parsed.data, locate };
+  const stem = basename(path, extname(path));
+  // Every project's has the name that `init` gives it.
+  const name = (stem === 'loadlab' && nameProject(dirname(path))) || stem;
+  return { name, path, folder: dirname(path), argument, scenario: parsed.data, locate };
 }
 
 function textOf(path: string, shownPath: string): string {

@@ -1,7 +1,8 @@
 // Finds the service in a folder, and the command that starts it on the port in PORT.
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { stringify } from 'yaml';
+import { serveModule, serveProject } from './python-project.js';
 
 export interface Project {
   /** Such as "a Node service in package.json". */
@@ -13,8 +14,8 @@ export interface Project {
 interface Kind {
   title: string;
   file: RegExp;
-  /** Commands to run in the file's folder, or undefined if the file is not that of a service. */
-  keys(text: string, name: string, folder: string): { build?: string; command: string } | undefined;
+  /** Commands to run in `from`, by default the file's folder. Undefined if the file is not that of a service. */
+  keys(text: string, name: string, folder: string): { build?: string; command: string; from?: string } | undefined;
 }
 
 const IS_WINDOWS = process.platform === 'win32';
@@ -59,14 +60,27 @@ const KINDS: Kind[] = [
   },
   {
     title: 'a Python service',
+    file: /^pyproject\.toml$/,
+    keys: (text, _, folder) => serveProject(text, folder, PORT),
+  },
+  {
+    title: 'a Python service',
+    file: /^Procfile$/,
+    keys(text) {
+      const command = /^web:\s*(.*\b(?:python[\d.]*|uvicorn|gunicorn|hypercorn|daphne|waitress-serve|flask)\b.*)/m.exec(text)?.[1];
+      return command ? { command: command.trim() } : undefined;
+    },
+  },
+  {
+    title: 'a Python service',
     file: /^(main|app|api|server|wsgi|asgi)\.py$/,
-    keys(text, name) {
-      const [, variable, framework] = /^(\w+)(?:: *\w+)? *= *(?:\w+\.)?(FastAPI|Starlette|Flask)\(/m.exec(text) ?? [];
-      const app = `${name.replace(/\.py$/, '')}:${variable}`;
-      if (!framework) return undefined;
-      return {
-        command: framework === 'Flask' ? `gunicorn ${app} --bind 127.0.0.1:${PORT}` : `uvicorn ${app} --port ${PORT}`,
-      };
+    keys(text, name, folder) {
+      // A module of a package imports its neighbours by the package's name, so it is started from above that.
+      let [module, from] = [name.replace(/\.py$/, ''), resolve(folder)];
+      for (; existsSync(join(from, '__init__.py')) && dirname(from) !== from; from = dirname(from))
+        module = `${basename(from)}.${module}`;
+      const command = serveModule(module, text, PORT);
+      return command ? { command, from } : undefined;
     },
   },
   {
@@ -111,9 +125,10 @@ export function projectFor(scenarioFolder: string): Project | undefined {
     for (const kind of KINDS) {
       for (const { name, folder } of files.filter((each) => kind.file.test(each.name))) {
         const path = join(folder, name);
-        const keys = kind.keys(readFileSync(path, 'utf8'), name, folder);
-        if (!keys) continue;
-        const way = relative(scenarioFolder, dirname(path)).replaceAll(sep, '/');
+        const found = kind.keys(readFileSync(path, 'utf8'), name, folder);
+        if (!found) continue;
+        const { from = folder, ...keys } = found;
+        const way = relative(scenarioFolder, from).replaceAll(sep, '/');
         const lines = Object.entries(keys).map(([key, command]) =>
           stringify(
             { [key]: way ? `cd ${quoted(way)} && ${command}` : command },
