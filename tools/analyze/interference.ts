@@ -13,10 +13,10 @@ const LEAST_REQUESTS = 5;
 /** Of the machine's cores. A round in which other programs took less was quiet. */
 const QUIET_SHARE = 1 / 8;
 
-/** The cores that the two sides and their engines kept busy in a round, and those of other programs. */
+/** The cores that the two sides, their databases and their engines kept busy in a round, and those of other programs. */
 function coresIn(round: Run[]): { own: number; others: number } {
   const uses = round.flatMap(({ generator }) => generator ?? []);
-  const own = sum(uses.map(({ generatorCores, serverCores }) => generatorCores + (serverCores ?? 0)));
+  const own = sum(uses.map((use) => use.generatorCores + (use.serverCores ?? 0) + (use.dependencyCores ?? 0)));
   return { own, others: Math.max(own, ...uses.map(({ machineCores }) => machineCores)) - own };
 }
 

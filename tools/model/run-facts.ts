@@ -60,6 +60,7 @@ export const runFactsSchema = z.object({
       z.object({
         timeMs: z.number(),
         generatorCores: z.number(),
+        dependencyCores: z.number().optional().describe("Of the scenario's `postgres` and `services`."),
         machineCores: z.number(),
         stolenCores: z
           .number()

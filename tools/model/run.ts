@@ -178,6 +178,10 @@ const generatorSchema = z.object({
   fullSeconds: z.number(),
   generatorCores: z.number().describe('Kept busy while the machine was full, or else over the run, as are the others.'),
   serverCores: known.describe('Null when the server ran elsewhere or was not watched.'),
+  dependencyCores: z
+    .number()
+    .optional()
+    .describe("Of the scenario's `postgres` and `services`. They are no part of serverCores, and no other programs."),
   machineCores: z.number(),
   stolenShare: z
     .number()

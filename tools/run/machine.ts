@@ -24,27 +24,30 @@ export async function isDiskFull(folder: string): Promise<boolean> {
   return blocks > 0 && bavail * bsize < SPARE_DISK_BYTES;
 }
 
-/** Records how busy a load generator and its machine are. Returns the function that ends the recording. */
-export function watchCpu(pid: number, withDescendants = false): () => Promise<RunFacts['cpu']> {
+/** Records how busy a load generator, its machine and what the service depends on are. Returns the function that ends the recording. */
+export function watchCpu(pid: number, withDescendants = false, dependencies: number[] = []): () => Promise<RunFacts['cpu']> {
   const readUsage = usageReader(pid, { withDescendants });
+  const readDependencies = dependencies.map((each) => usageReader(each, { withDescendants: true }));
   const readings: RunFacts['cpu'] = [];
-  let before: { timeMs: number; generatorMs: number; machineMs: number; stolenMs: number } | undefined;
+  let before: Record<'timeMs' | 'generatorMs' | 'dependencyMs' | 'machineMs' | 'stolenMs', number> | undefined;
 
   const stop = every(1000, async () => {
-    const usage = await readUsage();
+    const [usage, ...others] = await Promise.all([readUsage, ...readDependencies].map((read) => read()));
     if (!usage) return;
     const now = {
       timeMs: Date.now(),
       generatorMs: usage.cpuSeconds * 1000,
+      dependencyMs: others.reduce((sum, each) => sum + (each?.cpuSeconds ?? 0) * 1000, 0),
       machineMs: busyMs(),
       stolenMs: process.platform === 'linux' ? usablePart(stolenMsIn(readFileSync('/proc/stat', 'utf8'))) : 0,
     };
     if (before) {
-      const { timeMs, generatorMs, machineMs, stolenMs } = before;
+      const { timeMs, generatorMs, dependencyMs, machineMs, stolenMs } = before;
       const cores = (usedMs: number): number => Number((usedMs / (now.timeMs - timeMs)).toFixed(3));
       readings.push({
         timeMs: now.timeMs,
         generatorCores: cores(now.generatorMs - generatorMs),
+        ...(others.length > 0 && { dependencyCores: Math.max(0, cores(now.dependencyMs - dependencyMs)) }),
         machineCores: cores(now.machineMs - machineMs),
         stolenCores: cores(now.stolenMs - stolenMs),
       });

@@ -85,6 +85,7 @@ export async function start(
       logFile,
       scratchFolder,
       servers: target.children,
+      dependencies: target.dependencies,
       limitSeconds,
       isDone,
       async onTick() {

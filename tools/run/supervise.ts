@@ -13,6 +13,8 @@ interface Supervision {
   scratchFolder: string;
   /** The load is pointless once one of these has ended. */
   servers: Child[];
+  /** Those of them that the service depends on. */
+  dependencies?: Child[] | undefined;
   /** Null when nothing says how long the load can take. */
   limitSeconds: number | null;
   /** Ends the load as that limit does. */
@@ -37,7 +39,7 @@ export async function supervise(prepared: EngineProcess, supervision: Supervisio
   const { loadIsMadeBy } = prepared;
   const stopWatchingCpu =
     child.pid && loadIsMadeBy !== 'other-machines'
-      ? watchCpu(child.pid, loadIsMadeBy === 'descendants')
+      ? watchCpu(child.pid, loadIsMadeBy === 'descendants', supervision.dependencies?.flatMap(({ pid }) => pid ?? []))
       : async () => [];
   const startMs = Date.now();
   const since = (timeMs: number): number => (Date.now() - timeMs) / 1000;

@@ -9,6 +9,8 @@ export interface MachineUse {
   cores: number;
   sharedWithServer: boolean;
   generatorCores: Series;
+  /** Of the scenario's `postgres` and `services`. */
+  dependencyCores?: Series;
   busyCores: Series;
   stolenCores: Series;
   isFull: boolean[];
@@ -24,7 +26,7 @@ const notableStolenShare = 0.1;
 
 export function machineUseOf(facts: RunFacts | null, clock: Clock): MachineUse | null {
   if (!facts) return null;
-  const readCores = (figure: 'generatorCores' | 'machineCores' | 'stolenCores') => {
+  const readCores = (figure: 'generatorCores' | 'dependencyCores' | 'machineCores' | 'stolenCores') => {
     const points = facts.cpu.map(({ timeMs, [figure]: value = 0 }) => ({ timeMs, value }));
     return byBucket({ kind: 'mean', points }, clock);
   };
@@ -34,6 +36,7 @@ export function machineUseOf(facts: RunFacts | null, clock: Clock): MachineUse |
     cores: facts.machine.cores,
     sharedWithServer: facts.sharesMachine,
     generatorCores: readCores('generatorCores'),
+    ...(facts.cpu.some((each) => 'dependencyCores' in each) && { dependencyCores: readCores('dependencyCores') }),
     busyCores,
     stolenCores: readCores('stolenCores'),
     isFull: busyCores.map((cores) => cores !== null && cores >= fullShare * facts.machine.cores),
@@ -58,8 +61,11 @@ export function generatorOf(machine: MachineUse, serverBusyCores: Series, clock:
   const generatorCores = average(machine.generatorCores)!;
   const machineCores = average(machine.busyCores)!;
   const serverCores = machine.sharedWithServer ? average(serverBusyCores) : null;
+  const dependencyCores = average(machine.dependencyCores ?? []);
   const rest = machineCores - generatorCores;
-  const rival = machine.sharedWithServer ? (serverCores ?? rest) : 0;
+  // A database that the service keeps busy is the service's doing.
+  const ofService = serverCores === null ? rest : serverCores + (dependencyCores ?? 0);
+  const rival = machine.sharedWithServer ? ofService : 0;
   const largest = generatorCores > rival ? 'generator' : 'server';
   const filledBy = rest - rival > Math.max(generatorCores, rival) ? 'other-programs' : largest;
   return {
@@ -67,6 +73,7 @@ export function generatorOf(machine: MachineUse, serverBusyCores: Series, clock:
     fullSeconds,
     generatorCores,
     serverCores,
+    ...(dependencyCores !== null && { dependencyCores }),
     machineCores,
     ...(lasts(stolenShares) && { stolenShare: rounded(mean(stolenShares)) }),
   };

@@ -14,11 +14,12 @@ function fullMachine(culprit: Generator['filledBy'], gist: string, advice: strin
   const find = ({ run: { generator } }: RunEvidence) => {
     // Stolen time counts as busy time that is neither the generator's nor the server's.
     if (generator?.filledBy !== culprit || (culprit === 'other-programs' && generator.stolenShare)) return null;
-    const { fullSeconds, generatorCores, serverCores, machineCores } = generator;
+    const { fullSeconds, generatorCores, serverCores, dependencyCores, machineCores } = generator;
     const server = serverCores === null ? '' : ` and the server ${serverCores.toFixed(2)}`;
+    const beside = dependencyCores ? ` What loadlab started beside the server used ${dependencyCores.toFixed(2)}.` : '';
     return (
       `The load generator's machine had no CPU to spare for ${number(fullSeconds)} s: of ` +
-      `${machineCores.toFixed(2)} busy cores, the generator used ${generatorCores.toFixed(2)}${server}. ` +
+      `${machineCores.toFixed(2)} busy cores, the generator used ${generatorCores.toFixed(2)}${server}.${beside} ` +
       `${advice}`
     );
   };

@@ -53,7 +53,7 @@ export const command: TargetStarter = {
     await proof?.confirm({ ...launch, pid: server.pid, env: { ...process.env, ...launch.env } });
     const { children = [], versions = {} } = dependencies ?? {};
     // The first that has ended is blamed, and a server often dies of losing what it needs.
-    const target = { url, children: [...children, server], versions, sharesMachine: true };
+    const target = { url, children: [...children, server], dependencies: children, versions, sharesMachine: true };
     return proxied(target, { port: Number(port) || 80 }, context);
   },
 };

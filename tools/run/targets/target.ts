@@ -10,6 +10,8 @@ export interface Target {
   url: string | null;
   /** The programs that must keep running under load. */
   children: Child[];
+  /** Those of them that are the scenario's `postgres` and `services`. */
+  dependencies?: Child[];
   versions: Record<string, string>;
   sharesMachine: boolean;
 }
