@@ -16,6 +16,24 @@ const PROJECTS = [
   [{ 'package.json': '{ "scripts": { "lint": "a \\"}\\"", "start": "node a.js" } }' }, /^cd \.\. && npm start$/],
   [{ 'pom.xml': '<artifactId>spring-boot-maven-plugin</artifactId>' }, /java -jar target\/\*\.jar --server.port=.PORT/],
   [{ 'app/main.py': 'api = FastAPI()' }, /^cd \.\.\/app && uvicorn main:api --port .PORT/],
+  [{ 'shop/__init__.py': '', 'shop/main.py': 'api = FastAPI()' }, /^cd \.\. && uvicorn shop\.main:api /],
+  [
+    { 'src/shop/web.py': '', 'uv.lock': '', 'pyproject.toml': '[tool.fastapi]\nentrypoint = "shop.web:site"' },
+    /^cd \.\. && uv run uvicorn shop\.web:site --port .PORT.? --app-dir src$/,
+  ],
+  [
+    {
+      'shop/admin.py': 'def main(): pass',
+      'shop/cli.py': 'def main(): uvicorn.run(make(), port=int(os.environ["PORT"]))',
+      'pyproject.toml': '[project.scripts]\nshop-admin = "shop.admin:main"\nshop-api = "shop.cli:main"',
+    },
+    /^cd \.\. && shop-api$/,
+  ],
+  [
+    { 'shop/web.py': 'site = Flask(__name__)', 'pyproject.toml': '[tool.poetry.scripts]\nshop = "shop.web:main"' },
+    /gunicorn shop\.web:site /,
+  ],
+  [{ Procfile: 'release: make\nweb: gunicorn "shop:make()"\n' }, /^cd \.\. && gunicorn "shop:make\(\)"$/],
   [{ 'manage.py': "setdefault('DJANGO_SETTINGS_MODULE', 'shop.settings')" }, /gunicorn shop.wsgi/],
 ];
 

@@ -31,10 +31,22 @@ testRefusals({
     'k6: own.js\nurl: https://example.com',
     /:2: The load would not go to this server/,
   ],
-  '--rate that the script does not read': ['k6: own.js', /^--rate cannot take effect: own\.js/, { rate: 5 }],
-  '--stages that the script does not read': [
-    'k6: own.js',
-    /own\.js does not read STAGES/,
-    { stages: parseStages('1s:5') },
+  '--rate for a script of two scenarios': ['k6: two.js', /^--rate cannot take effect: two\.js .*: a, b\./, { rate: 5 }],
+  '--stages for one': ['k6: two.js', /two\.js has several scenarios/, { stages: parseStages('1s:5') }],
+  '--duration alone for one': ['k6: two.js', /^--duration alone .*Add --users or --rate/, { duration: '5s' }],
+  'pauses that the script does not read': [
+    'k6: own.js\nusers: 2\nduration: 5s\nthink: [1s, 2s]',
+    /:4: `think` cannot take effect/,
+  ],
+  'a database for a running server': [`${load}url: https://example.com\npostgres: {}`, /:4: `postgres` cannot take/],
+  'services for the bundled API': [`${load}services: { a: { command: x } }`, /:3: `services` cannot take effect/],
+  'a seed that is not there': [`${load}command: x\npostgres: { seed: no.sql }`, /:4: There is no seed .*no\.sql/],
+  'two addresses of one name': [
+    `${load}command: x\npostgres: {}\nservices: { database: { command: x } }`,
+    /:5: DATABASE_URL would hold two addresses/,
+  ],
+  'the address of a service that is not there': [
+    `${load}command: x\nservices: { rates: { command: x } }\nenv: { A: '\${RATES_URL}', B: '\${TAXES_URL}' }`,
+    /:5: `env` needs the environment variable TAXES_URL/,
   ],
 });

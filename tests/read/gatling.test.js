@@ -121,6 +121,21 @@ test('--by group makes a label of each group', async () => {
   assert.deepEqual([counts['request Checkout'], counts['request Checkout / Card']], [12, 12]);
 });
 
+test('--by scenario makes a label of each scenario, where the log can tell', async () => {
+  const choice = { by: 'scenario' };
+  const counted = async (log) => countBy(await read(log, { choice }), ({ kind, label }) => `${kind} ${label}`);
+  for (const version of ['2.1.7', '2.3.1', '3.3.1']) {
+    const counts = await counted(logOf(version));
+    // 2.1 counts a request that it could not build.
+    assert.deepEqual([counts['request Buy'], counts['request Browse']], [36, version === '2.1.7' ? 24 : 18], version);
+  }
+  const alone = (name, ...requests) => [`USER\t${name}\tSTART\t${START_MS}`, ...requests, `USER\t${name}\tEND\t${START_MS}`];
+  const inTurn = textLog([...alone('Buy', request(0), request(1)), ...alone('Browse', request(2))]);
+  assert.deepEqual(await counted(inTurn), { 'request Buy': 2, 'request Browse': 1 });
+  for (const log of [binary, logOf('3.9.5')])
+    await refuses(read(log, { choice }), /"Buy" and "Browse" ran at the same time.*--by group/);
+});
+
 test('a cut binary log gives its whole records, and a damaged one is refused', async () => {
   const cut = await read(binary.subarray(0, 1500));
   const samples = samplesOf(cut);

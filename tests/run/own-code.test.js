@@ -46,6 +46,7 @@ test('Python', async (t) => {
   async function shop(t, scenario, installedAs) {
     const repository = await committed(t, {
       'pyproject.toml': '[project]\nname = "shop"\nversion = "1"\n',
+      'run.py': 'import shop.__main__\n',
       'src/shop/__init__.py': '',
       'src/shop/__main__.py': inPython(5),
       '.gitignore': 'build\n*.egg-info\n__pycache__\nresults\n',
@@ -83,10 +84,19 @@ test('Python', async (t) => {
     'without a probe, the order of builds decides, and an editable install ends at the working tree',
     async (t) => {
       const { run } = await shop(t, { repeat: 2, build: `python ${INSTALL} -e .` });
-      assertSpeeds(await run('--no-probe'), 5, 100);
+      const result = await run('--no-probe');
+      assertSpeeds(result, 5, 100);
+      assert.equal(JSON.parse(result.stdout).against.unproven, undefined);
       assert.equal(readFileSync(await installedMain(), 'utf8'), inPython(100));
     },
   );
+
+  await t.test('without a probe, neither a build that installs nothing nor a launcher earns a pass', async (t) => {
+    const scenario = { build: 'python --version', command: 'python run.py', warmup: '0s', inTurn: true };
+    const result = await (await shop(t, scenario, '-e .')).run('--no-probe', '--gate', '--budget', 'p50<+500%');
+    assertSpeeds(result, 100, 100);
+    assertRefused(result, /cannot be judged:\s+No probe listed what the service of main loaded/, 3);
+  });
 
   await t.test('without a probe or a build, a service that reads nothing of its tree is refused', async (t) => {
     const { run } = await shop(t, {}, '-e .');

@@ -12,9 +12,13 @@ export const ownScript = `import http from 'k6/http';
 export const options = { vus: 1, iterations: 1 };
 export default () => http.get('http://127.0.0.1:9/');`;
 
+const twoScenarios = `const one = { executor: 'shared-iterations' };
+export const options = { scenarios: { a: one, b: one } };
+export default () => {};`;
+
 export async function planOf(t, yaml, overrides = {}) {
   return planScenario(
-    readScenario(join(workFolder(t, { 's.yaml': yaml, 'own.js': ownScript, 'bad.js': 'export default (' }), 's.yaml')),
+    readScenario(join(workFolder(t, { 's.yaml': yaml, 'own.js': ownScript, 'two.js': twoScenarios, 'bad.js': 'export default (' }), 's.yaml')),
     overrides,
   );
 }

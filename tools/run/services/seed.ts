@@ -24,6 +24,9 @@ const PSQL_ERROR = /^psql:.*?: (ERROR|FATAL|error): /;
 const HARMLESS =
   /ERROR: +(role ".*" does not exist|schema "public" already exists|unrecognized configuration parameter "transaction_timeout")$/;
 
+/** This fails in a transaction that a seed has left open, which would be rolled back without a word. */
+const LAST_COMMAND = 'DISCARD ALL';
+
 const TABLES = `SELECT 1 FROM pg_tables WHERE schemaname NOT IN ('pg_catalog', 'information_schema') LIMIT 1`;
 const OTHER_DATABASES = `SELECT datname FROM pg_database WHERE NOT datistemplate AND datname <> '${DATABASE}'`;
 
@@ -53,6 +56,7 @@ async function firstErrorOf(launch: Launch): Promise<string | undefined> {
     },
   });
   const { exitCode, description } = await unlessInterrupted(child.ended).finally(child.stop);
+  if (!error && child.lastOutput().includes(`${LAST_COMMAND} cannot run`)) return ' It has a BEGIN without a COMMIT.';
   return error ?? (exitCode === 0 ? undefined : ` ${launch.name} ${description}.${child.lastOutput()}`);
 }
 
@@ -61,7 +65,7 @@ function restore(postgres: Postgres, { path, folder }: Seed, logFile: string): P
     const file = await unzipped(path, scratchFolder);
     const [name, args] = (await isArchive(file))
       ? (['pg_restore', ['--no-password', '--no-owner', '--no-acl', '--exit-on-error', '-d', DATABASE, file]] as const)
-      : (['psql', [...PSQL_OPTIONS, '--set=ON_ERROR_ROLLBACK=on', '--file', file]] as const);
+      : (['psql', [...PSQL_OPTIONS, '--set=ON_ERROR_ROLLBACK=on', '--file', file, '--command', LAST_COMMAND]] as const);
     return firstErrorOf({ ...client(postgres, name, DATABASE), name, args, cwd: folder, logFile });
   }).catch((error: unknown) => {
     if (!(error instanceof Error && 'errno' in error)) throw error;

@@ -1,0 +1,53 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import fc from 'fast-check';
+import { findSymptom, placeCommit, searchCommits } from '../../dist/analyze/bisect.js';
+import { bisectInWords } from '../../dist/text/report/bisect.js';
+
+const numbered = (count) => [...Array(count).keys()];
+const exactly = (value) => ({ value, interval: [value] });
+
+test('the suspects are the culprit and the commits around it that cannot be run, and no other', async () => {
+  const history = fc.integer({ min: 1, max: 60 }).chain((count) => {
+    const commit = fc.nat(count - 1);
+    return fc.record({ count: fc.constant(count), culprit: commit, broken: fc.array(commit, { maxLength: 8 }) });
+  });
+  const property = fc.asyncProperty(history, async ({ count, culprit, broken }) => {
+    const tried = [];
+    const { suspects } = await searchCommits(numbered(count), async (commit) => {
+      tried.push(commit);
+      return broken.includes(commit) ? undefined : exactly(commit < culprit ? 1 : 0);
+    });
+    let [first, last] = [culprit, culprit];
+    while (broken.includes(first - 1)) first--;
+    while (broken.includes(last) && last < count - 1) last++;
+    assert.deepEqual(suspects, numbered(last + 1).slice(first));
+    assert.ok(tried.length <= Math.ceil(Math.log2(count)) + broken.length + Math.sign(broken.length), String(tried));
+  });
+  await fc.assert(property, { seed: 20, numRuns: 500 });
+});
+
+test('a noisy machine ends the search early, with all that is still suspect', async () => {
+  let tries = 0;
+  const { suspects } = await searchCommits(numbered(40), async () => (tries++, { value: 0.6, interval: [0.2, 0.9] }));
+  assert.deepEqual([suspects.length, tries], [40, 3]);
+});
+
+test('a slowdown that every commit adds to is not laid on one', async () => {
+  const { suspects, share } = await searchCommits(numbered(9), async (commit) => exactly(1 - (commit + 1) / 9));
+  const found = { share, suspects: suspects.map((at) => ({ commit: `${at}`.repeat(40), subject: 'Add a field' })) };
+  assert.match(bisectInWords(found, 'main'), /^Commit 4444444 "Add a field" .* only about 11.* other commits add/);
+});
+
+test('a small later slowdown is not taken for the large one', () => {
+  const comparing = (from, to) => {
+    const interval = [0.95, 1.05].map((factor) => (factor * to) / from);
+    const changes = [{ metric: 'p50', counting: 'headline', from, to, interval, verdict: to > from ? 'worse' : 'unclear' }];
+    const variants = ['old', 'new'].map((name) => ({ name, skipped: null, runs: [] }));
+    return { variants, warnings: [], comparisons: [{ changes: [], labels: [{ name: 'List', changes }] }] };
+  };
+  const symptom = findSymptom(comparing(10, 130));
+  const places = [10, 70, 100, 130].map((ms) => placeCommit(symptom(comparing(ms, 130))));
+  assert.deepEqual(places, ['before', 'unclear', 'after', 'after']);
+  assert.equal(findSymptom(comparing(10, 10)), undefined);
+});
