@@ -10,6 +10,7 @@ question: Must this endpoint become async?
 #    (a .NET service also gets it in ASPNETCORE_URLS, and has its thread pool recorded) ...
 # command: dotnet run --project ../MyService --configuration Release --no-launch-profile
 # ready: /health
+# postgres: { seed: seed.sql } # A fresh copy for each run, at ${DATABASE_URL}.
 #
 #    ... or name one that is already running. Send load only to a server that you may load.
 # url: https://staging.example.com
