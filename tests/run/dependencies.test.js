@@ -77,7 +77,7 @@ test('a seed that fails stops the batch before any run, and a service that fails
   const own = { ...LOAD, command: 'node shop.js' };
   const folder = workFolder(t, {
     'shop.js': LISTEN,
-    'rates.js': 'throw new Error("no rates");',
+    'rates.js': 'console.error("no rates"); process.exit(1);',
     'seed.sql': `${SEED}INSERT INTO itme VALUES (1);\n`,
     'seed.yaml': { ...own, postgres: { seed: 'seed.sql' } },
     'service.yaml': { ...own, services: { rates: { command: 'node rates.js' } } },
