@@ -42,7 +42,9 @@ test('a slowdown that every commit adds to is not laid on one', async () => {
 test('a small later slowdown is not taken for the large one', () => {
   const comparing = (from, to) => {
     const interval = [0.95, 1.05].map((factor) => (factor * to) / from);
-    const changes = [{ metric: 'p50', counting: 'headline', from, to, interval, verdict: to > from ? 'worse' : 'unclear' }];
+    const changes = [
+      { metric: 'p50', counting: 'headline', from, to, interval, verdict: to > from ? 'worse' : 'unclear' },
+    ];
     const variants = ['old', 'new'].map((name) => ({ name, skipped: null, runs: [] }));
     return { variants, warnings: [], comparisons: [{ changes: [], labels: [{ name: 'List', changes }] }] };
   };

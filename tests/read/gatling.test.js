@@ -129,7 +129,11 @@ test('--by scenario makes a label of each scenario, where the log can tell', asy
     // 2.1 counts a request that it could not build.
     assert.deepEqual([counts['request Buy'], counts['request Browse']], [36, version === '2.1.7' ? 24 : 18], version);
   }
-  const alone = (name, ...requests) => [`USER\t${name}\tSTART\t${START_MS}`, ...requests, `USER\t${name}\tEND\t${START_MS}`];
+  const alone = (name, ...requests) => [
+    `USER\t${name}\tSTART\t${START_MS}`,
+    ...requests,
+    `USER\t${name}\tEND\t${START_MS}`,
+  ];
   const inTurn = textLog([...alone('Buy', request(0), request(1)), ...alone('Browse', request(2))]);
   assert.deepEqual(await counted(inTurn), { 'request Buy': 2, 'request Browse': 1 });
   for (const log of [binary, logOf('3.9.5')])

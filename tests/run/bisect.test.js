@@ -50,7 +50,8 @@ test('the commits are first parents, from where the branch left the ref', async 
   await git('switch', '--create', 'branch', 'main');
   await commit('');
   await git('merge', '--no-ff', '--message=Merge', 'side');
-  const since = async (ref) => (await listCommitsSince(folder, await git('rev-parse', ref))).map(({ subject }) => subject);
+  const since = async (ref) =>
+    (await listCommitsSince(folder, await git('rev-parse', ref))).map(({ subject }) => subject);
   assert.deepEqual(await since('main'), ['', 'Merge']);
   assert.deepEqual(await since('side'), ['First', '', 'Merge']);
   assert.deepEqual(await since('HEAD'), []);

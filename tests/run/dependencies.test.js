@@ -84,7 +84,11 @@ test('a seed that fails stops the batch before any run, and a service that fails
   });
   assertRefused(await loadlab(folder, ['run', 'seed.yaml']), /seed\.sql:2: ERROR: +relation "itme" does not exist/);
   assert.deepEqual(filesNamed(folder, /^server\.log$/), []);
-  assertRefused(await loadlab(folder, ['run', 'service.yaml']), /"rates" exited with code 1 before it was ready[^]*no rates/, 3);
+  assertRefused(
+    await loadlab(folder, ['run', 'service.yaml']),
+    /"rates" exited with code 1 before it was ready[^]*no rates/,
+    3,
+  );
 });
 
 test('what pg_dump writes is a seed, although its owner is not there', async (t) => {
@@ -130,7 +134,12 @@ test('a warm server is started again after a missed step, which has wedged it', 
     }).listen(process.env.PORT, '127.0.0.1');`;
   const search = { warmup: '1s', capacity: { start: 120, steps: 2, duration: '1s' }, budget: ['error-rate<1%'] };
   const scenario = { ...search, calls: false, route: '/', command: 'node shop.js' };
-  const { stdout } = await loadlab(workFolder(t, { 's.yaml': scenario, 'shop.js': fragile }), ['run', 's.yaml', '--json', '-']);
+  const { stdout } = await loadlab(workFolder(t, { 's.yaml': scenario, 'shop.js': fragile }), [
+    'run',
+    's.yaml',
+    '--json',
+    '-',
+  ]);
   const [lower, first] = JSON.parse(stdout).variants[0].capacity.steps;
   assert.deepEqual([lower.ratePerSecond, lower.errorRate, first.errorRate > 0], [60, 0, true]);
 });

@@ -18,7 +18,12 @@ export default () => {};`;
 
 export async function planOf(t, yaml, overrides = {}) {
   return planScenario(
-    readScenario(join(workFolder(t, { 's.yaml': yaml, 'own.js': ownScript, 'two.js': twoScenarios, 'bad.js': 'export default (' }), 's.yaml')),
+    readScenario(
+      join(
+        workFolder(t, { 's.yaml': yaml, 'own.js': ownScript, 'two.js': twoScenarios, 'bad.js': 'export default (' }),
+        's.yaml',
+      ),
+    ),
     overrides,
   );
 }

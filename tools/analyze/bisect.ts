@@ -31,7 +31,11 @@ function followChange(first: ReturnType<typeof listChanges>[number]): Symptom {
   const whole = gap(first.from!, first.to!);
   return (report) => {
     const alike = listChanges(report).filter(({ label, metric }) => label === first.label && metric === first.metric);
-    const { from = null, to = null, interval } = alike.find((each) => each.counting === first.counting) ?? alike[0] ?? {};
+    const {
+      from = null,
+      to = null,
+      interval,
+    } = alike.find((each) => each.counting === first.counting) ?? alike[0] ?? {};
     if (from === null || to === null) return undefined;
     const value = gap(from, to) / whole;
     return { value, interval: interval?.map((ratio) => gap(1, ratio) / whole) ?? [value] };
@@ -56,7 +60,8 @@ export function findSymptom(report: Report): Symptom | undefined {
   const worse = listChanges(report).filter(({ verdict, from, to }) => verdict === 'worse' && from !== null && to);
   const [symptom] = [
     ...(report.findings ?? []).flatMap((finding) => {
-      if (finding.variant !== working?.name || finding.kind === 'label-faster' || isFoundIn(report, 0, finding)) return [];
+      if (finding.variant !== working?.name || finding.kind === 'label-faster' || isFoundIn(report, 0, finding))
+        return [];
       const change = worse.find(({ label, metric }) => label === finding.label && metric === finding.change?.metric);
       if (change) return followChange(change);
       const isDetail = finding.kind === 'function-grew' || !finding.change;

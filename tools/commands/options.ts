@@ -132,7 +132,11 @@ const choiceFlags = {
   },
   exclude: { ...chooses('pattern', parsePattern, 'leave out the labels that match'), isList: true },
   fold: { ...chooses('pattern=name', parseFold, 'make one label of those that match'), isList: true },
-  by: chooses('tag', parseTag, "make one label of each value of a k6 tag, of Gatling's scenario or group, or of JMeter's thread-group"),
+  by: chooses(
+    'tag',
+    parseTag,
+    "make one label of each value of a k6 tag, of Gatling's scenario or group, or of JMeter's thread-group",
+  ),
   encoding: chooses('name', decoderFor, 'of the result files, such as windows-1251 or utf-16 (default: utf-8)'),
 } satisfies FlagsOf<ChoiceOptions>;
 

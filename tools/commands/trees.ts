@@ -54,7 +54,8 @@ export async function planTrees(
         for (const { folder } of both.variants) await mkdir(folder, { recursive: true });
         return work();
       }),
-    built: (batchFolder, work) => withBothSides(both, { ref: tree, working: revision.root, commit: revision.commit }, batchFolder, (code) =>
+    built: (batchFolder, work) =>
+      withBothSides(both, { ref: tree, working: revision.root, commit: revision.commit }, batchFolder, (code) =>
         withSeeds(both, batchFolder, () => work(code)),
       ),
   };

@@ -25,7 +25,11 @@ export async function isDiskFull(folder: string): Promise<boolean> {
 }
 
 /** Records how busy a load generator, its machine and what the service depends on are. Returns the function that ends the recording. */
-export function watchCpu(pid: number, withDescendants = false, dependencies: number[] = []): () => Promise<RunFacts['cpu']> {
+export function watchCpu(
+  pid: number,
+  withDescendants = false,
+  dependencies: number[] = [],
+): () => Promise<RunFacts['cpu']> {
   const readUsage = usageReader(pid, { withDescendants });
   const readDependencies = dependencies.map((each) => usageReader(each, { withDescendants: true }));
   const readings: RunFacts['cpu'] = [];

@@ -80,7 +80,9 @@ export async function searchCapacity(
 
   while (next) {
     // A server's own files lie with its first step.
-    runs.push(...(await runSession({ ...session, folder: next.folder }, next, settings.warmup ? onSameServer : undefined)));
+    runs.push(
+      ...(await runSession({ ...session, folder: next.folder }, next, settings.warmup ? onSameServer : undefined)),
+    );
     if (runs.at(-1)!.record.problem) break;
     if (!settings.warmup) next = await stepAfter(runs.at(-1)!);
   }

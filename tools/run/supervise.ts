@@ -39,7 +39,11 @@ export async function supervise(prepared: EngineProcess, supervision: Supervisio
   const { loadIsMadeBy } = prepared;
   const stopWatchingCpu =
     child.pid && loadIsMadeBy !== 'other-machines'
-      ? watchCpu(child.pid, loadIsMadeBy === 'descendants', supervision.dependencies?.flatMap(({ pid }) => pid ?? []))
+      ? watchCpu(
+          child.pid,
+          loadIsMadeBy === 'descendants',
+          supervision.dependencies?.flatMap(({ pid }) => pid ?? []),
+        )
       : async () => [];
   const startMs = Date.now();
   const since = (timeMs: number): number => (Date.now() - timeMs) / 1000;

@@ -16,7 +16,10 @@ export const dependencyKeys = {
   postgres: z
     .strictObject(
       { seed: text.optional().describe('SQL, or an archive of pg_dump, relative to this file.') },
-      { error: ({ code }) => (code === 'invalid_type' ? 'Write { seed: seed.sql }, or {} for an empty one.' : undefined) },
+      {
+        error: ({ code }) =>
+          code === 'invalid_type' ? 'Write { seed: seed.sql }, or {} for an empty one.' : undefined,
+      },
     )
     .describe('A private PostgreSQL. Each run gets a fresh copy of the seed, at ${DATABASE_URL}.'),
   services: z

@@ -67,7 +67,9 @@ const KINDS: Kind[] = [
     title: 'a Python service',
     file: /^Procfile$/,
     keys(text) {
-      const command = /^web:\s*(.*\b(?:python[\d.]*|uvicorn|gunicorn|hypercorn|daphne|waitress-serve|flask)\b.*)/m.exec(text)?.[1];
+      const command = /^web:\s*(.*\b(?:python[\d.]*|uvicorn|gunicorn|hypercorn|daphne|waitress-serve|flask)\b.*)/m.exec(
+        text,
+      )?.[1];
       return command ? { command: command.trim() } : undefined;
     },
   },

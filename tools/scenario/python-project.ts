@@ -28,7 +28,8 @@ function findModule(module: string, folder: string): { source: string; isInSrc: 
   return { source: found ? readFileSync(found.path, 'utf8') : '', isInSrc: found?.root === 'src' };
 }
 
-const fromSrc = (command: string): string => `${command} ${command.startsWith('uvicorn') ? '--app-dir' : '--pythonpath'} src`;
+const fromSrc = (command: string): string =>
+  `${command} ${command.startsWith('uvicorn') ? '--app-dir' : '--pythonpath'} src`;
 
 function declaredCommand({ project, tool }: Declared, folder: string, port: string) {
   const [app, appModule] = ENTRY_POINT.exec(String(tool?.fastapi?.entrypoint)) ?? [];
@@ -49,7 +50,11 @@ function declaredCommand({ project, tool }: Declared, folder: string, port: stri
 }
 
 /** From a pyproject.toml: FastAPI's `entrypoint`, or the first of its scripts that is a server. */
-export function serveProject(text: string, folder: string, port: string): { build?: string; command: string } | undefined {
+export function serveProject(
+  text: string,
+  folder: string,
+  port: string,
+): { build?: string; command: string } | undefined {
   let declared: Declared;
   try {
     declared = parseToml(text);

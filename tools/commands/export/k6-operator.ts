@@ -105,7 +105,9 @@ async function chooseVariant(file: ScenarioFile, options: OperatorOptions): Prom
   if (plan.flows)
     throw new InputError('A TestRun cannot hold `flows`. Write their script with "loadlab export script".');
   if (plan.load.imposed)
-    throw new InputError(`A TestRun cannot set the load of ${basename(plan.script)}, which does not read it. Set it there.`);
+    throw new InputError(
+      `A TestRun cannot set the load of ${basename(plan.script)}, which does not read it. Set it there.`,
+    );
   if (plan.settings.capacity)
     throw new InputError('A TestRun cannot search for a capacity. Give it a load with --stages.');
   if (plan.target === 'bundled' || (plan.settings.url && isLoopback(new URL(baseUrlOf(plan.settings.url)).hostname))) {

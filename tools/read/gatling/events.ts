@@ -34,9 +34,16 @@ export class Events {
   }
 
   /** `path` is its groups and then its name, by which Gatling tells requests apart. */
-  request(path: string[], startMs: number, endMs: number, isOk: boolean, message: string, sender: Sender = {}): string | undefined {
+  request(
+    path: string[],
+    startMs: number,
+    endMs: number,
+    isOk: boolean,
+    message: string,
+    sender: Sender = {},
+  ): string | undefined {
     const failure = isOk ? null : message.trim().replace(FAILED_STATUS, 'HTTP $1');
-    const tagOf = (tag: string) => 
+    const tagOf = (tag: string) =>
       tag === 'group' ? path.slice(0, -1).join(' / ') : tag === 'scenario' ? this.scenarios.find(sender) : undefined;
     const problem = addRequest(this.collector, {
       startMs,

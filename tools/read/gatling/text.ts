@@ -48,7 +48,10 @@ function takeUser(events: Events, fields: string[]): string | undefined {
   const at = fields.findLastIndex((field) => field === 'START' || field === 'END');
   const time = fields[at] === 'START' ? fields[at + 1] : fields.at(-1);
   if (at < 0 || !/^\d{13}$/.test(time ?? '')) return 'it has no event and time';
-  return events.user(fields[at] === 'START', Number(time), { scenario: fields[0], user: at > 1 ? fields[1] : undefined });
+  return events.user(fields[at] === 'START', Number(time), {
+    scenario: fields[0],
+    user: at > 1 ? fields[1] : undefined,
+  });
 }
 
 function take(events: Events, line: string): string | undefined {
@@ -58,7 +61,8 @@ function take(events: Events, line: string): string | undefined {
   const [type, fields] = [all[at], all.toSpliced(at, 1)];
   if (type === 'REQUEST') return takeRequest(events, fields, at === 0 ? 2 : 4);
   // 2.3 files its errors, a message and a time, under GROUP.
-  const isMisfiled = type === 'GROUP' && at === 0 && fields.length === 2 && /^\d{13}$/.test(fields[1]!) && /\s/.test(fields[0]!);
+  const isMisfiled =
+    type === 'GROUP' && at === 0 && fields.length === 2 && /^\d{13}$/.test(fields[1]!) && /\s/.test(fields[0]!);
   if (type === 'ERROR' || isMisfiled) return events.error();
   if (type === 'GROUP') return takeGroup(events, fields);
   if (type === 'USER') return takeUser(events, fields);

@@ -2,7 +2,8 @@
 // proves nothing by itself, since it need not install what the command starts; nor does a launcher, which may load anything.
 import { dirname, extname } from 'node:path';
 
-const CODE = /\.([cm]?[jt]sx?|py|rb|ru|php|p[lm]|lua|go|rs|java|kt|scala|groovy|clj|[cf]s|exs?|erl|c|cc|cpp|swift|dart)$/;
+const CODE =
+  /\.([cm]?[jt]sx?|py|rb|ru|php|p[lm]|lua|go|rs|java|kt|scala|groovy|clj|[cf]s|exs?|erl|c|cc|cpp|swift|dart)$/;
 const TEST = /(^|[\\/])(tests?|spec|__tests__|test_[^\\/]*)([\\/]|$)|[._](test|spec)\.\w+$/;
 
 /** Paths are relative to the top of the tree. */

@@ -24,7 +24,11 @@ function classesInJar(jar: string): string[] {
 /** The jars and folders that JMeter loads from when it starts in `cwd`, its own modules first. */
 export function classPath(home: string, cwd: string, given: Properties): string[] {
   const userFile = [cwd, join(home, 'bin')].map((folder) => join(folder, 'user.properties')).find(existsSync);
-  const set = { ...readProperties(join(home, 'bin', 'jmeter.properties')), ...readProperties(userFile ?? ''), ...given };
+  const set = {
+    ...readProperties(join(home, 'bin', 'jmeter.properties')),
+    ...readProperties(userFile ?? ''),
+    ...given,
+  };
   const added = [
     ...[set.search_paths, set.plugin_dependency_paths].flatMap((paths) => paths?.split(';') ?? []),
     ...(set['user.classpath']?.split(delimiter) ?? []),
@@ -39,7 +43,9 @@ export function missingFrom(paths: string[], classes: string[]): string[] {
   for (const path of paths.filter(existsSync)) {
     const isFolder = statSync(path).isDirectory();
     if (isFolder) missing = missing.filter((name) => !existsSync(join(path, fileFor(name))));
-    const jars = isFolder ? readdirSync(path).flatMap((name) => (name.endsWith('.jar') ? join(path, name) : [])) : [path];
+    const jars = isFolder
+      ? readdirSync(path).flatMap((name) => (name.endsWith('.jar') ? join(path, name) : []))
+      : [path];
     for (const jar of jars) {
       if (missing.length === 0) return [];
       const entries = `\n${classesInJar(jar).join('\n')}`;

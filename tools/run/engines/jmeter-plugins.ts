@@ -57,7 +57,9 @@ function findMissing(script: string, { parameters }: Settings) {
     const { home } = await ensureTool('jmeter');
     const folder = dirname(script);
     const aliases = new Map(
-      Object.entries(readProperties(aliasFile(home))).flatMap(([names, to]) => names.split(',').map((name) => [name, to])),
+      Object.entries(readProperties(aliasFile(home))).flatMap(([names, to]) =>
+        names.split(',').map((name) => [name, to]),
+      ),
     );
     const renamed = readProperties(join(home, 'bin', 'upgrade.properties'));
     const parts = partsOfPlan(script, folder).map((part) => {
@@ -67,7 +69,9 @@ function findMissing(script: string, { parameters }: Settings) {
     const own = parts.flatMap(({ libraries }) => libraries ?? []).map((path) => resolve(folder, path));
     // A value from the environment is not known to every caller, and is rarely a path.
     const given = fillAll(parameters, 'parameters', (name) => process.env[name] || 'unset');
-    const classes = [...new Set(parts.map(({ className }) => className))].filter((name) => /^[\w$]+\.[\w.$]+$/.test(name));
+    const classes = [...new Set(parts.map(({ className }) => className))].filter((name) =>
+      /^[\w$]+\.[\w.$]+$/.test(name),
+    );
     const missing = missingFrom([...classPath(home, folder, given), ...own], classes);
     return parts.filter(({ className }) => missing.includes(className));
   });
@@ -88,7 +92,11 @@ export async function refuseMissingPlugIns(script: string, settings: Settings): 
 }
 
 /** The properties with which JMeter reads a disabled element of a class that it lacks as an empty one, and then drops it. */
-export async function standInsFor(script: string, settings: Settings, scratchFolder: string) {
+export async function standInsFor(
+  script: string,
+  settings: Settings,
+  scratchFolder: string,
+): Promise<Record<string, string>> {
   const types = new Set((await findMissing(script, settings)).map(({ type }) => type));
   if (types.size === 0) return {};
   const { home } = await ensureTool('jmeter');

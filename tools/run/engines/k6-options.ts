@@ -26,7 +26,10 @@ function executorFor(parameters: Parameter[]): { sets: string[]; executor: objec
   const [vus, iterations] = [asked(parameters, 'users'), asked(parameters, 'loops')];
   if (!vus) return undefined;
   if (iterations)
-    return { sets: ['users', 'loops'], executor: { executor: 'per-vu-iterations', vus, iterations, maxDuration: '24h' } };
+    return {
+      sets: ['users', 'loops'],
+      executor: { executor: 'per-vu-iterations', vus, iterations, maxDuration: '24h' },
+    };
   const [seconds, rampUp] = [asked(parameters, 'durationSeconds'), asked(parameters, 'rampUpSeconds')];
   const stages = [rampUp, seconds - rampUp].map((length) => ({ duration: `${length}s`, target: vus }));
   return {

@@ -62,9 +62,13 @@ async function inside(archive: string, listeners: string[], scratchFolder: strin
 
 /** How to run a user's own script after loadlab's listeners. `notesFile` is null for one that notes its replies itself, and `scenarios` replace its own. */
 export async function wrapperOf(script: string, notesFile: string | null, scratchFolder: string, scenarios?: object) {
-  const listeners = ['labels.js', 'destinations.js', ...(notesFile ? ['replies.js'] : [])].map((name) => bundledPath('k6', name));
+  const listeners = ['labels.js', 'destinations.js', ...(notesFile ? ['replies.js'] : [])].map((name) =>
+    bundledPath('k6', name),
+  );
   return {
-    ...(await (script.endsWith('.tar') ? inside(script, listeners, scratchFolder, scenarios) : around(script, listeners, scenarios))),
+    ...(await (script.endsWith('.tar')
+      ? inside(script, listeners, scratchFolder, scenarios)
+      : around(script, listeners, scenarios))),
     unlogged: NOTE_LINE,
     takeNote: (line: string) => notesFile && line.match(NOTE_LINE) && appendFileSync(notesFile, `${line}\n`),
   };

@@ -98,7 +98,9 @@ export const k6: LoadEngine = {
     }
     const { onLine, account } = followK6();
     const env = k6Environment(script, parameters, settings);
-    const imposed = isBundled(script) ? undefined : await imposedLoad(await k6.readScript(script, settings), parameters, env);
+    const imposed = isBundled(script)
+      ? undefined
+      : await imposedLoad(await k6.readScript(script, settings), parameters, env);
     const wrapper = isBundled(script)
       ? undefined
       : await wrapperOf(script, takesNotes ? null : notesFile, scratchFolder, imposed?.scenarios);

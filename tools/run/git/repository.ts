@@ -93,7 +93,10 @@ export const sourcesIn = (root: string): Promise<string[]> =>
 /** The files of a commit that the working tree at `root` has changed or removed. */
 export async function changedSince(root: string, commit: string): Promise<string[]> {
   const list = await ask(root, 'diff', '--name-only', '-z', '--no-renames', '--diff-filter=a', commit, '--');
-  return (list ?? '').split('\0').filter(Boolean).map((path) => normalize(path));
+  return (list ?? '')
+    .split('\0')
+    .filter(Boolean)
+    .map((path) => normalize(path));
 }
 
 /** The files of these names that were built in a fresh checkout, and the Go programs that could be. */

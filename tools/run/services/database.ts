@@ -55,7 +55,8 @@ export function withSeeds<Value>(batch: BatchPlan, batchFolder: string, work: ()
       const seed = findSeed(plan, batch);
       const key = JSON.stringify(seed);
       if (!made.has(key)) {
-        if (seed) say(`Loading ${plan.settings.postgres!.seed}${seed.folder === batch.file.folder ? '' : ` of ${plan.name}`}`);
+        if (seed)
+          say(`Loading ${plan.settings.postgres!.seed}${seed.folder === batch.file.folder ? '' : ` of ${plan.name}`}`);
         made.set(key, createSeeded(seed, batchFiles(batchFolder).seedLog, scope));
       }
       return made.get(key)!;
@@ -103,7 +104,9 @@ export async function startDatabase(plan: VariantPlan, logFile: string): Promise
     env: variablesFor(postgres, database),
     async stop() {
       if ((await sessions()) === ofSeed)
-        say(`    Nothing connected to the database of \`postgres\`. If ${plan.name} uses another, pass it this one in \`env\`.`);
+        say(
+          `    Nothing connected to the database of \`postgres\`. If ${plan.name} uses another, pass it this one in \`env\`.`,
+        );
       await stop();
     },
   };

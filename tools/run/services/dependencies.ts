@@ -21,7 +21,11 @@ export interface Dependencies {
 /** Each is loadlab's child and not the server's, so it gets no probe and its CPU is not the server's. */
 async function startServices(plan: VariantPlan, folder: string, database: Environment, { onStop }: Scope) {
   const services = await Promise.all(
-    Object.entries(plan.settings.services ?? {}).map(async ([name, keys]) => ({ ...keys, name, port: await freePort() })),
+    Object.entries(plan.settings.services ?? {}).map(async ([name, keys]) => ({
+      ...keys,
+      name,
+      port: await freePort(),
+    })),
   );
   const env = { ...database };
   for (const { name, port } of services) {
@@ -43,7 +47,8 @@ async function startServices(plan: VariantPlan, folder: string, database: Enviro
     if (ready === false) continue;
     await waitForServer(child, url, fill(ready, 'services', lookUpIn(provided)), { readyTimeout }).catch((error) => {
       if (error instanceof RunError)
-        error.message += '\n    It must stay running and listen at PORT. For one that listens nowhere, set `ready: false`.';
+        error.message +=
+          '\n    It must stay running and listen at PORT. For one that listens nowhere, set `ready: false`.';
       throw error;
     });
   }

@@ -87,7 +87,8 @@ async function findFilled(postgres: Postgres, { path }: Seed): Promise<string> {
 export async function loadSeed(postgres: Postgres, seed: Seed | undefined, logFile: string): Promise<string> {
   await query(postgres, `CREATE DATABASE ${DATABASE}`);
   if (!seed) return DATABASE;
-  if (!existsSync(seed.path)) throw new InputError(`There is no seed ${seed.path}. Its path is relative to the scenario.`);
+  if (!existsSync(seed.path))
+    throw new InputError(`There is no seed ${seed.path}. Its path is relative to the scenario.`);
   const error = await restore(postgres, seed, logFile);
   if (error) throw new InputError(`The seed ${seed.path} failed, so nothing was run.${error}`);
   const database = await findFilled(postgres, seed);

@@ -32,7 +32,12 @@ export const command: TargetStarter = {
     }
 
     const attached = runtimesOf(settings, project);
-    const given = { ...dependencies?.env, PORT: port, ASPNETCORE_URLS: origin, ...fillAll(settings.env, 'env', lookup) };
+    const given = {
+      ...dependencies?.env,
+      PORT: port,
+      ASPNETCORE_URLS: origin,
+      ...fillAll(settings.env, 'env', lookup),
+    };
     const side = currentSide();
     const proof = side?.watch(context, settings.probe !== false);
     const launch = {

@@ -68,7 +68,10 @@ export async function planVariant(variant: VariantSettings, context: Context): P
   const load = await (shape ? describedLoad(sender, shape, context.loadSource) : scriptedLoad(sender, context));
   if (settings.vus && engine.takesVus)
     load.parameters.push({ name: 'vus', value: String(settings.vus), setting: 'vus' });
-  checkParameters(engine, script, settings, [...request, ...load.parameters.filter(({ name }) => !load.imposed?.includes(name))]);
+  checkParameters(engine, script, settings, [
+    ...request,
+    ...load.parameters.filter(({ name }) => !load.imposed?.includes(name)),
+  ]);
 
   const target = targetOf(settings, script, lookup);
   if (variant.hasOwnUrl && !script.reads('baseUrl')) {
