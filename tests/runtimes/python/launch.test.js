@@ -61,6 +61,9 @@ test('Python: each kind of call into C is told apart', async (t) => {
     ['nap(max(1, 2) * 100)', 'sleep'],
     ['held.acquire(timeout=200)', 'lock'],
     ['enter()', 'lock'],
+    ['enter_condition()', 'lock'],
+    ['handler.handle(logging.makeLogRecord({}))', 'wait'],
+    ['busy_queue.put(1)', 'wait'],
     ['threading.Event().wait()', 'wait'],
     ['queue.SimpleQueue().get()', 'wait'],
     ['subprocess.run(["sleep", "200"], capture_output=True)', 'wait'],
@@ -71,11 +74,16 @@ test('Python: each kind of call into C is told apart', async (t) => {
   const main = `${calls.map(([call], index) => `def call_${index}(environ): ${call}`).join('\n')}
 def enter():
     with held: pass
-import hashlib, os, queue, socket, subprocess, threading
+def enter_condition():
+    with threading.Condition(held): pass
+import hashlib, logging, os, queue, socket, subprocess, threading
 from time import sleep as nap
 held, pair = threading.Lock(), socket.socketpair()
 held.acquire()
-for index in range(${calls.length}): threading.Thread(target=globals()[f"call_{index}"], args=[${ENVIRON}]).start()`;
+handler, busy_queue = logging.StreamHandler(), queue.Queue()
+handler.acquire(), busy_queue.mutex.acquire()
+for index in range(${calls.length}): threading.Thread(target=globals()[f"call_{index}"], args=[${ENVIRON}]).start()
+threading.Event().wait()`;
   const service = await startProbed(t, python, project(t, { 'main.py': main }));
   await until(() => blame(service.samples())[calls.length - 1]?.ms > 1200);
   const activityOf = (index) => {
@@ -87,3 +95,40 @@ for index in range(${calls.length}): threading.Thread(target=globals()[f"call_{i
     calls,
   );
 });
+
+test("Python: own code is what lies under the project's root, and keeps its folders", async (t) => {
+  const folder = scratchFolder(t, {
+    'elsewhere/slow.py': 'import time\ndef call(): time.sleep(0.05)',
+    'repository/perf/loadlab.yaml': '',
+    'repository/shop/main.py': `import slow
+def application(environ):
+    slow.call()
+while True:
+    application(${ENVIRON})`,
+  });
+  const prepared = { command, args: ['../shop/main.py'], folder: join(folder, 'repository', 'perf') };
+  const variables = { LOADLAB_PROJECT: join(folder, 'repository'), PYTHONPATH: join(folder, 'elsewhere') };
+  assert.equal(await firstBlamed(await startProbed(t, python, prepared, variables)), 'shop/main.py:3 sleep');
+});
+
+for (const [what, code, hasClients] of [
+  ['a server that only computes', 'import http.server, urllib.request', undefined],
+  ['a database driver', 'import sqlite3', true],
+  ['urlopen', 'import urllib.request; urllib.request.urlopen("data:,")', true],
+  [
+    'a request of http.client',
+    `import http.client, socket
+silent = socket.create_server(("127.0.0.1", 0))
+connection = http.client.HTTPConnection(*silent.getsockname())
+connection.request("GET", "/")
+connection.getresponse()`,
+    true,
+  ],
+]) {
+  test(`Python: with ${what}, hasClients is ${hasClients}`, async (t) => {
+    const service = await startProbed(t, python, project(t, { 'main.py': `${code}\ninput()` }));
+    const latest = () => service.readings()[1] && service.readings().at(-1);
+    await until(() => latest() && (!hasClients || latest().hasClients));
+    assert.equal(latest().hasClients, hasClients);
+  });
+}

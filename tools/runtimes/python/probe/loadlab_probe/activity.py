@@ -37,9 +37,17 @@ def blocked_in(stack: list[Site], name: str) -> str | None:
     if name == NO_CALL or not (name in BLOCKING_CALLS or stack[-1].blocked_lead > 0):
         return None
     activity = BLOCKING_CALLS.get(name) or ("io" if name.startswith(IO_CALLS) else "wait")
+    if activity == "lock":
+        return "lock" if _takes_own_lock(stack) else "wait"
     # The standard library builds its waits from locks, sleeps and selectors.
     caller = next((site for site in reversed(stack) if site.module != "selectors"), stack[-1])
-    return "wait" if name != "__enter__" and caller.module.startswith(WAITING_MODULES) else activity
+    return "wait" if caller.module.startswith(WAITING_MODULES) else activity
+
+
+def _takes_own_lock(stack: list[Site]) -> bool:
+    """A lock that logging, an import or a library's queue takes is not one that the user could hold for less long."""
+    is_condition = len(stack) > 1 and (stack[-1].module, stack[-1].function) == ("threading", "__enter__")
+    return stack[-2 if is_condition else -1].own
 
 
 def _called_name(site: Site) -> str:

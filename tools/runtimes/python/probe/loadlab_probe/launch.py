@@ -7,6 +7,7 @@ import atexit
 import os
 import sys
 from _thread import get_ident
+from types import ModuleType
 
 from . import uwsgi
 from .borrowed import hide_borrowing, postponed_collection, quick_switching
@@ -19,7 +20,7 @@ def launch(readings_file: str) -> None:
     # A subinterpreter runs sitecustomize too, and crashes if it is closed with a thread left in it.
     if not _is_main_interpreter():
         return
-    recorder = Recorder(readings_file)
+    recorder = Recorder(readings_file, _record_calls() if os.environ.get("LOADLAB_CALLS_FILE") else None)
     probe = Probe(recorder)
     hide_borrowing()
     atexit.register(probe.stop)
@@ -33,6 +34,13 @@ def launch(readings_file: str) -> None:
         os.register_at_fork(after_in_child=probe.start_in_child)
         if sys.version_info >= (3, 12):
             os.register_at_fork(before=probe.before_fork)
+
+
+def _record_calls() -> ModuleType:
+    from . import calls
+
+    calls.install()
+    return calls
 
 
 def _is_main_interpreter() -> bool:
@@ -60,6 +68,7 @@ class Probe:
     def start_in_worker(self) -> None:
         if self._thread and self._thread.pid == os.getpid():
             return
+        self._forget_parent()
         # Without --enable-threads, the probe's thread cannot run until a request comes.
         self._recorder.write_reading({})
         self.start()
@@ -69,6 +78,7 @@ class Probe:
             self._fork_warning.expect()
 
     def start_in_child(self) -> None:
+        self._forget_parent()
         self._fork_warning.forget()
         postponed_collection.give_back()
         quick_switching.give_back()
@@ -80,3 +90,9 @@ class Probe:
     def stop(self) -> None:
         if self._thread:
             self._thread.stop()
+        if self._recorder.calls:
+            self._recorder.calls.flush()
+
+    def _forget_parent(self) -> None:
+        if self._recorder.calls:
+            self._recorder.calls.forget_parent()

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import os
-import sys
 from operator import methodcaller
 from types import BuiltinFunctionType
 
+from .clients import is_calling
+from .project import Project, function_name
 from .routes import is_handler, request_argument
 from .snapshot import Place, Readers
 from .variables import can_read
 
 MOST_SITES = 20_000
-PACKAGE_FOLDERS = {"site-packages", "dist-packages", "__pypackages__"}
 COROUTINE_FLAGS = 0x80 | 0x200
 # A function's first instructions, which make its cells, come before any of its lines.
 ENTRY_BYTES = 16
-COMPREHENSIONS = {"<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>"}
 
 
 class Site:
@@ -39,9 +37,7 @@ class Site:
         self._argument = request_argument(self.function, self.arguments)
         self.runs_loop = not self._argument and not {"run_until_complete", "run_forever"}.isdisjoint(code.co_names)
         self.own = own
-        parts = getattr(code, "co_qualname", code.co_name).split(".")
-        name = ".".join(part for part in parts if part != "<locals>" and part not in COMPREHENSIONS)
-        self.row = (name or code.co_name, file, line or None, own)
+        self.row = (function_name(getattr(code, "co_qualname", code.co_name)), file, line or None, own)
         # Filled in if a thread is found to stand here.
         self.callee: str | None = None
         # How many more times a thread that stood here was blocked than running.
@@ -55,15 +51,11 @@ class Site:
 
 
 class Sites:
-    def __init__(self, project: str) -> None:
-        self._start_folder = os.getcwd()
-        self._project = os.path.join(os.path.realpath(project), "")
-        libraries = [os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(__file__))]
-        libraries += [os.path.join(sys.prefix, scripts) for scripts in ("bin", "Scripts")]
-        self._libraries = tuple(os.path.join(os.path.realpath(folder), "") for folder in libraries)
+    def __init__(self, project: Project) -> None:
+        self._project = project
         self._sites: dict[tuple[int, int], Site] = {}
-        self._files: dict[str, tuple[str | None, bool]] = {}
         self.readers: Readers = {}
+        self.has_seen_call = False
 
     def at(self, place: Place) -> Site:
         code, offset = place[:2]
@@ -71,10 +63,8 @@ class Sites:
         key = (id(code), offset)
         site = self._sites.get(key)
         if site is None:
-            name = code.co_filename
-            if name not in self._files:
-                self._files[name] = self._describe(name)
-            site = self._sites[key] = Site(place, *self._files[name])
+            site = self._sites[key] = Site(place, *self._project.describe(code.co_filename))
+            self.has_seen_call |= is_calling(site.module, site.function)
             reader = site.reader()
             if reader:
                 self.readers[key] = reader
@@ -84,17 +74,3 @@ class Sites:
         if len(self._sites) > MOST_SITES:
             self.readers.clear()
             self._sites.clear()
-            self._files.clear()
-
-    def _describe(self, name: str) -> tuple[str | None, bool]:
-        if name.startswith("<"):
-            return None, False
-        path = os.path.normpath(os.path.join(self._start_folder, name))
-        if PACKAGE_FOLDERS.intersection(path.split(os.sep)):
-            return os.path.basename(path), False
-        path = os.path.realpath(path)
-        if path.startswith(self._libraries):
-            return os.path.basename(path), False
-        if path.startswith(self._project):
-            return path[len(self._project) :].replace(os.sep, "/"), True
-        return os.path.basename(path), path.endswith(".py")
