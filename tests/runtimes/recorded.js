@@ -49,7 +49,7 @@ export const describeLine = ({ frames: [frame] }) => `${frame?.file}:${frame?.li
 export async function measureGrowth(service, path, count) {
   const measure = async () => {
     await Promise.all(Array.from({ length: count }, () => service.request(path)));
-    const sinceMs = Date.now() + 100;
+    const sinceMs = Date.now() + 1200;
     const find = () => service.events().find(({ type, timeMs, ms }) => type === 'heap' && timeMs - ms > sinceMs);
     await until(find);
     return find().bytes;

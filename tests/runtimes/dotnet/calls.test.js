@@ -48,7 +48,10 @@ describe("the .NET probe's calls", { concurrency: 2 }, () => {
     assert.deepEqual(calls.map(describeLine), lines);
     const [wait, query] = calls;
     assert.deepEqual([wait.pool, wait.size, Boolean(wait.release)], ['Shop.Sql pool', 3, true]);
-    assert.deepEqual([query.statement, query.system, query.end.failed], ['SELECT "name"\nFROM customer', 'postgresql', true]);
+    assert.deepEqual(
+      [query.statement, query.system, query.end.failed],
+      ['SELECT "name"\nFROM customer', 'postgresql', true],
+    );
     assert.equal(body, 'false');
     assert.ok(!JSON.stringify(service.events()).includes('secret'));
   });

@@ -11,13 +11,11 @@ import { startMysql, startPostgres, startRates, startRedis } from '../calls/serv
 import { scratchFolder, until } from '../probed.js';
 import { describeLine, findMark, startRecorded } from '../recorded.js';
 import { node24Folder } from '../versions.js';
-import { installPackages } from './packages.js';
+import { buildSqlite3, installPackages } from './packages.js';
 
-const [packages, node24, ...servers] = await Promise.all([
-  installPackages(),
-  node24Folder(),
-  ...[startPostgres, startMysql, startRedis, startRates].map((start) => start()),
-]);
+const [packages, node24] = await Promise.all([installPackages(), node24Folder()]);
+await buildSqlite3(packages);
+const servers = await Promise.all([startPostgres, startMysql, startRedis, startRates].map((start) => start()));
 const rude = createServer((socket) => socket.once('data', () => socket.destroy())).listen(0, '127.0.0.1');
 await once(rude, 'listening');
 after(() => Promise.all([rude.close(), ...servers.map(({ stop }) => stop())]));
@@ -47,18 +45,27 @@ const CLIENTS = [
   }),
   ...group('redis.mjs', 'redis', /^GET$/, { ioredis: null, redis: null }),
   ...group('redis.mjs', 'redis', /^PIPELINE$/, { 'ioredis-pipeline': null, 'redis-pipeline': null }),
-  ...group('sqlite.mjs', 'sqlite', /^SELECT json\(\?\)/, { 'better-sqlite3': null, sqlite3: null, 'node-sqlite': null }),
+  ...group('sqlite.mjs', 'sqlite', /^SELECT json\(\?\)/, {
+    'better-sqlite3': null,
+    sqlite3: null,
+    'node-sqlite': null,
+  }),
   ...group('http.mjs', undefined, undefined, { fetch: null, http: null, undici: null, axios: null, got: null }),
 ];
 /** Node 20 has no node:sqlite, and is too old for this version of better-sqlite3. */
 const NEEDS_24 = ['node-sqlite', 'better-sqlite3'];
 
 /** The repository has the service in api/. */
-function prepare(t, command, isCompiled, bundled = []) {
+function prepare(t, { command = process.execPath, isCompiled, isOlder, bundled = [] }) {
   const root = scratchFolder(t);
   const folder = join(root, 'api');
   cpSync(join(import.meta.dirname, 'clients'), folder, { recursive: true });
   symlinkSync(packages, join(root, 'node_modules'), 'junction');
+  // Copies, as the probe knows a driver by the name of its real folder.
+  for (const alias of isOlder ? ['postgres-3', 'ioredis-5'] : []) {
+    cpSync(join(packages, alias), join(folder, 'node_modules', alias.split('-')[0]), { recursive: true });
+  }
+  if (isOlder) symlinkSync(join(packages, 'redis-4'), join(folder, 'node_modules', 'redis'), 'junction');
   const compiled = { entryPoints: ['server.mjs'], outfile: 'built/server.cjs', bundle: true, sourcemap: true };
   const { dependencies } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   const external = Object.keys(dependencies).filter((name) => !bundled.includes(name));
@@ -71,7 +78,9 @@ const withoutTransaction = (calls) =>
   calls.filter(({ type, statement }) => type !== 'pool' && !/^(begin|commit|rollback)\s*$/.test(statement));
 
 async function checkClient(service, root, { name, pool, file, system, statement }) {
-  const [callLine, poolLine = callLine] = ['CALL', 'POOL'].map((mark) => findMark(root, `api/${file}`, `${mark}:${name}`));
+  const [callLine, poolLine = callLine] = ['CALL', 'POOL'].map((mark) =>
+    findMark(root, `api/${file}`, `${mark}:${name}`),
+  );
   const replies = await Promise.all(Array.from({ length: 6 }, () => service.send(`/${name}`)));
   for (const { body, calls } of replies) {
     assert.equal(body, '7');
@@ -96,14 +105,14 @@ async function checkClient(service, root, { name, pool, file, system, statement 
 }
 
 const WAYS = {
-  'ES modules': [process.execPath, false],
-  'CommonJS with a source map': [process.execPath, true],
-  'ES modules on Node 24': [join(node24, 'node'), false],
+  'ES modules, with older drivers': { isOlder: true },
+  'CommonJS with a source map, with older drivers': { isOlder: true, isCompiled: true },
+  'ES modules on Node 24': { command: join(node24, 'node') },
 };
-for (const [way, [command, isCompiled]] of Object.entries(WAYS)) {
+for (const [way, options] of Object.entries(WAYS)) {
   test(`Node: calls from ${way}`, async (t) => {
-    const clients = CLIENTS.filter(({ name }) => command !== process.execPath || !NEEDS_24.includes(name));
-    const prepared = prepare(t, command, isCompiled);
+    const clients = CLIENTS.filter(({ name }) => options.command || !NEEDS_24.includes(name));
+    const prepared = prepare(t, options);
     const variables = { LOADLAB_PROJECT: prepared.root, CLIENTS: clients.map(({ name }) => name).join() };
     const service = await startRecorded(t, node, prepared, variables);
     for (const client of clients) await t.test(client.name, () => checkClient(service, prepared.root, client));
@@ -111,16 +120,24 @@ for (const [way, [command, isCompiled]] of Object.entries(WAYS)) {
     const events = service.events();
     const firstMs = events.find(({ type }) => type === 'request').timeMs;
     const isStray = ({ type, request, timeMs }) => type === 'query' && request === null && timeMs > firstMs;
-    assert.deepEqual(events.filter((event) => ['unhooked', 'problem'].includes(event.type) || isStray(event)), []);
+    assert.deepEqual(
+      events.filter((event) => ['unhooked', 'problem'].includes(event.type) || isStray(event)),
+      [],
+    );
     assert.ok(!JSON.stringify(events).includes('secret'));
   });
 }
 
 test('Node: drivers that were bundled into the service are named as unhooked', async (t) => {
   const clients = ['postgres', 'mysql', 'ioredis'];
-  const service = await startRecorded(t, node, prepare(t, process.execPath, true, clients), { CLIENTS: clients.join() });
+  const service = await startRecorded(t, node, prepare(t, { isCompiled: true, bundled: clients }), {
+    CLIENTS: clients.join(),
+  });
   for (const name of clients) assert.equal((await service.send(`/${name}`)).body, '7');
   await service.send('/health');
   const named = service.events().flatMap(({ driver }) => driver ?? []);
-  assert.deepEqual(named.sort(), ['MySQL', 'PostgreSQL', 'Redis'].map((name) => `a bundled ${name} driver`));
+  assert.deepEqual(
+    named.sort(),
+    ['MySQL', 'PostgreSQL', 'Redis'].map((name) => `a bundled ${name} driver`),
+  );
 });

@@ -1,9 +1,10 @@
 // Installs the drivers and frameworks of clients/package-lock.json in the cache, where only these tests find them.
 import { createHash } from 'node:crypto';
 import { cpSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { cacheFolder, fillOnce } from '../../../dist/setup/cache.js';
+import { node24Folder } from '../versions.js';
 
 const source = join(import.meta.dirname, 'clients');
 
@@ -16,4 +17,13 @@ export async function installPackages() {
     await execa('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund'], { cwd: folder });
   });
   return join(folder, 'node_modules');
+}
+
+/** Its install script would download a binary. One build serves every Node, and is quick without optimisation. */
+export async function buildSqlite3(packages) {
+  const [cwd, prefix] = [join(packages, 'sqlite3'), dirname(await node24Folder())];
+  const flags = `-O0 -w -I"${join(prefix, 'include')}"`;
+  const args = ['configure', 'build', '--jobs=2', `--nodedir=${prefix}`, '--silent'];
+  const env = { CFLAGS: flags, CXXFLAGS: flags };
+  await fillOnce(join(cwd, 'build'), 'sqlite3', () => execa(join(packages, '.bin', 'node-gyp'), args, { cwd, env }));
 }

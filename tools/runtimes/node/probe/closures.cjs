@@ -1,5 +1,5 @@
 /**
- * A variable that a function can see, which only the inspector can reach from outside. It must hold an object.
+ * A variable that a function can see, which only the inspector can reach from outside. Throws if there is none.
  * @param {Function} owner
  * @param {string} name
  * @returns {any}
@@ -30,11 +30,13 @@ function readClosure(owner, name) {
   session.connect();
   try {
     const remote = post('Runtime.evaluate', { expression: `process[Symbol.for('${key.description}')]` }).result;
-    const scopes = listMembers(listMembers(remote).owner)['[[Scopes]]'];
+    const scopes = listMembers(listMembers(listMembers(remote).owner)['[[Scopes]]']);
+    let variable;
+    for (let depth = 0; !variable; depth++) variable = listMembers(scopes[depth])[name];
     post('Runtime.callFunctionOn', {
       objectId: remote.objectId,
       functionDeclaration: 'function (found) { this.found = found; }',
-      arguments: [{ objectId: listMembers(listMembers(scopes)[0])[name].objectId }],
+      arguments: [{ objectId: variable.objectId }],
     });
     return box.found;
   } finally {

@@ -121,7 +121,10 @@ class Script {
       if ('originalSource' in entry && entry.originalSource) {
         const source = new URL(entry.originalSource, this.#compiled.base);
         const path = source.protocol === 'file:' ? fileURLToPath(source) : source.pathname;
-        return { ...this.scripts.describe(this.#findSource(path)), line: reached === undefined ? null : entry.originalLine + 1 };
+        return {
+          ...this.scripts.describe(this.#findSource(path)),
+          line: reached === undefined ? null : entry.originalLine + 1,
+        };
       }
     }
     const isTopLevel = lineNumber === 0 && columnNumber === 0;

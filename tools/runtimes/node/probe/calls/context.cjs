@@ -3,7 +3,7 @@
 const { createHook, executionAsyncResource } = require('node:async_hooks');
 const { promiseHooks } = require('node:v8');
 
-const STACK_FRAMES = 32;
+const STACK_FRAMES = 50;
 /** Enough to pass the frames of Node's hooks, and reach a function that returns. */
 const RETURN_FRAMES = 5;
 const LONGEST_CHAIN = 100;
@@ -12,8 +12,7 @@ const LONGEST_CHAIN = 100;
  * @typedef {import('./frames.cjs').Trace} Trace
  * @typedef {object} Request
  * @property {number} id
- * @property {WeakMap<Context, Trace> | null} traces Dropped when it ends: a stack keeps the service's objects alive.
- * @property {number} endedMs
+ * @property {WeakMap<Context, Trace> | null} traces Null once it is over, as a stack keeps the service's objects alive.
  * @typedef {{ request: Request | null }} Context
  */
 
@@ -136,4 +135,4 @@ function followContexts(shortenChain) {
   });
 }
 
-module.exports = { currentContext, followContexts, INSIDE_DRIVER, runInContext, stepFrom, traceHere };
+module.exports = { currentContext, followContexts, INSIDE_DRIVER, runInContext, STACK_FRAMES, stepFrom, traceHere };

@@ -2,7 +2,7 @@
 // that led to the call, on which a function of the user's was running.
 const { findSourceMap, SourceMap } = require('node:module');
 const { Scripts } = require('../scripts.cjs');
-const { runInContext } = require('./context.cjs');
+const { runInContext, STACK_FRAMES } = require('./context.cjs');
 
 const MOST_FRAMES = 6;
 const MOST_PLACES = 10_000;
@@ -10,7 +10,8 @@ const INLINE_MAP = /^\/\/# sourceMappingURL=data:[^,]*base64,(.*)/m;
 
 /**
  * @typedef {{ function: string, file: string | null, line: number | null }} Frame
- * @typedef {{ frames: Frame[], isRunning: boolean }} OwnFrames If none is running, they all await.
+ * @typedef {{ frames: Frame[], isLatest: boolean }} OwnFrames
+ *   Earlier stacks do not count if one of the frames is running, or if one may be, beyond the part that was taken.
  * @typedef {{ holder?: { stack?: unknown }, own?: OwnFrames, earlier?: Trace, length: number }} Trace
  */
 
@@ -83,13 +84,16 @@ function readSites(holder) {
 /** @param {Trace} trace */
 function readOwnFrames(trace) {
   if (trace.own) return trace.own;
+  const sites = readSites(trace.holder ?? {});
   /** @type {OwnFrames} */
-  const own = { frames: [], isRunning: false };
-  for (const site of readSites(trace.holder ?? {})) {
+  const own = { frames: [], isLatest: sites.length === STACK_FRAMES && !sites.at(-1)?.isAsync() };
+  for (const site of sites) {
     const url = site.getFileName();
     if (!url) continue;
     const script = scripts.at(url);
-    if (own.frames.length === MOST_FRAMES || (script.isProbe && site.getFunctionName() === runInContext.name)) break;
+    const isBottom = script.isProbe && site.getFunctionName() === runInContext.name;
+    if (isBottom && own.frames.length === 0) own.isLatest = false;
+    if (isBottom || own.frames.length === MOST_FRAMES) break;
     if (!script.own) continue;
     const key = `${site.getPosition()} ${url}`;
     if (places.size > MOST_PLACES) places.clear();
@@ -97,7 +101,7 @@ function readOwnFrames(trace) {
     const frame = places.get(key);
     if (!frame) continue;
     own.frames.push(frame);
-    own.isRunning ||= !site.isAsync();
+    own.isLatest ||= !site.isAsync();
   }
   trace.holder = undefined;
   return (trace.own = own);
@@ -109,10 +113,10 @@ function readOwnFrames(trace) {
  */
 function findOwnFrames(latest) {
   /** @type {OwnFrames} */
-  let awaiting = { frames: [], isRunning: false };
+  let awaiting = { frames: [], isLatest: false };
   for (let trace = /** @type {Trace | undefined} */ (latest); trace; trace = trace.earlier) {
     const own = readOwnFrames(trace);
-    if (own.isRunning) return own;
+    if (own.isLatest) return own.frames.length > 0 ? own : { ...awaiting, isLatest: true };
     if (awaiting.frames.length === 0) awaiting = own;
   }
   return awaiting;

@@ -1,11 +1,9 @@
 // The three kinds of call. Each `begin` gives the function that ends it, or nothing inside a driver.
 const { currentContext, INSIDE_DRIVER, traceHere } = require('./context.cjs');
-const { begin, nowMs, write } = require('./events.cjs');
+const { begin, write } = require('./events.cjs');
 const { findOwnFrames } = require('./frames.cjs');
 
 const LONGEST_STATEMENT = 8000;
-/** A timer or a socket that a request left behind does not work for that request for ever. */
-const AFTER_REPLY_MS = 1000;
 
 /**
  * @typedef {{ request: number | null, frames: import('./frames.cjs').Frame[] }} Caller
@@ -18,7 +16,7 @@ function findCaller() {
   if (context === INSIDE_DRIVER) return undefined;
   const request = context?.request;
   return {
-    request: request && nowMs() < request.endedMs + AFTER_REPLY_MS ? request.id : null,
+    request: request?.traces ? request.id : null,
     frames: findOwnFrames(traceHere(context)).frames,
   };
 }

@@ -1,8 +1,14 @@
 // The requests that the service gets, over HTTP, HTTPS, or HTTP/2 with the 'request' event.
 const { Server } = require('node:net');
 const { runInContext } = require('./context.cjs');
-const { begin, guarded, nowMs } = require('./events.cjs');
+const { begin, guarded } = require('./events.cjs');
 const { endOnEvents, wrap } = require('./wrap.cjs');
+
+/** A timer or a socket that a request left behind does not work for that request for ever. */
+const AFTER_REPLY_MS = 1000;
+
+/** @param {import('./context.cjs').Request} request */
+const expire = (request) => (request.traces = null);
 
 /** @type {WeakSet<object>} A server may hand a request on to another. */
 const seen = new WeakSet();
@@ -16,12 +22,11 @@ function beginRequest(incoming, response) {
   const route = `${method} ${url.replace(/[?#].*/s, '')}`;
   const { id, end } = begin('request', { label: headers['loadlab-label'] ?? null, route });
   /** @type {import('./context.cjs').Request} */
-  const request = { id, traces: new WeakMap(), endedMs: Infinity };
+  const request = { id, traces: new WeakMap() };
   const context = { request };
   const finish = () => {
     end();
-    request.traces = null;
-    request.endedMs = Math.min(request.endedMs, nowMs());
+    runInContext(undefined, setTimeout, null, [expire, AFTER_REPLY_MS, request]).unref();
   };
   endOnEvents(finish, response, ['finish', 'close'], context);
   // The body arrives in the context of the connection.

@@ -3,20 +3,40 @@
 const { readClosure } = require('../../closures.cjs');
 const { guarded } = require('../events.cjs');
 const { beginQuery, beginWait, findCaller, release } = require('../record.cjs');
-const { wrap } = require('../wrap.cjs');
+const { watch, wrap } = require('../wrap.cjs');
 
-/** @type {WeakMap<Function, { max: number } | null>} */
-const pools = new WeakMap();
-/** @type {WeakMap<object, object>} By connection, the query that began its transaction. */
+const NAME = 'postgres.js pool';
+/** In the text of the handler that takes a connection from the pool, in version 3 or 4. A transaction's has one already. */
+const TAKES_CONNECTION = /\bopen\.length\b|\bpool\.query\(q\)/;
+
+/** @type {WeakMap<Function, { max: number }>} */
+const optionsByHandler = new WeakMap();
+/** @type {WeakSet<object>} The options of pools. */
+const withHookedLeases = new WeakSet();
+/** @type {WeakMap<object, object>} In version 3: by connection, the query that began its transaction. */
 const transactions = new WeakMap();
 
+/** @param {any} handler */
+function readOptions(handler) {
+  if (!optionsByHandler.has(handler)) optionsByHandler.set(handler, handler.options ?? readClosure(handler, 'options'));
+  return optionsByHandler.get(handler);
+}
+
 /**
- * The options of the pool that a handler takes a connection from. That of a transaction has one already.
- * @param {Function} handler
+ * From version 4, a transaction or a reservation leases its connection.
+ * @param {any} handler
  */
-function findPool(handler) {
-  if (!pools.has(handler)) pools.set(handler, /\bopen\b/.test(`${handler}`) ? readClosure(handler, 'options') : null);
-  return pools.get(handler);
+function hookLeases(handler) {
+  const { options } = handler;
+  if (!options || withHookedLeases.has(options)) return;
+  withHookedLeases.add(options);
+  watch(readClosure(handler, 'pool'), 'lease', () => {
+    const end = beginWait(options, NAME, options.max);
+    return (hasFailed, lease) => {
+      if (lease) guarded(() => watch(lease, 'release', () => release(lease)));
+      end?.(hasFailed, lease);
+    };
+  });
 }
 
 /**
@@ -33,10 +53,12 @@ function observe(object, key, onSet) {
 /** @param {any} query */
 function follow(query) {
   const caller = findCaller();
-  // The driver's own queries go straight to a connection's `execute`.
-  if (!caller || query.handler.name === 'execute') return;
-  const pool = findPool(query.handler);
-  let endWait = pool ? beginWait(pool, 'postgres.js pool', pool.max, caller) : undefined;
+  const { handler } = query;
+  // The driver's own queries go straight to a connection.
+  if (!caller || handler.name === 'execute' || handler.length === 0) return;
+  hookLeases(handler);
+  const pool = TAKES_CONNECTION.test(`${handler}`) && readOptions(handler);
+  let endWait = pool ? beginWait(pool, NAME, pool.max, caller) : undefined;
   /** @type {import('../record.cjs').End | undefined} */
   let endQuery;
 
@@ -45,17 +67,24 @@ function follow(query) {
     endQuery?.(hasFailed);
     if (query.options.onexecute && !hasFailed) transactions.set(query.state, query);
     else release(query);
-    if (/^(commit|rollback|prepare transaction .*)$/.test(query.string)) release(transactions.get(query.state) ?? query);
+    if (/^(commit|rollback|prepare transaction .*)$/.test(query.string))
+      release(transactions.get(query.state) ?? query);
   };
   const update = () => {
     if (endQuery && !query.active) finish();
-    if (endQuery || !query.active || query.string === undefined) return;
+    const text = query.parts ? 'BATCH' : (query.built?.text ?? query.string);
+    if (endQuery || !query.active || text === undefined) return;
     endWait?.(false, query);
     endWait = undefined;
-    endQuery = beginQuery('postgresql', query.string, caller);
+    endQuery = beginQuery('postgresql', text, caller);
   };
   for (const key of ['active', 'string']) observe(query, key, update);
-  wrap(query, 'reject', (reject, self, args) => (guarded(() => finish(true)), Reflect.apply(reject, self, args)));
+  for (const name of ['resolve', 'reject']) {
+    wrap(query, name, (settle, self, args) => {
+      guarded(() => finish(name === 'reject'));
+      return Reflect.apply(settle, self, args);
+    });
+  }
 }
 
 /** @param {any} exports */
