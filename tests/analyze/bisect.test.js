@@ -45,11 +45,26 @@ test('a small later slowdown is not taken for the large one', () => {
     const changes = [
       { metric: 'p50', counting: 'headline', from, to, interval, verdict: to > from ? 'worse' : 'unclear' },
     ];
-    const variants = ['old', 'new'].map((name) => ({ name, skipped: null, runs: [] }));
-    return { variants, warnings: [], comparisons: [{ changes: [], labels: [{ name: 'List', changes }] }] };
+    const variants = ['old', 'new'].map((name) => ({ name, skipped: null, runs: [], budgetResults: [] }));
+    const findings = [{ label: 'List', change: { metric: 'p50' } }];
+    return { variants, findings, warnings: [], comparisons: [{ changes: [], labels: [{ name: 'List', changes }] }] };
   };
   const symptom = findSymptom(comparing(10, 130));
   const places = [10, 70, 100, 130].map((ms) => placeCommit(symptom(comparing(ms, 130))));
   assert.deepEqual(places, ['before', 'unclear', 'after', 'after']);
   assert.equal(findSymptom(comparing(10, 10)), undefined);
+});
+
+test('a missed check without a figure places a commit too, unless the ref misses it as well', () => {
+  const judged = (...outcomes) => ({
+    ...{ warnings: [], comparisons: [] },
+    variants: outcomes.map((outcome) => ({ skipped: null, runs: [], budgetResults: outcome ? [{ budget: 'b', outcome }] : [] })),
+  });
+  const place = (first, step) => placeCommit(findSymptom(judged(...first))(judged(...step)));
+  const [relative, absolute] = [[null, 'missed'], ['met', 'missed']];
+  assert.deepEqual(
+    ['missed', 'met', 'unknown'].map((outcome) => [place(relative, [null, outcome]), place(absolute, [outcome, 'missed'])]),
+    [['before', 'after'], ['after', 'before'], ['unclear', 'unclear']],
+  );
+  assert.equal(findSymptom(judged('missed', 'missed')), undefined);
 });

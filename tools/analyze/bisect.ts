@@ -1,7 +1,6 @@
 // --bisect compares each commit with the working tree, as --against does the ref. A commit lies before the change if most
 // of the ref's difference from the working tree is still there, and after it if most is gone.
 import type { Change } from '../model/comparison.js';
-import type { Finding } from '../model/findings.js';
 import { ranAsPlanned } from '../model/metrics.js';
 import type { Report } from '../model/report.js';
 
@@ -42,33 +41,30 @@ function followChange(first: ReturnType<typeof listChanges>[number]): Symptom {
   };
 }
 
-const isFoundIn = ({ findings = [], variants }: Report, side: number, { kind, label }: Finding): boolean =>
-  findings.some((each) => each.variant === variants[side]?.name && each.kind === kind && each.label === label);
-
 /** For what has no figure in the comparison, such as a leak or a label that is gone. */
-function followFinding(finding: Finding): Symptom {
-  return (report) => {
-    if (isFoundIn(report, 1, finding)) return exactly(isFoundIn(report, 0, finding) ? 0 : 1);
-    // Unless it comes from comparing them, the working tree should have it beside any commit.
-    return finding.change ? exactly(0) : undefined;
+function followBudget(budget: string): Symptom {
+  return ({ variants }) => {
+    const [commit, working] = variants.map(
+      ({ budgetResults }) => budgetResults.find((each) => each.budget === budget)?.outcome,
+    );
+    if (commit === 'missed') return exactly(0);
+    if (commit === 'unknown' || working === 'unknown') return { value: 0.5, interval: [0, 1] };
+    // Where the commit has no result, the budget is one that holds the working tree to it.
+    return working === 'missed' ? exactly(1) : commit ? undefined : exactly(0);
   };
 }
 
 /** The gravest way in which the working tree is worse than the ref, if there is one. */
 export function findSymptom(report: Report): Symptom | undefined {
-  const working = report.variants[1];
+  if (!ranAsPlanned(report)) return undefined;
   const worse = listChanges(report).filter(({ verdict, from, to }) => verdict === 'worse' && from !== null && to);
-  const [symptom] = [
-    ...(report.findings ?? []).flatMap((finding) => {
-      if (finding.variant !== working?.name || finding.kind === 'label-faster' || isFoundIn(report, 0, finding))
-        return [];
-      const change = worse.find(({ label, metric }) => label === finding.label && metric === finding.change?.metric);
-      if (change) return followChange(change);
-      const isDetail = finding.kind === 'function-grew' || !finding.change;
-      return working.budget === 'missed' && !(isDetail && worse.length > 0) ? followFinding(finding) : [];
-    }),
-    ...worse.map(followChange),
-  ];
+  const ofFindings = (report.findings ?? []).flatMap(
+    ({ label, change }) => worse.find((each) => each.label === label && each.metric === change?.metric) ?? [],
+  );
+  const missed = report.variants[1]!.budgetResults.filter(({ outcome }) => outcome === 'missed');
+  const symptom = [...ofFindings.map(followChange), ...missed.map(({ budget }) => followBudget(budget))].find(
+    (each) => (each(report)?.value ?? 0) > 0.5,
+  );
   return symptom && ((each) => (ranAsPlanned(each) ? symptom(each) : undefined));
 }
 

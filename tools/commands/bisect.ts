@@ -20,7 +20,7 @@ const PLACES = {
 /** Looks for the commit behind what a report of `--against` found worse, in the repository of `folder`. */
 export async function bisect(first: Report, folder: string, compare: Compare): Promise<Bisect | undefined> {
   const symptom = findSymptom(first);
-  if (!symptom?.(first)) return void say('Nothing was shown to be worse, so there is no commit to look for.');
+  if (!symptom) return void say('Nothing was shown to be worse, so there is no commit to look for.');
   const commits = await listCommitsSince(folder, first.against!.commit);
   // Even a clean tree differs from its commit by what git ignores, so that commit is measured too.
   const candidates: Bisect['suspects'] = [
