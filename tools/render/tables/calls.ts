@@ -82,7 +82,7 @@ export function callsTable(sides: LabelWork[]): Table {
     textColumn('From', ({ call }: Row) => placeInWords(call)),
     ...sides.map((side) => ({
       title: sides.length > 1 ? side.variant.name : 'Calls',
-      unit: 'a request',
+      unit: sides.length > 1 ? 'calls a request' : 'a request',
       cell: ({ alike }: Row) => countCell(side, alike),
     })),
   ]);

@@ -4,7 +4,6 @@ import { changeIn } from '../../../model/changes.js';
 import type { LabelComparison } from '../../../model/comparison.js';
 import { placeInWords } from '../../../model/culprit-words.js';
 import type { Variant } from '../../../model/report.js';
-import { shortenStatement } from '../../../text/report/statements.js';
 import { growthInWords } from '../../../text/report/work.js';
 import { counted, list, number } from '../../../text/words.js';
 import { findHeapGrowth, isHeapMeasured } from '../../measure/live-heap.js';
@@ -17,7 +16,8 @@ function judgeLoop(label: LabelComparison, match: Match): Judgement | undefined 
   const loop = findNewLoop(label, match);
   if (!loop) return undefined;
   const { title, earlier } = match;
-  const fact = `A request sends ${shortenStatement(loop.statement)} ${number(loop.repeats)} times`;
+  const site = placeInWords(loop);
+  const fact = `A request sends one query ${number(loop.repeats)} times${site ? ` from ${site}` : ''}`;
   if (findMoreQueries(label) || isNewAndMeasured(label, match)) return missed(`${fact}.`);
   const { from = null, to = null } = changeIn(label, 'queries') ?? {};
   if (!earlier.extraRun) return unknown(`${fact}, and the queries of ${title} were not recorded: record it again.`);
