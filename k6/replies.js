@@ -74,7 +74,8 @@ function noteSize(response, url, params) {
   // k6 takes a password out of a URL, and this point would bring it back.
   if (count % 13 > 0 || /\/\/[^/]*@/.test(name)) return;
   const bytes = countBytes(response);
-  if (bytes !== undefined) replyBytes.add(bytes, { name, ...execution.vu.metrics.tags, ...tags, method: response.request.method });
+  if (bytes !== undefined)
+    replyBytes.add(bytes, { name, ...execution.vu.metrics.tags, ...tags, method: response.request.method });
 }
 
 /**

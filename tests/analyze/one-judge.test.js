@@ -129,7 +129,12 @@ const works = fc.record({
 function working({ added, isCounted, growthMb, leaked, ...fields }) {
   const more = added > 0 ? [query('List orders', CUSTOMER, added, { repeats: Math.ceil(added) })] : [];
   const liveHeap = heap([0, 1, 2, 3, 4, 4.3].map((step) => 30 + step * growthMb));
-  return shop({ ...fields, calls: isCounted ? [...usualCalls, ...more] : null, liveHeap, pools: [leakingPool(leaked)] });
+  return shop({
+    ...fields,
+    calls: isCounted ? [...usualCalls, ...more] : null,
+    liveHeap,
+    pools: [leakingPool(leaked)],
+  });
 }
 
 test('nor do they on queries, replies and leaks', () => {
@@ -156,9 +161,11 @@ test('nor do they on queries, replies and leaks', () => {
     if (found('more-queries') && budgets[0] === '*:queries<=+0') assert.equal(resultFor(budgets[0]), 'missed');
     if (found('more-queries')) assert.ok(later.added > earlier.added);
     if (resultFor('*:queries<=+0') === 'met')
-      for (const side of [earlier, later]) assert.ok(side.isCounted && side.unhooked.length === 0 && later.added <= earlier.added);
+      for (const side of [earlier, later])
+        assert.ok(side.isCounted && side.unhooked.length === 0 && later.added <= earlier.added);
     if (resultFor('*:bytes<+50%')) assert.equal(resultFor('*:bytes<+50%') === 'missed', Boolean(found('larger-reply')));
-    const leaksAnew = (key, least) => later.isCounted && later[key] >= least && !(earlier.isCounted && earlier[key] >= least);
+    const leaksAnew = (key, least) =>
+      later.isCounted && later[key] >= least && !(earlier.isCounted && earlier[key] >= least);
     assert.equal(resultFor('no new leak') === 'missed', leaksAnew('growthMb', 10) || leaksAnew('leaked', 20));
     assert.equal(Boolean(found('memory-growth')), later.isCounted && later.growthMb === 10);
     if (outcome === 'missed') assert.doesNotMatch(text, /after (meets|and \w+ meet) the budget/);

@@ -24,7 +24,8 @@ const loop = query('List orders', CUSTOMER, 50);
 const LEAKING = heap([36, 54, 72, 90, 108, 113]);
 
 test('a limit on work has its own units, as a figure or as a change', () => {
-  const read = (text) => (({ limit, unit, relativeToBaseline }) => [limit, unit, relativeToBaseline])(parseBudget(text));
+  const read = (text) =>
+    (({ limit, unit, relativeToBaseline }) => [limit, unit, relativeToBaseline])(parseBudget(text));
   assert.deepEqual(read('List:queries<10'), [10, 'count', false]);
   assert.deepEqual(read('*:queries<=+0'), [0, 'count', true]);
   assert.deepEqual(read('*:bytes<+50%'), [50, '%', true]);
@@ -50,7 +51,10 @@ test('an absolute budget on work is met or missed by its figure', () => {
     ['memory<=100MB', 'memory<100MB'],
   ])
     assert.deepEqual([alone(met).outcome, alone(missed).outcome], ['met', 'missed'], met);
-  assert.equal(alone('List orders:queries<10', plus(loop)).message, 'queries a request were 52, against a limit of 10.');
+  assert.equal(
+    alone('List orders:queries<10', plus(loop)).message,
+    'queries a request were 52, against a limit of 10.',
+  );
 });
 
 test('work that was not measured never passes', () => {

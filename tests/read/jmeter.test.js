@@ -151,7 +151,18 @@ test('without a header, older column sets are recognised and unknown ones are no
   const old = await headerless('bytes', 'Latency');
   assert.deepEqual(
     [old.labels, old.warnings],
-    [[{ name: 'Home', kind: 'request', receivedBytes: 1500, sentBytes: null, replies: { count: 3, bytes: 1500, squares: 750_000 } }], []],
+    [
+      [
+        {
+          name: 'Home',
+          kind: 'request',
+          receivedBytes: 1500,
+          sentBytes: null,
+          replies: { count: 3, bytes: 1500, squares: 750_000 },
+        },
+      ],
+      [],
+    ],
   );
   const unknown = await headerless('URL', 'bytes', 'Connect');
   assert.deepEqual(

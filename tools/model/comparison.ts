@@ -6,7 +6,9 @@ const counts = z.tuple([z.number(), z.number()]);
 const side = z.enum(['baseline', 'variant']);
 
 const changeSchema = z.object({
-  metric: z.string().describe('Such as "p50", in ms, "throughput", a second, "error-rate", from 0 to 1, or "queries", a request.'),
+  metric: z
+    .string()
+    .describe('Such as "p50", in ms, "throughput", a second, "error-rate", from 0 to 1, or "queries", a request.'),
   counting: z
     .enum(['headline', 'all', 'worst'])
     .describe(
@@ -34,7 +36,9 @@ const labelComparisonSchema = z.object({
   requests: counts.describe('Before and after, over all runs. A new label has none before; a gone one, none after.'),
   changes: z
     .array(changeSchema)
-    .describe('Its p50, p95, p10 and error-rate, its queries and bytes if measured, and what a budget names. If it is gone, only its requests.'),
+    .describe(
+      'Its p50, p95, p10 and error-rate, its queries and bytes if measured, and what a budget names. If it is gone, only its requests.',
+    ),
 });
 
 const objectionSchema = z.object({

@@ -82,8 +82,11 @@ const sheets: Record<string, Sheet> = {
       variants.flatMap(({ name, labels }) => labels.map((row) => ({ ...row, variant: name, label: row.name }))),
   },
   'calls.csv': {
-    columns: words('variant label kind statement perRequest msPerRequest medianMs repeats failedPerRequest function file line'),
-    rows: ({ variants }) => variants.flatMap(({ name, calls = [] }) => calls.map((call) => ({ ...call, variant: name }))),
+    columns: words(
+      'variant label kind statement perRequest msPerRequest medianMs repeats failedPerRequest function file line',
+    ),
+    rows: ({ variants }) =>
+      variants.flatMap(({ name, calls = [] }) => calls.map((call) => ({ ...call, variant: name }))),
   },
   'capacity.csv': {
     columns: words(`variant repeat ratePerSecond outcome activeSuccessPerSecond p50Ms p95Ms p99Ms errorRate dropped

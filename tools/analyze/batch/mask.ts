@@ -51,7 +51,13 @@ function maskRun(run: Run, labels: Map<string, string>): Run {
 function maskCalls({ calls, extraRun }: Named, shown: Map<string, string>) {
   if (!calls || !extraRun) return {};
   return mapTexts({ calls, extraRun }, (text, key) =>
-    key === 'label' ? (shown.get(text) ?? text) : key === 'statement' ? maskStatement(text) : key === 'problems' ? redact(text) : text,
+    key === 'label'
+      ? (shown.get(text) ?? text)
+      : key === 'statement'
+        ? maskStatement(text)
+        : key === 'problems'
+          ? redact(text)
+          : text,
   );
 }
 

@@ -6,7 +6,10 @@ import { recordsFailures } from '../../model/warnings.js';
 import { type Metric, metricOfRun } from '../../model/metrics.js';
 import { highest, known, median, type Series, sum } from '../numbers.js';
 
-export interface VariantRuns extends Pick<Variant, 'name' | 'group' | 'settings' | 'asked' | 'skipped' | 'runs' | 'calls' | 'extraRun'> {
+export interface VariantRuns extends Pick<
+  Variant,
+  'name' | 'group' | 'settings' | 'asked' | 'skipped' | 'runs' | 'calls' | 'extraRun'
+> {
   /** `runs` then holds every step of every repeat. */
   capacitySearch: boolean;
 }

@@ -27,7 +27,11 @@ export const withoutRatio = (from: number | null, to: number | null): Figures =>
   verdict: 'unclear',
 });
 
-export function testEstimate({ from, to, count, hasOutlier, intervalAt }: Estimate, test: Test, higherIsBetter = false): Figures {
+export function testEstimate(
+  { from, to, count, hasOutlier, intervalAt }: Estimate,
+  test: Test,
+  higherIsBetter = false,
+): Figures {
   const [low, high] = intervalAt(test.level / test.looks);
   // The first round may be a cold one, and a second is to come.
   const isClear = (low > 1 || high < 1) && (count > 1 || test.looks === 1);

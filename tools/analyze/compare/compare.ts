@@ -88,7 +88,13 @@ export function compare(baseline: Variant, variant: Variant, plan: Plan): Compar
   );
   const changes = [
     ...(isSearch && baseline.capacity ? [capacityChange(baseline, variant, testAmong(1))] : []),
-    ...(isComparable ? changesIn({ before: whole(before), after: whole(after) }, ofWhole.filter((metric) => !isLabelWork(metric)), testAmong(1)) : []),
+    ...(isComparable
+      ? changesIn(
+          { before: whole(before), after: whole(after) },
+          ofWhole.filter((metric) => !isLabelWork(metric)),
+          testAmong(1),
+        )
+      : []),
   ];
 
   const named = plan.budgets.flatMap(({ label, relativeToBaseline }) =>
@@ -106,7 +112,11 @@ export function compare(baseline: Variant, variant: Variant, plan: Plan): Compar
     const work = labelWork
       .map((metric) => compareWork(pair, metric, [baseline, variant], testAmong(pairs.length)))
       .filter(({ metric, to }) => to !== null || ofLabels.includes(metric));
-    const own = changesIn(pair, ofLabels.filter((metric) => !isLabelWork(metric)), test);
+    const own = changesIn(
+      pair,
+      ofLabels.filter((metric) => !isLabelWork(metric)),
+      test,
+    );
     return { name, ...(formerName !== name && { formerName }), kind, requests, changes: [...own, ...work] };
   });
   if (isComparable) changes.push(...ofWhole.filter(isLabelWork).map((metric) => combineLabels(labels, metric)));

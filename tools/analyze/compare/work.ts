@@ -47,7 +47,10 @@ function compareRuns({ before, after }: Pair, metric: OfRun, test: Test): Figure
     const variance = expectVariance(scope, metric, value, test);
     return { repeat: scope.run.repeat, log: Math.log(value), variance: [variance, variance] };
   };
-  const figures = testEstimate(estimate(sides[0]!.map(toSample), sides[1]!.map(toSample), test.paired !== undefined), test);
+  const figures = testEstimate(
+    estimate(sides[0]!.map(toSample), sides[1]!.map(toSample), test.paired !== undefined),
+    test,
+  );
   if (from === 0 || to === 0) return { ...figures, from, to, ratio: null, interval: null };
   return sides.some(({ length }) => length > 2) ? { ...figures, medians: [from, to] } : figures;
 }

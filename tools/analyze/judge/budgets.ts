@@ -84,13 +84,16 @@ export function judgeBudgets(
         ...unknown(`${judgement.message} But the search ended before it found the server's limit.`),
       };
     }
-    const whole = metric === 'queries' ? withoutUncounted(judgement, variant, relativeToBaseline ? match : null) : judgement;
+    const whole =
+      metric === 'queries' ? withoutUncounted(judgement, variant, relativeToBaseline ? match : null) : judgement;
     return toResult(text, whole, label === everyLabel);
   });
   const hasDefaults = isRegressionTest && match !== null;
   // What stands in the way of a pass is said once, of the check of speed or the budget in its place.
   const defaults = (hasDefaults ? defaultGate(match, budgets) : []).map(([budget, judgement]) =>
-    budget === defaultChecks.speed ? toResult(budget, withoutFlattery(judgement, match!), true) : { budget, ...judgement },
+    budget === defaultChecks.speed
+      ? toResult(budget, withoutFlattery(judgement, match!), true)
+      : { budget, ...judgement },
   );
   return [...results, ...defaults, ...readScriptVerdict(variant)];
 }

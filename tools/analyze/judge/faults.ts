@@ -17,8 +17,10 @@ export function findMoreQueries(label: LabelComparison): Change | undefined {
 }
 
 /** Its queries on the earlier side. A new label may be an old one renamed, so it is held to all that there were. */
-export const listEarlierQueries = ({ name, formerName = name, requests }: LabelComparison, { earlier }: Match): Call[] =>
-  listQueries(earlier, requests[0] > 0 ? formerName : null);
+export const listEarlierQueries = (
+  { name, formerName = name, requests }: LabelComparison,
+  { earlier }: Match,
+): Call[] => listQueries(earlier, requests[0] > 0 ? formerName : null);
 
 /** The query of a label whose count grew most. */
 export function findAddedQuery(label: LabelComparison, match: Match): Call | undefined {

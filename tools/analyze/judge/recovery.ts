@@ -116,7 +116,10 @@ export function withoutStaleRecovery(given: Run, stored: Budget[], now: Budget[]
         .sort()
         .join();
     // An earlier release left the failures out of each bucket's latency.
-    return (counts.unanswered !== undefined || !mayBreakByFailures(counts, after)) && describeRule(before) === describeRule(after);
+    return (
+      (counts.unanswered !== undefined || !mayBreakByFailures(counts, after)) &&
+      describeRule(before) === describeRule(after)
+    );
   };
   const run = withLabels(given, ({ recovery, ...label }) =>
     recovery && asksRecovery(budgets, label) && stands(label, label.name) ? { ...label, recovery } : label,

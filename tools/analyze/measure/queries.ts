@@ -26,7 +26,8 @@ export function countQueries(recording: Partial<CallRecording>, label: string | 
   const { extraRun } = recording;
   if (!extraRun) return undefined;
   // The extra run is skipped for a service that has no client.
-  if (extraRun.seconds === 0 && extraRun.problems.length === 0) return { perRequest: 0, variance: 0, requests: Infinity };
+  if (extraRun.seconds === 0 && extraRun.problems.length === 0)
+    return { perRequest: 0, variance: 0, requests: Infinity };
   const rows = extraRun.labels.filter((row) => label === null || row.label === label);
   const requests = sum(rows.map((row) => row.requests));
   if (requests === 0) return undefined;
@@ -44,6 +45,7 @@ export function countQueries(recording: Partial<CallRecording>, label: string | 
 /** Why there may be more queries than were counted, as a clause. */
 export function findUncounted({ extraRun }: Partial<CallRecording>): string | undefined {
   const { unhooked = [], problems = [] } = extraRun ?? {};
-  if (unhooked.length > 0) return `${list(unhooked)} ${verb(unhooked.length, 'have', 'has')} no hook, so queries may be missing`;
+  if (unhooked.length > 0)
+    return `${list(unhooked)} ${verb(unhooked.length, 'have', 'has')} no hook, so queries may be missing`;
   return problems[0] && `queries may be missing (${problems[0].replace(/\.$/, '')})`;
 }

@@ -95,7 +95,16 @@ const folds: Naming<Named>['folds'] = [
 export const labelNaming: Naming<LabelEntry> = {
   limit: limits.labels,
   folds,
-  create: ({ id, name, kind }) => ({ id, name, kind, samples: 0, firstMs: Infinity, receivedBytes: 0, sentBytes: 0, replies: noReplies() }),
+  create: ({ id, name, kind }) => ({
+    id,
+    name,
+    kind,
+    samples: 0,
+    firstMs: Infinity,
+    receivedBytes: 0,
+    sentBytes: 0,
+    replies: noReplies(),
+  }),
   absorb(into, from) {
     into.samples += from.samples;
     into.firstMs = Math.min(into.firstMs, from.firstMs);

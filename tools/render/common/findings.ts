@@ -41,7 +41,9 @@ function repeatsTable({ variants }: Report, { kind, variant, change }: Finding):
 /** The gravest findings, top culprits and a remedy, but for what the verdict has said word for word. */
 export function underVerdict(report: Report): Statement[] {
   const isNews = (text: string) => !report.verdict.text.includes(text);
-  const findings = (report.findings ?? []).filter((one) => !one.isInVerdict && isNews(one.headline) && !repeatsTable(report, one));
+  const findings = (report.findings ?? []).filter(
+    (one) => !one.isInVerdict && isNews(one.headline) && !repeatsTable(report, one),
+  );
   // A long table leaves room for little, and what several variants share is said once.
   const isCrowded = report.variants.length > MOST_ROWS_WITH_ROOM;
   const alike = groupedBy(findings, ({ kind, label }) => JSON.stringify([kind, label]));

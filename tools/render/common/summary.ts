@@ -101,7 +101,10 @@ export function summarize(report: Report): Statement[] {
   return [
     ...stateFailures(report),
     ...shortfalls(report),
-    ...causes.map(([why, runs]) => ({ title: 'Why', text: `${why} (${joinNames(runs.map(({ variant }) => variant))})` })),
+    ...causes.map(([why, runs]) => ({
+      title: 'Why',
+      text: `${why} (${joinNames(runs.map(({ variant }) => variant))})`,
+    })),
     ...loads.map((load) => ({ title: 'Load', text: factInWords(load) })),
     stateValidity(report),
   ];

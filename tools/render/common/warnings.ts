@@ -16,7 +16,10 @@ export function groupWarnings(report: Report): WarningGroup[] {
     // A search that never passed has that step as its run.
     const isApart =
       miss?.repeat === variantRun.run.repeat && miss.ratePerSecond !== variantRun.run.load?.ratePoints[0]?.perSecond;
-    return [...(isApart ? miss.warnings : []), ...variantRun.run.warnings].map((warning) => ({ ...variantRun, ...warning }));
+    return [...(isApart ? miss.warnings : []), ...variantRun.run.warnings].map((warning) => ({
+      ...variantRun,
+      ...warning,
+    }));
   });
   const ofRuns = groupedBy(raised, ({ code }) => code).map(([, sameKind]) => {
     const [first, ...warnings] = groupedBy(sameKind, ({ message }) => message).map(([text, sameWords]) => ({

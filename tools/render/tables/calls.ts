@@ -61,7 +61,14 @@ function countCell(side: LabelWork, alike: Call[]): Cell | null {
 /** A row for each statement and the function that sends it, whose line may move between variants. The last one's is shown. */
 export function callsTable(sides: LabelWork[]): Table {
   const weigh = (alike: Call[]) =>
-    Math.max(...sides.map((side) => shareTime(side, alike.filter((call) => side.calls.includes(call)))));
+    Math.max(
+      ...sides.map((side) =>
+        shareTime(
+          side,
+          alike.filter((call) => side.calls.includes(call)),
+        ),
+      ),
+    );
   const rows = groupBy(
     sides.flatMap(({ calls }) => calls),
     (call) => JSON.stringify([call.kind, call.statement, call.function, call.file]),
@@ -87,5 +94,8 @@ export function callsTable(sides: LabelWork[]): Table {
     })),
   ]);
   const more = rows.length - MOST_CALLS;
-  return { ...table, leftOut: more > 0 ? `Left out: ${counted(more, 'quicker call')}. --csv and --json have all.` : undefined };
+  return {
+    ...table,
+    leftOut: more > 0 ? `Left out: ${counted(more, 'quicker call')}. --csv and --json have all.` : undefined,
+  };
 }

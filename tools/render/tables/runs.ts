@@ -95,7 +95,9 @@ function latencyKinds({ engine, summary }: Run): { of: string; count: number; fi
 
 /** Succeeded, failed and all requests apart, then the figure that the engine's own console gives. */
 export function latencyTable(report: Report): Table {
-  const rows = allRuns(report).flatMap((variantRun) => latencyKinds(variantRun.run).map((kind) => ({ ...variantRun, ...kind })));
+  const rows = allRuns(report).flatMap((variantRun) =>
+    latencyKinds(variantRun.run).map((kind) => ({ ...variantRun, ...kind })),
+  );
   return buildTable(rows, [
     ...runColumns(report),
     textColumn('Requests', ({ of }) => of),
@@ -111,7 +113,9 @@ function recoveryCell({ recovered, recoverySeconds, unjudged }: Spike): Cell | n
 }
 
 export function spikeTable(report: Report): Table {
-  const rows = allRuns(report).flatMap((variantRun) => (variantRun.run.spike ? [{ ...variantRun, spike: variantRun.run.spike }] : []));
+  const rows = allRuns(report).flatMap((variantRun) =>
+    variantRun.run.spike ? [{ ...variantRun, spike: variantRun.run.spike }] : [],
+  );
   return buildTable(rows, [
     ...runColumns(report),
     elapsedColumn('Budget broke at', ({ spike }) => spike.budgetBroke?.atSeconds),

@@ -73,7 +73,11 @@ export function figureColumn<Row>(title: string, unit: string, figure: Figure<Ro
 
 /** A count of things that should not happen. */
 export function faultColumn<Row>(title: string, figure: Figure<Row>): Column<Row> {
-  return optionalColumn({ title }, figure, (value) => ({ text: number(value), value, tone: value > 0 ? 'bad' : 'quiet' }));
+  return optionalColumn({ title }, figure, (value) => ({
+    text: number(value),
+    value,
+    tone: value > 0 ? 'bad' : 'quiet',
+  }));
 }
 
 export function shareColumn<Row>(title: string, share: Figure<Row>): Column<Row> {

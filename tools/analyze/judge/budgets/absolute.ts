@@ -7,7 +7,8 @@ import { type Counting, describeOpenQuestions, explainCounting } from '../../com
 import { introduce, inWords, type Judged, type Judgement, met, unknown, worstOutcome } from './judgement.js';
 import { isCovered, isJudgement, type Measure, measureScopes, measureVariant } from './measure.js';
 
-const pickWorst = ({ operator }: Budget, values: number[]) => (operator.startsWith('<') ? Math.max : Math.min)(...values);
+const pickWorst = ({ operator }: Budget, values: number[]) =>
+  (operator.startsWith('<') ? Math.max : Math.min)(...values);
 
 function judgeMeasure(budget: Budget, measure: Measure | Judgement): Judgement {
   if (isJudgement(measure)) return measure;
@@ -40,14 +41,16 @@ export function ofAllLabels(judgements: readonly LabelJudgement[]): Judgement {
 }
 
 function judgeEach(budget: Budget, variant: Judged, budgets: readonly Budget[], counting: Counting): Judgement {
-  const judgements = groupEndpoints(cleanRunsOf(variant)).filter(([first]) => isCovered(budget, first!.counts)).map((scopes) => {
-    const { name } = scopes[0]!.counts;
-    const measure = measureScopes({ ...budget, label: name }, variant, scopes, budgets, counting);
-    const badness = isJudgement(measure)
-      ? Number.MAX_VALUE
-      : Math.abs(pickWorst(budget, measure.values) - (budget.operator.startsWith('<') ? 0 : 100));
-    return { name, badness, ...judgeMeasure(budget, measure) };
-  });
+  const judgements = groupEndpoints(cleanRunsOf(variant))
+    .filter(([first]) => isCovered(budget, first!.counts))
+    .map((scopes) => {
+      const { name } = scopes[0]!.counts;
+      const measure = measureScopes({ ...budget, label: name }, variant, scopes, budgets, counting);
+      const badness = isJudgement(measure)
+        ? Number.MAX_VALUE
+        : Math.abs(pickWorst(budget, measure.values) - (budget.operator.startsWith('<') ? 0 : 100));
+      return { name, badness, ...judgeMeasure(budget, measure) };
+    });
   return ofAllLabels(judgements.sort((a, b) => b.badness - a.badness));
 }
 

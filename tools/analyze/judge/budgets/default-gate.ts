@@ -86,10 +86,14 @@ export function defaultGate(match: Match | string, budgets: readonly Budget[]): 
   const limiting = (applies: (metric: string) => boolean) => relative.filter(({ metric }) => applies(metric));
   const subjects = [comparison, ...endpointsIn(comparison).filter(isOnBothSides)];
   const ofSpeed = leaveToDefault(subjects, limiting(isSpeedMetric));
-  const ofFailures = leaveToDefault(subjects, limiting((metric) => isShare({ metric })));
+  const ofFailures = leaveToDefault(
+    subjects,
+    limiting((metric) => isShare({ metric })),
+  );
   // A budget on queries cannot judge a new label.
   const ofLoops = endpointsIn(comparison).filter(
-    (label) => label.requests[0] === 0 || !limiting((metric) => metric === 'queries').some((one) => isMeant(one, label)),
+    (label) =>
+      label.requests[0] === 0 || !limiting((metric) => metric === 'queries').some((one) => isMeant(one, label)),
   );
   const isCompared = !variant.capacity && comparison.changes.length > 0;
   const judgeAnySpeed = () => {

@@ -59,7 +59,8 @@ function doubtAbout(change: Change, subject: Subject, limit: number, match: Matc
   if (from === null && counting === 'headline' && !('name' in subject))
     return unknown(`No request of ${match.title} succeeded.`);
   if (from === null && (to !== null || 'name' in subject)) return undefined;
-  if (to === null && counting === 'worst') return unknown(`${metric} is open: ${describeOpenQuestions(match.variant)}.`);
+  if (to === null && counting === 'worst')
+    return unknown(`${metric} is open: ${describeOpenQuestions(match.variant)}.`);
   if (to === null && counting === 'all') return unknown(`${metric} falls on a request that got no answer.`);
   if (to === null) return unknown('No successful request has a latency.');
   // Where one tick of the clock is a clear difference, an interval of a tick or two is all that it can show.

@@ -24,7 +24,9 @@ function judgeLoop(label: LabelComparison, match: Match): Judgement | undefined 
   if (from === null || to === null) return unknown(`${fact}, and its queries in ${title} are not known.`);
   // A loop whose length varies can cross the line by chance.
   const wasSent = listEarlierQueries(label, match).some(({ statement }) => statement === loop.statement);
-  return wasSent || to - from < 1 ? undefined : unknown(`${fact}, but the two sides' counts do not settle whether that is new.`);
+  return wasSent || to - from < 1
+    ? undefined
+    : unknown(`${fact}, but the two sides' counts do not settle whether that is new.`);
 }
 
 export function judgeLoops(labels: LabelComparison[], match: Match): Judgement | undefined {
@@ -46,7 +48,8 @@ export function judgeLeaks({ variant, earlier, title }: Match): Judgement | unde
   const leaks = listConnectionLeaks(variant).map(({ pool, holder }) => ({
     text: `${placeInWords(holder) ?? 'The service'} never gave ${counted(holder.leaked, 'connection')} back to ${pool.name}.`,
     isOld: listConnectionLeaks(earlier).some(
-      (old) => old.holder.function === holder.function && old.holder.file === holder.file && old.holder.label === holder.label,
+      (old) =>
+        old.holder.function === holder.function && old.holder.file === holder.file && old.holder.label === holder.label,
     ),
   }));
   if (growth) {

@@ -22,7 +22,8 @@ export const isJudgement = (result: object | number): result is Judgement =>
   typeof result === 'object' && 'outcome' in result;
 
 /** Under `*:`, work is counted for requests, and not again for the transactions that hold them. */
-export const isCovered = ({ metric }: Budget, { kind }: { kind: string }) => kind === 'request' || !isWorkMetric(metric);
+export const isCovered = ({ metric }: Budget, { kind }: { kind: string }) =>
+  kind === 'request' || !isWorkMetric(metric);
 
 function findScope(run: Run, label: string | null): Scope | Judgement {
   const counts = label === null ? run.summary : labelNamed(run, label);

@@ -43,7 +43,8 @@ function judgeChange(budget: Budget, change: Change, subject: Subject, match: Ma
   const isWithin = (figures: Change) => satisfies(budget, measureExcess(budget, figures));
   if (!isWithin(change)) {
     // A limit may ask for a gain, which a figure can clearly fall short of without being worse.
-    const fallsShort = !satisfies(budget, 0) && !change.interval?.some((end) => isWithin({ ...change, to: end * change.from! }));
+    const fallsShort =
+      !satisfies(budget, 0) && !change.interval?.some((end) => isWithin({ ...change, to: end * change.from! }));
     // Once the whole is found worse, the number of labels no longer explains one that looks so.
     const bearsOutWhole =
       changeIn(match.comparison, change.metric)?.verdict === 'worse' && (change.interval?.[0] ?? 0) > 1;
@@ -55,8 +56,10 @@ function judgeChange(budget: Budget, change: Change, subject: Subject, match: Ma
   if (ofMedians && !isWithin(ofMedians))
     return notFound(change, `By the medians of the runs, ${changeInWords(ofMedians, match.title, metric)}`, match);
   // Where rounds end at the first pass, a lucky round must not be enough.
-  const mustRuleOut = metric !== 'queries' && (match.mostRounds ?? 1) > 1 && (!('requests' in subject) || isCommon(subject, match));
-  const allowed = (1 + Math.abs(budget.limit) / (budget.unit === '%' ? 100 : change.from || 1)) * limits.slowdown.typical;
+  const mustRuleOut =
+    metric !== 'queries' && (match.mostRounds ?? 1) > 1 && (!('requests' in subject) || isCommon(subject, match));
+  const allowed =
+    (1 + Math.abs(budget.limit) / (budget.unit === '%' ? 100 : change.from || 1)) * limits.slowdown.typical;
   const isOpen = match.comparison.basis!.runs[1] < 2 || (boundLoss(change) >= allowed && !change.withinResolution);
   return mustRuleOut && isOpen ? undecided(`${message} That does not yet rule out a far larger change.`) : met(message);
 }
@@ -65,8 +68,7 @@ function judgeChange(budget: Budget, change: Change, subject: Subject, match: Ma
 function judgeSubject(budget: Budget, subject: Subject, match: Match): Judgement {
   const changes = changesFor(budget, subject);
   const [headline] = changes;
-  if (headline?.from == null || headline.to === null)
-    return unknown(explainMissing(budget, headline, match));
+  if (headline?.from == null || headline.to === null) return unknown(explainMissing(budget, headline, match));
   const judge = (change: Change) => judgeChange(budget, change, subject, match);
   const certain = changes.filter(({ counting }) => counting !== 'worst').map(judge);
   const judgement =
@@ -94,7 +96,8 @@ function judgeEachLabel(budget: Budget, match: Match, budgets: readonly Budget[]
   const { comparison, title } = match;
   const present = endpointsIn(comparison).filter((label) => label.requests[1] > 0 && isCovered(budget, label));
   // A label that only failed before has nothing to be slower than.
-  const onlyFailed = ([change]: Change[]) => change!.from === null && change!.to !== null && !isWorkMetric(budget.metric);
+  const onlyFailed = ([change]: Change[]) =>
+    change!.from === null && change!.to !== null && !isWorkMetric(budget.metric);
   const isNew = (label: LabelComparison) => !isOnBothSides(label) || onlyFailed(changesFor(budget, label));
   const isEndless = (label: LabelComparison) =>
     changesFor(budget, label).some(({ counting, to }) => counting === 'all' && to === null && !isShare(budget));

@@ -15,7 +15,13 @@ export interface FindingEvidence {
 }
 
 /** Each gives its findings of one kind with the largest first. */
-const finders: ((evidence: FindingEvidence) => Finding[])[] = [labelFindings, workFindings, memoryFindings, grownFunctions, findingsAlongTime];
+const finders: ((evidence: FindingEvidence) => Finding[])[] = [
+  labelFindings,
+  workFindings,
+  memoryFindings,
+  grownFunctions,
+  findingsAlongTime,
+];
 
 export function collectFindings(evidence: FindingEvidence): Finding[] {
   const rank = ({ kind }: Finding) => findingKinds.indexOf(kind);

@@ -57,7 +57,8 @@ function onFinding(finding: Finding, reasons: Finding[], { labels }: Variant, ju
 function worseWholes({ contests }: Judging): Highlight[] {
   return contests.flatMap(({ pair: [first, variant], comparison, ahead }) => {
     const change = comparison.changes.find(
-      ({ metric, verdict, ratio, counting }) => isSpeedMetric(metric) && verdict === 'worse' && ratio && counting === 'headline',
+      ({ metric, verdict, ratio, counting }) =>
+        isSpeedMetric(metric) && verdict === 'worse' && ratio && counting === 'headline',
     );
     if (ahead || !change) return [];
     const gap = { ratio: change.ratio!, interval: comparison.verdict === 'single-run' ? null : change.interval };

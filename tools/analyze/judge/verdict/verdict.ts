@@ -55,7 +55,8 @@ function stateTotals(fields: readonly Variant[][], setting: string | null, judgi
 /** `fields` holds the variants that are compared with each other: all of them, or those at each swept value. */
 export function composeVerdict(fields: readonly Variant[][], setting: string | null, judging: Judging): Verdict {
   const unjudged = judging.variants.filter((variant) => !isJudged(variant));
-  if (unjudged.length === judging.variants.length) return { text: verdictInWords(withoutRuns(unjudged)), winner: null, reworded: [] };
+  if (unjudged.length === judging.variants.length)
+    return { text: verdictInWords(withoutRuns(unjudged)), winner: null, reworded: [] };
   const { statements, winner, comesFirst } = stateTotals(fields, setting, judging);
   if (unjudged.length > 0)
     statements.push({

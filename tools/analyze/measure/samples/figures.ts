@@ -43,10 +43,19 @@ export function wholeRunFigures(
     const unclear = kind === 'transaction' ? mayBeUnanswered : failuresIn(labels, 'unclear');
     const isWhole = kind === 'request' && labels.length === requests.length;
     const possible = kind === 'request' || kind === 'transaction' ? abandoned.certain + abandoned.possible : 0;
-    const counts = withUnanswered(countRequests(labels), labels, unclear, isWhole ? abandoned : { certain: 0, possible });
+    const counts = withUnanswered(
+      countRequests(labels),
+      labels,
+      unclear,
+      isWhole ? abandoned : { certain: 0, possible },
+    );
     const [parts, own] = [labels.map(({ successes }) => successes), labels.map(({ course }) => course)];
     const replyBytes = measureReplies(labels);
-    return { ...counts, ...(replyBytes && { replyBytes }), noise: measureNoise(parts, counts.latencyMs.succeeded, own, bucketSeconds) };
+    return {
+      ...counts,
+      ...(replyBytes && { replyBytes }),
+      noise: measureNoise(parts, counts.latencyMs.succeeded, own, bucketSeconds),
+    };
   };
   const counts = measureLabels(requests);
   const errors = tallyErrors(recording.causes, requests, clock);

@@ -76,7 +76,12 @@ function capacityCharts(report: Report): Plot[] {
       groupedBy(capacity?.steps ?? [], ({ repeat }) => String(repeat)).map(([, steps]) => ({
         label: name,
         ...styleVariant(report, report.variants[variant]!),
-        points: steps.map((step) => ({ x: step.ratePerSecond, y: readY(step), variant, caveat: caveats[step.outcome] })),
+        points: steps.map((step) => ({
+          x: step.ratePerSecond,
+          y: readY(step),
+          variant,
+          caveat: caveats[step.outcome],
+        })),
       })),
     );
     return curvePlot(

@@ -98,7 +98,8 @@ export function Times({ report, labels }: { report: Report; labels: LabelWork[][
   const notes = [
     "A bar is the mean request of the typical run, on the scale of its label's slowest variant.",
     labels.some((sides) => sides.some(({ calls }) => calls.length > 0)) && 'Calls were counted in the extra run.',
-    unhooked.length > 0 && `${list(unhooked, 6)} ${verb(unhooked.length, 'have', 'has')} no hook, so such calls are unseen.`,
+    unhooked.length > 0 &&
+      `${list(unhooked, 6)} ${verb(unhooked.length, 'have', 'has')} no hook, so such calls are unseen.`,
     labels.length > shown.length && `Left out: ${counted(labels.length - shown.length, 'label')}. --json has all.`,
   ];
   return (
