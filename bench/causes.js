@@ -1,6 +1,6 @@
 // Plants each fault in each runtime's shop, runs the real command against the healthy shop's report, and says how often
 // the cause, the statement and the line were right: `node bench/causes.js [--runtime node] [--fault slow-call] [--keep DIR]`.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -44,9 +44,10 @@ async function run(runtime, shop, fault, name, more = []) {
   };
   writeFileSync(join(folder, 'shop.yaml'), stringify(scenario));
   const json = join(out, `${runtime}-${name}.json`);
+  rmSync(json, { force: true });
   const args = [program, 'run', 'shop.yaml', '--out', join(out, `${runtime}-${name}`), '--json', json, ...more];
   const { exitCode, stderr } = await execa(process.execPath, args, { cwd: folder, reject: false });
-  if (![0, 1, 3].includes(exitCode)) throw new Error(stderr);
+  if (!existsSync(json)) throw new Error(stderr);
   return { json, exitCode, report: JSON.parse(readFileSync(json, 'utf8')) };
 }
 
