@@ -212,3 +212,18 @@ test('the first screen quotes the commonest exception that the other variant lac
     [`In after: The server's log has "${timeout.text}" 67 times.`],
   );
 });
+
+test('the first screen says why a label is slower, and names the call and its line once', () => {
+  const against = { ref: 'before', commit: '' };
+  for (const [changes, opening, line] of [
+    [loop, /^Yes\. Orders is \S+ times slower, on one run: it now makes 31 queries a request, up from 1\. 30 are /, 12],
+    [slowEvents(40), /^Yes\. Events is .*: it now spends 40 ms on one query, up from 1 ms\. That is SELECT /, 20],
+    [slowPrice, /^Yes\. Price is .*: it now spends 150 ms on one outgoing call, up from 4 ms\. That is GET /, 30],
+  ]) {
+    const report = compare(shop(), shop(changes), { against });
+    const screen = [report.verdict, ...underVerdict(report)].map(({ text }) => text).join(' ');
+    assert.match(screen, opening);
+    for (const fact of [`shop.py:${line})`, /slower/, /in one query|EXPLAIN|other service/])
+      assert.equal(screen.split(fact).length, 2, screen);
+  }
+});

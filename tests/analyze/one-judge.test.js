@@ -156,8 +156,8 @@ test('nor do they on queries, replies and leaks', () => {
     for (const words of [text, ...budgetResults.map(({ message }) => message)])
       assert.doesNotMatch(words, /undefined|null|NaN|Infinity|\s\s|\.\./);
     if (found('label-slower') || found('label-failing')) assert.equal(outcome, 'missed');
-    if (found('more-queries')?.query.isRepeated) assert.equal(outcome, 'missed');
-    if (resultFor('no new repeated query') === 'missed') assert.ok(found('more-queries').query.isRepeated);
+    if (found('more-queries')?.call.repeated) assert.equal(outcome, 'missed');
+    if (resultFor('no new repeated query') === 'missed') assert.ok(found('more-queries').call.repeated);
     if (found('more-queries') && budgets[0] === '*:queries<=+0') assert.equal(resultFor(budgets[0]), 'missed');
     if (found('more-queries')) assert.ok(later.added > earlier.added);
     if (resultFor('*:queries<=+0') === 'met')

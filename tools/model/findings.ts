@@ -17,11 +17,11 @@ export const findingSchema = z.object({
   label: z.string().nullable(),
   headline: z.string().describe('In whole sentences.'),
   change: changeSchema.optional().describe('Where the finding comes from a comparison.'),
-  query: callSchema
-    .pick({ statement: true, perRequest: true, function: true, file: true, line: true })
-    .extend({ isRepeated: z.boolean() })
+  call: callSchema
+    .pick({ statement: true, function: true, file: true, line: true })
+    .extend({ repeated: z.number().optional().describe('How often a request sends it, if it does so in a loop.') })
     .optional()
-    .describe('Of more-queries: the new loop, or else the query that was added most.'),
+    .describe('The query, outgoing call or pool that it names, with the line that makes or holds it.'),
   isInVerdict: z.literal(true).optional().describe('The verdict has told it in other words.'),
   course: courseSchema.optional().describe('Where it comes from the course of a run.'),
   spans: z

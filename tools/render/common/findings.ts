@@ -1,6 +1,6 @@
 // What stands under the verdict: the findings, and the lines of code that are to blame.
 import { culpritInWords, exceptionInWords } from '../../model/culprit-words.js';
-import { findingInWords } from '../../model/finding-kinds.js';
+import { findingInWords, namesCulprit } from '../../model/finding-kinds.js';
 import type { Finding } from '../../model/findings.js';
 import type { Report } from '../../model/report.js';
 import { counted, named } from '../../text/words.js';
@@ -56,20 +56,27 @@ export function underVerdict(report: Report): Statement[] {
   const slowestFirst = explainedRuns(report).sort(
     (a, b) => (b.variant.overview?.p95Ms ?? 0) - (a.variant.overview?.p95Ms ?? 0),
   );
-  const sayForEach = (readText: (run: (typeof slowestFirst)[number]['run']) => string | undefined, most: number) =>
+  type Explained = (typeof slowestFirst)[number];
+  const sayForEach = (readText: (run: Explained['run']) => string | undefined, most: number, toldBy: Finding[] = []) =>
     slowestFirst
       .flatMap(({ variant, run }) => {
         const text = readText(run);
-        return text ? { variant, text } : [];
+        return text ? { variant, run, text } : [];
       })
       .slice(0, most)
-      .filter(({ text }) => isNews(text))
+      .filter(({ variant, run, text }) => isNews(text) && !namesCulprit(toldBy, variant.name, run.culprits?.[0]))
       .map(({ variant, text }) => ofVariant(report, variant.name, text));
-  const culprits = sayForEach(({ culprits }) => culprits?.[0] && culpritInWords(culprits[0]), MOST_CULPRITS);
+  const culprits = sayForEach(
+    ({ culprits }) => culprits?.[0] && culpritInWords(culprits[0]),
+    MOST_CULPRITS,
+    report.findings,
+  );
+  // The finding of a loop has its own remedy.
+  const loops = report.findings?.filter(({ call }) => call?.repeated);
   return [
     ...shown,
     ...culprits.map((text) => ({ title: 'Code', tone: 'caution' as const, text })),
     ...sayForEach(exceptionInWords, 1).map((text) => ({ title: 'Log', tone: 'caution' as const, text })),
-    ...sayForEach(({ diagnoses }) => diagnoses[0]?.remedy, 1).map((text) => ({ title: 'Try', text })),
+    ...sayForEach(({ diagnoses }) => diagnoses[0]?.remedy, 1, loops).map((text) => ({ title: 'Try', text })),
   ];
 }

@@ -1,7 +1,7 @@
 // All that a verdict can state. Each kind of statement is one sentence, which holds whatever stands before or after it.
-import { counted, duration, list, named, number, percent, rate, toldApart, verb } from '../words.js';
+import { counted, duration, list, named, number, percent, rate, verb } from '../words.js';
 import { budgetInWords } from './gate.js';
-import { bytesInWords, queriesInWords } from './work.js';
+import { moreWorkInWords } from './work.js';
 
 const MOST_NAMES = 4;
 
@@ -100,11 +100,8 @@ const sentences = {
   }) {
     const than = s.sides?.against ? named(s.sides.against) : 'the baseline';
     const sides = s.sides ? ` in ${named(s.sides.variant)} than in ${than}` : '';
-    const isReply = s.work.metric === 'bytes';
-    const [from, to] = toldApart(isReply ? bytesInWords : number, s.work.from, s.work.to);
-    const does = isReply ? `replies with ${to}` : `makes ${queriesInWords(to)}`;
     const slower = `${named(s.label)} is ${number(s.factor)} times slower${sides}${s.isSingleRun ? ', on one run' : ''}`;
-    return `${slower}${s.isCause ? ':' : ', and'} it ${s.sides ? '' : 'now '}${does}, up from ${from}`;
+    return `${slower}${s.isCause ? ':' : ', and'} it ${s.sides ? '' : 'now '}${moreWorkInWords(s.work)}`;
   },
   'whole-changed': (s: { name: string; against: string; metric: string; gap: Gap }) =>
     `In ${named(s.name)} against ${named(s.against)}, the ${s.metric} of all requests is ${gapIn(s.gap)}`,

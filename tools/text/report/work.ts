@@ -1,5 +1,5 @@
 // Queries, replies and memory in words.
-import { number } from '../words.js';
+import { duration, number, toldApart, verb } from '../words.js';
 import { shortenStatement } from './statements.js';
 
 const MEBIBYTE = 2 ** 20;
@@ -17,13 +17,26 @@ export function growthInWords(growth: Record<'fromBytes' | 'toBytes' | 'seconds'
   return `from ${from} to ${to} MB in ${Math.round(growth.seconds)} s, by ${bytesInWords(growth.bytesPerRequest)} a request`;
 }
 
+export const callInWords = ({ statement }: { statement: string }, site: string | undefined): string =>
+  `${shortenStatement(statement)}${site ? `, from ${site}` : ''}`;
+
 /** Two sentences on a statement that a request sends in a loop, or one on another that it sends more often. */
 export function addedQueryInWords(
-  { statement, perRequest, isRepeated }: { statement: string; perRequest: number; isRepeated: boolean },
+  call: { statement: string; repeated?: number | undefined },
   site: string | undefined,
 ): string {
-  const what = `${shortenStatement(statement)}${site ? `, from ${site}` : ''}`;
-  if (!isRepeated) return `The one that it added most is ${what}.`;
+  const { statement, repeated } = call;
+  if (repeated === undefined) return `The one that it added most is ${callInWords(call, site)}.`;
   const remedy = /^\W*(select|with)\b/i.test(statement) ? 'Load them in one query' : 'Send them in one batch';
-  return `${number(perRequest)} ${perRequest === 1 ? 'is' : 'are'} ${what}. ${remedy}.`;
+  return `${number(repeated)} ${verb(repeated, 'are', 'is')} ${callInWords(call, site)}. ${remedy}.`;
+}
+
+/** What a request does more of, such as "makes 52 queries a request, up from 2". */
+export function moreWorkInWords({ metric, ...change }: { metric: string; from: number; to: number }): string {
+  const inWords = metric === 'queries' ? number : metric === 'bytes' ? bytesInWords : duration;
+  const [from, to] = toldApart(inWords, change.from, change.to);
+  if (metric === 'queries') return `makes ${queriesInWords(to)}, up from ${from}`;
+  if (metric === 'bytes') return `replies with ${to}, up from ${from}`;
+  const call = metric === 'http-time' ? 'outgoing call' : 'query';
+  return change.from > 0 ? `spends ${to} on one ${call}, up from ${from}` : `spends ${to} on a new ${call}`;
 }

@@ -22,9 +22,9 @@ function describeChange({ metric, from, to }: Change, { earlier, isBaseline, com
   return { against: isBaseline ? null : earlier.name, metric, from: from ?? 0, to: to!, singleRun };
 }
 
-function describeQuery(call: Call): NonNullable<Finding['query']> {
+function describeQuery(call: Call): NonNullable<Finding['call']> {
   const { statement, perRequest, function: name, file, line } = call;
-  return { statement, perRequest, isRepeated: isRepeated(call), function: name, file, line };
+  return { statement, function: name, file, line, ...(isRepeated(call) && { repeated: perRequest }) };
 }
 
 function onQueries(label: LabelComparison, match: Match): Weighed[] {
@@ -33,13 +33,13 @@ function onQueries(label: LabelComparison, match: Match): Weighed[] {
   const loop = (more ?? isNewAndMeasured(label, match)) && findNewLoop(label, match);
   if (!more && !loop) return [];
   const change = changeIn(label, 'queries')!;
-  const query = describeQuery(loop || findAddedQuery(label, match)!);
+  const call = describeQuery(loop || findAddedQuery(label, match)!);
   const [from, to] = toldApart(number, change.from ?? 0, change.to!);
   const fact = more
     ? `makes ${queriesInWords(to)} in ${named(variant.name)}, up from ${from} in ${title}`
     : `is new in ${named(variant.name)}, and makes ${queriesInWords(to)}`;
-  const headline = `${named(label.name)} ${fact}. ${addedQueryInWords(query, placeInWords(query))}`;
-  const finding = { variant: variant.name, label: label.name, headline, change: describeChange(change, match), query };
+  const headline = `${named(label.name)} ${fact}. ${addedQueryInWords(call, placeInWords(call))}`;
+  const finding = { variant: variant.name, label: label.name, headline, change: describeChange(change, match), call };
   return [{ weight: change.to! - (change.from ?? 0), finding: { kind: 'more-queries', ...finding } }];
 }
 

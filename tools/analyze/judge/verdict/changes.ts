@@ -1,7 +1,7 @@
 // What a verdict says beside the ranking: the change that matters most, and the line of code.
 import { isSpeedMetric } from '../../../model/changes.js';
 import { blameInWords } from '../../../model/culprit-words.js';
-import { findingKinds } from '../../../model/finding-kinds.js';
+import { findingKinds, namesCulprit } from '../../../model/finding-kinds.js';
 import type { Finding } from '../../../model/findings.js';
 import { isWorkMetric } from '../../../model/metrics.js';
 import type { Variant } from '../../../model/report.js';
@@ -82,7 +82,7 @@ export function highlight(judging: Judging): Highlight | undefined {
     // With one label, a change between variants is the one that the ranking tells. Along time, it is why one is behind.
     const isWhole = finding.label === null || variant.labels.filter(isEndpoint).length < 2;
     const reasons = findReasons(finding, judging);
-    const isOfWork = [finding, ...reasons].some(({ kind }) => workKinds.includes(kind));
+    const isOfWork = reasons.length > 0 || workKinds.includes(finding.kind);
     if (isWhole && !isOfWork && finding.change?.against !== null && (isBehind || isGood)) return [];
     if (isGood && judged.length > 2) return [];
     const opens = finding.change
@@ -99,10 +99,13 @@ export function highlight(judging: Judging): Highlight | undefined {
 }
 
 /** The top culprit of the variant that the verdict worries about, or else of the slowest that has one. */
-export function onCulprit({ variants }: Judging, concern: Variant | undefined): Statement[] {
+export function onCulprit({ variants }: Judging, change: Highlight | undefined): Statement[] {
+  const concern = change?.opens && change.variant;
   const slowestFirst = variants.filter(isJudged).sort((a, b) => (b.overview!.p95Ms ?? 0) - (a.overview!.p95Ms ?? 0));
   for (const variant of concern ? [concern, ...slowestFirst] : slowestFirst) {
-    const blame = blameInWords(variant.capacity?.firstMiss ?? typicalRun(variant)!);
+    const run = variant.capacity?.firstMiss ?? typicalRun(variant)!;
+    if (namesCulprit(change?.told ?? [], variant.name, run.culprits?.[0])) return [];
+    const blame = blameInWords(run);
     if (blame) return [{ kind: 'quote', text: variants.length > 1 ? `In ${named(variant.name)}, ${blame}` : blame }];
   }
   return [];

@@ -1,12 +1,13 @@
 // Chooses what a verdict states. text/report/ has the sentences.
 import { defaultChecks } from '../../../model/changes.js';
+import { namesCulprit } from '../../../model/finding-kinds.js';
 import type { Finding } from '../../../model/findings.js';
 import type { Report, Variant } from '../../../model/report.js';
 import { verdictInWords, type Statement } from '../../../text/report/verdict.js';
 import { holdsUp, isJudged, type Judging, rankVariants } from '../ranking.js';
 import { onCapacities } from './capacity.js';
-import { highlight, onCulprit, onWorkingTree } from './changes.js';
-import { listNames } from './facts.js';
+import { type Highlight, highlight, onCulprit, onWorkingTree } from './changes.js';
+import { listNames, typicalRun } from './facts.js';
 import { onQuestion } from './question.js';
 import { onStandings } from './standings.js';
 import { onSweep, onTrend, winningGroup } from './sweep.js';
@@ -52,6 +53,20 @@ function stateTotals(fields: readonly Variant[][], setting: string | null, judgi
   return { statements: onSweep(byValue, setting, judging), winner: winningGroup(byValue) };
 }
 
+/** What the finding that opens the verdict, or the culprit that ends it, says in more telling words. */
+function isToldElsewhere(statement: Statement, opening: Highlight | undefined, judging: Judging): boolean {
+  const { variants, findings } = judging;
+  const findCulprit = (name: string) => typicalRun(variants.find((variant) => variant.name === name)!)?.culprits?.[0];
+  if (statement.kind === 'cause')
+    return statement.names.every((name) => namesCulprit(opening?.told ?? [], name, findCulprit(name)));
+  if (statement.kind !== 'budget-reason') return false;
+  if (statement.budget === defaultChecks.leaks) {
+    const growsMemory = findings.some(({ kind, variant }) => kind === 'memory-growth' && variant === statement.name);
+    return findCulprit(statement.name)?.activity === 'leak' || growsMemory;
+  }
+  return opening !== undefined && Object.values<string>(defaultChecks).includes(statement.budget);
+}
+
 /** `fields` holds the variants that are compared with each other: all of them, or those at each swept value. */
 export function composeVerdict(fields: readonly Variant[][], setting: string | null, judging: Judging): Verdict {
   const unjudged = judging.variants.filter((variant) => !isJudged(variant));
@@ -66,14 +81,11 @@ export function composeVerdict(fields: readonly Variant[][], setting: string | n
     });
   const change = highlight(judging);
   const opens = change?.opens && !comesFirst && setting === null;
-  // A default check that is missed has its finding, which says the same.
-  const totals = statements.filter(
-    (each) => !(opens && each.kind === 'budget-reason' && Object.values<string>(defaultChecks).includes(each.budget)),
-  );
+  const totals = statements.filter((each) => !isToldElsewhere(each, opens ? change : undefined, judging));
   const text = verdictInWords([
     ...onWorkingTree(judging),
     ...(opens ? [...change.statements, ...totals] : [...totals, ...(change?.statements ?? [])]),
-    ...onCulprit(judging, change?.opens ? change.variant : undefined),
+    ...onCulprit(judging, change),
   ]);
   return { text, winner, reworded: change?.told.filter(({ headline }) => !text.includes(headline)) ?? [] };
 }
