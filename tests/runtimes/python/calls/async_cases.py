@@ -14,7 +14,7 @@ import requests
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import text
 from sqlalchemy.ext.asyncio import AsyncSession, create_async_engine
-from sync_cases import MYSQL, POSTGRES, RATE, RATES, REDIS
+from sync_cases import MYSQL, POSTGRES, RATE, RATES, REDIS, url_for
 
 
 async def with_asyncpg():
@@ -44,11 +44,11 @@ async def select_in_session(url):
 
 
 async def with_sqlalchemy_on_asyncpg():
-    return await select_in_session(POSTGRES.replace("postgres:", "postgresql+asyncpg:"))  # => as select_in_session
+    return await select_in_session(url_for("asyncpg"))  # => as select_in_session
 
 
 async def with_sqlalchemy_on_async_psycopg():
-    return await select_in_session(POSTGRES.replace("postgres:", "postgresql+psycopg:"))  # => as select_in_session
+    return await select_in_session(url_for("psycopg"))  # => as select_in_session
 
 
 async def with_sqlalchemy_on_aiosqlite():

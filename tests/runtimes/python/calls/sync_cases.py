@@ -29,9 +29,12 @@ MYSQL = {"host": "127.0.0.1", "port": urlsplit(os.environ["MYSQL_URL"]).port, "u
 RATE = f"{RATES}/rates/EUR?key=hunter2"
 
 
+def url_for(driver):
+    return f"postgresql+{driver}:{POSTGRES.partition(':')[2]}"
+
+
 def create_engine(driver, **options):
-    url = POSTGRES.replace("postgres:", f"postgresql+{driver}:")
-    return sqlalchemy.create_engine(url, pool_size=1, max_overflow=2, **options)
+    return sqlalchemy.create_engine(url_for(driver), pool_size=1, max_overflow=2, **options)
 
 
 def with_psycopg2():

@@ -13,7 +13,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, Session, joinedload, mapped_
 FAULT = os.environ.get("FAULT", "none")
 
 engine = create_engine(
-    os.environ["DATABASE_URL"].replace("postgres://", "postgresql+psycopg://"),
+    "postgresql+psycopg:" + os.environ["DATABASE_URL"].partition(":")[2],
     pool_size=1 if FAULT == "small-pool" else 10,
     max_overflow=0,
 )

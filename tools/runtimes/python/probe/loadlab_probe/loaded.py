@@ -10,6 +10,8 @@ from .objects import attributes
 from .output import append_bytes
 
 LOOK_SECONDS = 0.3
+# Going through all modules is dear. While their number stays the same, only a lazy or a replaced one can be new.
+FULL_LOOK_SECONDS = 1.5
 # Beside a busy thread each system call takes milliseconds, so a long list is worked off in turns.
 TURN_SECONDS = 0.02
 
@@ -17,6 +19,8 @@ TURN_SECONDS = 0.02
 class LoadedFiles:
     def __init__(self, path: str) -> None:
         self.due = 0.0
+        self._module_count = 0
+        self._full_look_due = 0.0
         self._path = path
         self._start_folder = os.getcwd()
         self._names: set[str] = set()
@@ -29,6 +33,10 @@ class LoadedFiles:
         began = monotonic()
         if began < self.due:
             return
+        if len(sys.modules) == self._module_count and began < self._full_look_due:
+            self.due = began + LOOK_SECONDS
+            return
+        module_count = len(sys.modules)
         # The user's own come first: they are last in this list.
         libraries = (sys.prefix, sys.base_prefix)
         names = sorted(_module_files() - self._names, key=lambda name: not name.startswith(libraries))
@@ -42,7 +50,9 @@ class LoadedFiles:
             # As when the service has run out of descriptors. All that is not written is tried again.
             self._names.clear()
             files.clear()
+            module_count = 0
         self._written |= files
+        self._module_count, self._full_look_due = 0 if names else module_count, began + FULL_LOOK_SECONDS
         self.due = end + TURN_SECONDS if names else began + LOOK_SECONDS
 
     def _resolve(self, name: str) -> str:

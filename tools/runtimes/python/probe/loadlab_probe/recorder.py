@@ -23,8 +23,8 @@ START_AFTER_SECONDS = 0.1
 READING_SECONDS = 0.5
 FLUSH_SECONDS = 0.1
 SAMPLE_SECONDS = 0.08
-# With many threads a sample costs more, and so they are taken less often.
-MOST_CPU_SHARE = 0.01
+# For all that the thread does. With many threads a sample costs more, and so they are taken less often.
+MOST_CPU_SHARE = 0.0075
 
 
 class Recorder:
@@ -56,6 +56,7 @@ class Recorder:
         survey = Survey(self._sites, main_ident, lambda what: report_problem(self.readings_file, what))
         stacks = StacksFile(self._stacks_file) if self._stacks_file else None
         reading_due = sample_due = monotonic()
+        cpu_seconds = thread_time()
         while True:
             if uwsgi.is_unhooked():
                 report_problem(self.readings_file, "cannot follow pyuwsgi's workers unless its own command starts it.")
@@ -63,9 +64,9 @@ class Recorder:
             if self._loaded:
                 self._loaded.update()
             if monotonic() >= min(sample_due, reading_due):
-                cpu_before = thread_time()
                 samples = survey.take()
-                cost = thread_time() - cpu_before
+                cost = thread_time() - cpu_seconds
+                cpu_seconds += cost
                 sample_due = monotonic() + (max(SAMPLE_SECONDS, cost / MOST_CPU_SHARE) if stacks else READING_SECONDS)
                 if stacks:
                     stacks.add(samples)
