@@ -5,16 +5,16 @@ import type { StackRecording } from '../model/stacks.js';
 import { recordsFailures } from '../model/warnings.js';
 import { runWarningsOf } from './warnings/list.js';
 import { explainRun } from './explain/explain.js';
-import { episodesOf } from './measure/episodes/episodes.js';
-import { generatorOf, machineUseOf } from './measure/generator.js';
+import { findEpisodes } from './measure/episodes/episodes.js';
+import { measureGenerator, measureMachineUse } from './measure/generator.js';
 import { withReplies } from './measure/samples/errors.js';
-import { burstsOf } from './measure/samples/gaps.js';
+import { findBursts } from './measure/samples/gaps.js';
 import { measureSamples } from './measure/samples/measure.js';
 import { withUntimed } from './measure/samples/untimed.js';
-import { serverFiguresOf } from './measure/server.js';
+import { measureServer } from './measure/server.js';
 import { abandonedIn, givenBy, type RunSources } from './measure/sources.js';
-import { spikeOf, summaryOf } from './measure/summary.js';
-import { emptyTimeline, timelineOf, withFullTimelines } from './measure/timeline.js';
+import { measureSpike, buildSummary } from './measure/summary.js';
+import { emptyTimeline, buildTimeline, withFullTimelines } from './measure/timeline.js';
 
 type Evidence = Pick<Run, 'exceptions'> & { stacks?: StackRecording | null; calls?: CallRecording | null };
 
@@ -25,7 +25,7 @@ function runWithoutRequests(sources: RunSources): Run {
     status: given.status === 'complete' ? 'failed' : given.status,
     problem: given.problem ?? 'The run recorded no request.',
     startedAt: null,
-    summary: summaryOf(sources),
+    summary: buildSummary(sources),
     timeline: emptyTimeline(),
     labels: [],
     errors: [],
@@ -47,18 +47,18 @@ export function analyzeRun(sources: RunSources & Evidence): Run {
   // What the client saw.
   const { clock, traffic, errors, unloadedMs } = measured;
   const { buckets } = traffic;
-  const timeline = timelineOf(recording, buckets, clock, load);
-  const summary = summaryOf(sources, measured, timeline);
+  const timeline = buildTimeline(recording, buckets, clock, load);
+  const summary = buildSummary(sources, measured, timeline);
   const bursts = load?.journeys?.laterUses
     ? []
-    : burstsOf(measured.arrivals, clock, load, (summary.journeys ?? summary.requests) + (summary.dropped ?? 0));
+    : findBursts(measured.arrivals, clock, load, (summary.journeys ?? summary.requests) + (summary.dropped ?? 0));
   const model = load?.model ?? recording.loadModel;
-  const { episodes, isLatencySteady } = episodesOf(measured, timeline, model);
+  const { episodes, isLatencySteady } = findEpisodes(measured, timeline, model);
   const client = { summary, timeline, bursts, errors, episodes, isLatencySteady, buckets, model, unloadedMs };
 
   // What the server and the load generator's machine did meanwhile, and what follows from all three.
-  const figures = serverFiguresOf(sources, buckets, clock);
-  const machine = machineUseOf(facts, clock);
+  const figures = measureServer(sources, buckets, clock);
+  const machine = measureMachineUse(facts, clock);
   const hasProbeProblem = sources.server?.warnings.some(({ code }) => code === 'probe-problem');
   const { times, ...explained } = explainRun({ ...client, machine, hasProbeProblem, ...figures }, measured, sources);
   const { labels, ...urls } = withFullTimelines(measured, sources.isFollowed);
@@ -76,10 +76,10 @@ export function analyzeRun(sources: RunSources & Evidence): Run {
     timeline,
     distribution: measured.distribution,
     ...(figures.server && { server: figures.server }),
-    ...(machine && { generator: generatorOf(machine, figures.serverCores, clock) }),
+    ...(machine && { generator: measureGenerator(machine, figures.serverCores, clock) }),
     jmeterSummary: measured.jmeterSummary,
     bursts,
-    spike: spikeOf(measured, timeline),
+    spike: measureSpike(measured, timeline),
     ...explained,
     ...(sources.exceptions?.length && { exceptions: sources.exceptions }),
     episodes,

@@ -16,7 +16,7 @@ export const changeIn = ({ changes }: { changes: readonly Change[] }, metric: st
   changes.find((change) => change.metric === metric && change.counting === 'headline');
 
 /** The figure whose change a relative budget limits. */
-export const comparedMetricOf = ({ metric }: { metric: string }): string =>
+export const nameComparedMetric = ({ metric }: { metric: string }): string =>
   metric === 'success-rate' ? 'error-rate' : metric;
 
 /** Stand for budgets among the results, where the default gate applies. */

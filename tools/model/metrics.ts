@@ -60,7 +60,7 @@ export function ranAsPlanned({ variants, warnings }: Report): boolean {
 }
 
 /** The primary metric of each complete run that has it. */
-export function observationsOf({ runs, overview }: Variant): number[] {
+export function listObservations({ runs, overview }: Variant): number[] {
   return known(runs.map((run, index) => (isClean(run) ? overview?.primaryByRun[index] : null)));
 }
 

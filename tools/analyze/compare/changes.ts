@@ -3,7 +3,7 @@ import { type ComparedLatency, isComparedLatency } from '../../model/changes.js'
 import type { Change } from '../../model/comparison.js';
 import { engines } from '../../model/engines.js';
 import { limits } from '../../model/limits.js';
-import { metricOfRun, observationsOf } from '../../model/metrics.js';
+import { metricOfRun, listObservations } from '../../model/metrics.js';
 import type { Report, Variant } from '../../model/report.js';
 import { known, median, rounded } from '../numbers.js';
 import { countedAs, sustainedThroughput } from './counting.js';
@@ -108,7 +108,7 @@ export function capacityChange(before: Variant, after: Variant, test: Test): Cha
     const isFar = isRepeated || low > limits.clearCapacityFactor * (other?.lowPerSecond ?? otherHigh);
     return !other?.atLeast && low >= otherHigh && isFar;
   };
-  const samples = [before, after].map((side) => observationsOf(side).map((rate, index) => rateSample(index, rate)));
+  const samples = [before, after].map((side) => listObservations(side).map((rate, index) => rateSample(index, rate)));
   // A lower bound gives no ratio.
   const hasRatio = samples.every(({ length }) => length > 0) && !before.capacity?.atLeast && !after.capacity?.atLeast;
   const { ratio, interval } = hasRatio

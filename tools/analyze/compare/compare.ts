@@ -1,6 +1,6 @@
 // The one comparison of two variants that the ranking, the findings and the budgets read.
 import { everyLabel } from '../../model/budget.js';
-import { changeIn, comparedMetricOf } from '../../model/changes.js';
+import { changeIn, nameComparedMetric } from '../../model/changes.js';
 import type { Change, Comparison, LabelComparison, Objection } from '../../model/comparison.js';
 import { limits } from '../../model/limits.js';
 import { cleanRunsOf, isWorkMetric } from '../../model/metrics.js';
@@ -36,7 +36,7 @@ const isLabelWork = (metric: string) => labelWork.some((name) => name === metric
 
 function metricsFor(label: string | null, { budgets, metric }: Plan): string[] {
   const named = budgets.filter((budget) => budget.relativeToBaseline && (budget.label === null) === (label === null));
-  return [...new Set([...usualMetrics, ...(label === null ? [metric] : []), ...named.map(comparedMetricOf)])];
+  return [...new Set([...usualMetrics, ...(label === null ? [metric] : []), ...named.map(nameComparedMetric)])];
 }
 
 /** Any objection spoils a gain. Only the machine explains a loss: slower is slower, whatever else the baseline did. */

@@ -5,7 +5,7 @@ import { limits } from '../../model/limits.js';
 import type { Label, Run } from '../../model/run.js';
 import type { RequestTime, StackRecording } from '../../model/stacks.js';
 import type { Measured } from '../measure/samples/measure.js';
-import { timelineOf } from '../measure/timeline.js';
+import { buildTimeline } from '../measure/timeline.js';
 import { groupBy, rounded, sum } from '../numbers.js';
 import { mostOf } from '../stretches.js';
 import { findCallFaults } from './causes/calls.js';
@@ -29,7 +29,11 @@ function followLabels(run: Observed, labels: Label[], measured: Measured): Obser
     const own = measured.followLabel(measured.labels.findIndex((each) => each === label));
     if (own?.clock.bucketSeconds !== measured.clock.bucketSeconds || !label.latencyMs.succeeded) return [];
     const { buckets, clock } = own;
-    const client = { buckets, timeline: timelineOf({}, buckets, clock, null), summary: { ...run.summary, ...label } };
+    const client = {
+      buckets,
+      timeline: buildTimeline({}, buckets, clock, null),
+      summary: { ...run.summary, ...label },
+    };
     return { ...run, ...client, label: label.name, unloadedMs: label.latencyMs.succeeded.min };
   });
 }

@@ -2,7 +2,7 @@
 import { changeIn } from '../../model/changes.js';
 import type { Comparison, Objection } from '../../model/comparison.js';
 import { limits } from '../../model/limits.js';
-import { cleanRunsOf, isClean, observationsOf } from '../../model/metrics.js';
+import { cleanRunsOf, isClean, listObservations } from '../../model/metrics.js';
 import type { Variant } from '../../model/report.js';
 import { named } from '../../text/words.js';
 import type { Compared } from '../compare/compare.js';
@@ -36,10 +36,10 @@ function whyNoRatio(pair: Pair, metric: string): string {
   if (unfinished) return `${named(unfinished.name)} has no complete run.`;
   const open = pair.find((variant) => variant.capacity?.atLeast);
   if (open) return `The capacity of ${named(open.name)} is only a lower bound.`;
-  const without = pair.find((variant) => observationsOf(variant).length === 0);
+  const without = pair.find((variant) => listObservations(variant).length === 0);
   if (without)
     return `${named(without.name)} ${metric === 'capacity' ? 'met the budget at no rate' : 'failed every request'}.`;
-  const zero = pair.find((variant) => observationsOf(variant).includes(0));
+  const zero = pair.find((variant) => listObservations(variant).includes(0));
   return zero
     ? `${named(zero.name)} had a ${metric} of 0, which gives no ratio.`
     : `The two have no ${metric} to compare.`;

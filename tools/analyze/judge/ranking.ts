@@ -3,7 +3,7 @@ import type { Budget, Variant } from '../../model/report.js';
 import { isOfMachine } from '../compare/objections.js';
 import type { Contest } from './contests.js';
 import { losesMuch, lossesOf } from '../losses.js';
-import { isClean, isFinished, type Metric, observationsOf } from '../../model/metrics.js';
+import { isClean, isFinished, type Metric, listObservations } from '../../model/metrics.js';
 import { mean, median } from '../numbers.js';
 
 /** What every sentence of a verdict draws on. */
@@ -36,7 +36,7 @@ export function holdsUp(variant: Variant): boolean {
 
 /** The same figure as in the table of variants. */
 export function readPrimary(variant: Variant): number | null {
-  return median(observationsOf(variant));
+  return median(listObservations(variant));
 }
 
 export function findContest({ contests }: Judging, a: Variant, b: Variant): Contest | undefined {

@@ -24,7 +24,7 @@ const lastingSeconds = 3;
 const mostOfRun = 0.6;
 const notableStolenShare = 0.1;
 
-export function machineUseOf(facts: RunFacts | null, clock: Clock): MachineUse | null {
+export function measureMachineUse(facts: RunFacts | null, clock: Clock): MachineUse | null {
   if (!facts) return null;
   const readCores = (figure: 'generatorCores' | 'dependencyCores' | 'machineCores' | 'stolenCores') => {
     const points = facts.cpu.map(({ timeMs, [figure]: value = 0 }) => ({ timeMs, value }));
@@ -44,7 +44,7 @@ export function machineUseOf(facts: RunFacts | null, clock: Clock): MachineUse |
 }
 
 /** Who used the machine while it was full, or over the whole run if it never was for long. */
-export function generatorOf(machine: MachineUse, serverBusyCores: Series, clock: Clock): Generator {
+export function measureGenerator(machine: MachineUse, serverBusyCores: Series, clock: Clock): Generator {
   const measured = [...machine.busyCores.keys()].filter((bucket) => machine.busyCores[bucket] !== null);
   const full = measured.filter((bucket) => machine.isFull[bucket]);
   const fullSeconds = full.length * clock.bucketSeconds;

@@ -64,7 +64,7 @@ function namedFields(series: Server['series']) {
   };
 }
 
-export function serverFiguresOf(
+export function measureServer(
   { server: file, facts }: RunSources,
   buckets: readonly Bucket[],
   clock: Clock,

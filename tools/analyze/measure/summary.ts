@@ -7,7 +7,11 @@ import type { Measured } from './samples/measure.js';
 import type { RunSources } from './sources.js';
 
 /** A run without requests has neither measurements nor a timeline. */
-export function summaryOf({ recording, facts, chosen }: RunSources, measured?: Measured, timeline?: Timeline): Summary {
+export function buildSummary(
+  { recording, facts, chosen }: RunSources,
+  measured?: Measured,
+  timeline?: Timeline,
+): Summary {
   const durationMs = measured ? measured.clock.lastEndMs - measured.clock.firstStartMs : 0;
   const idleMs = measured ? measureIdleMs(measured.traffic, measured.clock, measured.counts.requests) : 0;
   const succeeded = sum(measured?.traffic.buckets.map((bucket) => bucket.succeeded) ?? []);
@@ -29,7 +33,7 @@ export function summaryOf({ recording, facts, chosen }: RunSources, measured?: M
 }
 
 /** The break and the recovery are left for the budgets to fill in. */
-export function spikeOf({ errors, clock }: Measured, timeline: Timeline): Spike {
+export function measureSpike({ errors, clock }: Measured, timeline: Timeline): Spike {
   const peak = highest(timeline.inFlight)!;
   return {
     budgetBroke: null,

@@ -49,7 +49,7 @@ function customSeries({ name, type, seconds }: CustomMetric, clock: Clock): Time
   return { name: name, meaning: meanings[type], values: roundedSeries(values) };
 }
 
-export function timelineOf(
+export function buildTimeline(
   { timeResolutionMs = 1, dropped = null, hasConnectTimes, users = new Map(), customMetrics = [] }: Partial<Recording>,
   buckets: readonly Bucket[],
   clock: Clock,
@@ -101,7 +101,7 @@ export function withFullTimelines(
 ): Pick<Run, 'labels' | 'urls'> {
   const labels = namedIn(measured).map((label, position) => {
     const own = isFollowed?.(label.name) && measured.followLabel(position);
-    return own ? { ...label, fullTimeline: timelineOf({}, own.buckets, own.clock, null) } : label;
+    return own ? { ...label, fullTimeline: buildTimeline({}, own.buckets, own.clock, null) } : label;
   });
   const urls = labels.splice(measured.labels.length);
   return { labels, ...(urls.length > 0 && { urls }) };
@@ -109,7 +109,7 @@ export function withFullTimelines(
 
 export function emptyTimeline(): Timeline {
   const instant = clockFor({ originMs: 0, firstStartMs: 0, lastStartMs: 0, lastEndMs: 0 });
-  return timelineOf({}, [], { ...instant, bucketCount: 0 }, null);
+  return buildTimeline({}, [], { ...instant, bucketCount: 0 }, null);
 }
 
 /** Arrivals a second, whether or not the engine managed to send them. */

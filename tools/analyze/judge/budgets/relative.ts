@@ -1,6 +1,6 @@
 // A limit that the user put on a change. It is never met over that limit, and missed only when the change is found.
 import { everyLabel, satisfies, toleratedFailures } from '../../../model/budget.js';
-import { changeIn, comparedMetricOf } from '../../../model/changes.js';
+import { changeIn, nameComparedMetric } from '../../../model/changes.js';
 import type { Change, LabelComparison } from '../../../model/comparison.js';
 import { labelKey } from '../../../model/labels.js';
 import { limits } from '../../../model/limits.js';
@@ -18,7 +18,7 @@ import { isCovered, isJudgement, measureVariant } from './measure.js';
 import { explainUnmeasured } from './unmeasured.js';
 
 const changesFor = (budget: Budget, { changes }: Subject) =>
-  changes.filter(({ metric }) => metric === comparedMetricOf(budget));
+  changes.filter(({ metric }) => metric === nameComparedMetric(budget));
 
 /** The change in the unit of the budget's limit. */
 const measureExcess = ({ metric, unit }: Budget, change: Change): number =>

@@ -73,7 +73,7 @@ function tailRises(tracks: Tracks, found: Found[], slowMs: number[], steady: Str
 }
 
 /** What changed in the course of a run, and whether latency is known not to have risen. */
-export function episodesOf(measured: Measured, timeline: Timeline, model: Load['model']) {
+export function findEpisodes(measured: Measured, timeline: Timeline, model: Load['model']) {
   const tracks = buildTracks(measured);
   const { courses, sliceSeconds, bucketsPerSlice } = tracks;
   const failing = failureStretches(tracks);

@@ -27,7 +27,7 @@ export function measureIdleMs({ startsByTick, inFlightByTick }: Traffic, clock: 
 const mostBursts = 100;
 
 /** Cuts the starts at their longest pauses, into as many bursts as the load should have made. */
-export function burstsOf(traffic: Traffic, clock: Clock, load: Load | null, arrivals: number): Run['bursts'] {
+export function findBursts(traffic: Traffic, clock: Clock, load: Load | null, arrivals: number): Run['bursts'] {
   if (!load?.burstSize) return [];
   const { startsByTick, inFlightByTick } = traffic;
   const count = Math.ceil(Math.min(arrivals, load.planned ?? Infinity) / load.burstSize);
