@@ -32,6 +32,7 @@ describe('JVM: a handler that waits', { concurrency: 5 }, () => {
     ['sleep', 'load', 'sleep'],
     ['wait', 'load', 'wait'],
     ['library', 'load', 'sleep'],
+    ['logging', 'load', 'wait'],
     ['lock', 'underMonitor', 'lock'],
     ['reentrant', 'underLock', 'lock'],
     ['limit', 'withinLimit', 'wait'],
@@ -68,7 +69,7 @@ describe('JVM: a handler that waits', { concurrency: 5 }, () => {
   ]) {
     test(`without the sources, own code is found in ${layout}`, async (t) => {
       const { places } = await underLoad(await start(t, 'sleep', { LOADLAB_PROJECT: undefined }, { args }));
-      assert.equal(places[0].at, `Orders.java:${lineOf('sleep')} sleep`);
+      assert.equal(places[0].at, `${SOURCE}:${lineOf('sleep')} sleep`);
     });
   }
 
@@ -85,7 +86,7 @@ for (const fault of ['none', 'awaited']) {
     const { readings, places } = await underLoad(await start(t, fault));
     assert.ok((places[0]?.ms ?? 0) < 3000, places[0]?.at);
     assert.ok(!places.some(({ name, at }) => name === 'Main.tidyUp' && at.endsWith('sleep')));
-    assert.equal(readings.at(-1).maxThreads, 16);
+    assert.deepEqual([readings.at(-1).maxThreads, readings.at(-1).hasClients], [16, undefined]);
   });
 }
 

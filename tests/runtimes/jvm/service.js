@@ -12,7 +12,7 @@ export async function prepareService() {
   const build = mkdtempSync(join(tmpdir(), 'loadlab jvm '));
   process.on('exit', () => rmSync(build, { recursive: true, force: true }));
   const [classes, jar] = [join(build, 'classes'), join(build, 'shop.jar')];
-  await compile(import.meta.dirname, classes);
+  for (const part of ['library', 'service']) await compile(join(import.meta.dirname, part), classes);
   writeFileSync(jar, jarOf(classes, 'Main-Class: com.example.shop.Main'));
   const command = await javaCommand();
   return { command, args: ['-jar', jar], folder: join(import.meta.dirname, 'service'), classes };

@@ -33,7 +33,7 @@ export async function withProbes(context: TargetContext, runtimes: Runtime[], gi
       env = { ...(await runtime.defaults?.()), ...env };
       if (!isProbed) continue;
       const service = { settings, folder: project, env: { ...process.env, ...env } };
-      const attaching = runtime.attach(await runtime.probe(), service);
+      const attaching = runtime.attach(await runtime.probe({ recordsCalls: extraRun?.callsFile !== undefined }), service);
       const overridden = defaultOverriddenBy(attaching, service);
       if (overridden) {
         const why = `it would replace the command's default for ${overridden}. Set that in the scenario's \`env\`.`;

@@ -1,6 +1,7 @@
-import { RunError } from '../../errors.js';
+import { interruption, say } from '../../caller.js';
+import { ExplainedError, RunError } from '../../errors.js';
 import type { Runtime } from '../runtime.js';
-import { buildProbe } from './build.js';
+import { buildHookingProbe, buildProbe } from './build.js';
 import { mayStartJava } from './detect.js';
 
 function attachBy(flag: string): Runtime['attach'] {
@@ -11,11 +12,19 @@ function attachBy(flag: string): Runtime['attach'] {
   };
 }
 
+/** The plain agent says in the file of calls that it has none. */
+function goWithoutHooks(error: unknown): Promise<string> {
+  interruption().throwIfAborted();
+  if (!(error instanceof ExplainedError)) throw error;
+  say(`The JVM probe's hooks could not be built. ${error.message}`);
+  return buildProbe();
+}
+
 export const jvm: Runtime = {
   title: 'JVM',
   mayRun: mayStartJava,
-  async probe() {
-    const path = await buildProbe();
+  async probe({ recordsCalls = false } = {}) {
+    const path = await (recordsCalls ? buildHookingProbe().catch(goWithoutHooks) : buildProbe());
     // Java would take the rest for the agent's options, and refuse to start.
     if (path.includes('=')) {
       throw new RunError(`Java cannot load ${path}, which has "=" in it. Set LOADLAB_CACHE to another folder.`);

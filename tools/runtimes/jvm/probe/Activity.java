@@ -1,5 +1,6 @@
 package loadlab.probe;
 
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** What a thread is doing. Its state cannot tell: a socket read is "runnable", and a lock and a future both park. */
@@ -17,9 +18,23 @@ enum Activity {
               + "|org\\.apache\\.tomcat\\.util\\.net\\.");
   private static final Pattern NATIVE_TRANSFER =
       Pattern.compile("(?i)poll|kevent|select|accept|^(read|recv|write|send)");
+  /** What lies between the code that takes a lock and its wait: the lock, or a collection that has one. */
+  private static final Pattern LOCKING =
+      Pattern.compile(
+          "java\\.util\\.(concurrent\\.(locks\\.|ConcurrentHashMap)|Collections\\$Synchronized|Hashtable|Vector)"
+              + "|(sun|jdk\\.internal)\\.misc\\.|jdk\\.internal\\.vm\\.|java\\.lang\\.(VirtualThread|System\\$)");
 
-  /** `stack` starts at the leaf. */
-  static Activity of(Thread.State state, StackTraceElement[] stack) {
+  /** `stack` starts at the leaf. A lock of the runtime or a library, as for class loading or logs, is a wait. */
+  static Activity of(Thread.State state, StackTraceElement[] stack, Predicate<StackTraceElement> isOwn) {
+    Activity activity = of(state, stack);
+    if (activity != LOCK) return activity;
+    for (StackTraceElement frame : stack) {
+      if (!LOCKING.matcher(frame.getClassName()).lookingAt()) return isOwn.test(frame) ? LOCK : WAIT;
+    }
+    return WAIT;
+  }
+
+  private static Activity of(Thread.State state, StackTraceElement[] stack) {
     StackTraceElement leaf = stack[0];
     String method = leaf.getMethodName();
     if (state == Thread.State.BLOCKED && !method.startsWith("wait")) return LOCK;

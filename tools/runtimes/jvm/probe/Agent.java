@@ -24,8 +24,10 @@ public final class Agent {
       String command = System.getProperty("sun.java.command", "");
       if (LAUNCHER.matcher(command).find() && !HOST.matcher(command).find()) return;
       // In a loader of its own, the probe can open the JDK's packages to itself and not to the service.
-      URL[] jar = {Agent.class.getProtectionDomain().getCodeSource().getLocation()};
-      ClassLoader loader = new URLClassLoader(jar, ClassLoader.getSystemClassLoader().getParent());
+      URL jar = Agent.class.getProtectionDomain().getCodeSource().getLocation();
+      // The hooks, if this agent has any, are kept off the class path, where the service would find their ASM.
+      URL[] jars = {jar, jar.toURI().resolve("loadlab-hooks.jar").toURL()};
+      ClassLoader loader = new URLClassLoader(jars, ClassLoader.getSystemClassLoader().getParent());
       loader.loadClass("loadlab.probe.Probe").getMethod("start", Instrumentation.class).invoke(null, instrumentation);
     } catch (Throwable error) {
       // Whatever left this method would end the service.

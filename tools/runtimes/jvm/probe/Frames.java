@@ -1,11 +1,10 @@
 package loadlab.probe;
 
-import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -16,18 +15,12 @@ final class Frames {
   /** Java's `lambda$load$0`, Kotlin's `load$lambda$0` and Scala's `$anonfun$load$1`. */
   private static final Pattern LAMBDA = Pattern.compile("(?:lambda|\\$anonfun)\\$([^$]+).*|([^$]+)\\$lambda.*");
 
-  private final Sources sources;
   private final OwnCode ownCode;
-  private final Map<StackTraceElement, Frame> plain = new HashMap<>();
-  private final Map<StackTraceElement, Frame> blocked = new HashMap<>();
+  private final Map<StackTraceElement, Frame> plain = new ConcurrentHashMap<>();
+  private final Map<StackTraceElement, Frame> blocked = new ConcurrentHashMap<>();
 
-  Frames(Instrumentation instrumentation, Sources sources) {
-    this.sources = sources;
-    ownCode = new OwnCode(instrumentation, sources);
-  }
-
-  boolean isOwn(StackTraceElement element) {
-    return frameOf(element, false).isOwn;
+  Frames(OwnCode ownCode) {
+    this.ownCode = ownCode;
   }
 
   /** The frames nearest the leaf, root first, and the deepest own frame wherever it is. */
@@ -46,19 +39,18 @@ final class Frames {
     return frames;
   }
 
-  private Frame frameOf(StackTraceElement element, boolean isBlocked) {
+  Frame frameOf(StackTraceElement element, boolean isBlocked) {
     Map<StackTraceElement, Frame> known = isBlocked ? blocked : plain;
     if (known.size() > MAX_REMEMBERED) known.clear();
     return known.computeIfAbsent(element, unknown -> create(element, isBlocked));
   }
 
   private Frame create(StackTraceElement element, boolean isBlocked) {
-    Class<?> own = ownCode.classOf(element);
-    String file = element.getFileName() == null ? null : element.getFileName().replaceAll(".*[/\\\\]", "");
     // A library's lines would only multiply the stacks.
-    if (own == null) return new Frame(functionOf(element), file, 0, false);
-    int line = isBlocked ? MonitorLines.lineOfLock(own, element) : element.getLineNumber();
-    return new Frame(functionOf(element), sources.pathOf(own.getName(), file), line, true);
+    if (!ownCode.isOwn(element)) return new Frame(functionOf(element), Sources.fileOf(element), 0, false);
+    String path = ownCode.findSource(element);
+    int line = isBlocked ? ownCode.sources.findKeyword(path, element.getLineNumber()) : element.getLineNumber();
+    return new Frame(functionOf(element), path, line, true);
   }
 
   private static String functionOf(StackTraceElement element) {

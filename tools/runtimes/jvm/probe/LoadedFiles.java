@@ -49,7 +49,7 @@ final class LoadedFiles implements Probe.Task {
     return INTERVAL_MS;
   }
 
-  private static String locationOf(Class<?> type) {
+  static String locationOf(Class<?> type) {
     CodeSource source = type.getProtectionDomain().getCodeSource();
     return source == null ? "" : String.valueOf(source.getLocation());
   }

@@ -55,7 +55,8 @@ final class Output {
     if (text == null) return "null";
     StringBuilder json = new StringBuilder("\"");
     for (char letter : text.toCharArray()) {
-      if (letter < ' ' || letter == '"' || letter == '\\') json.append(String.format("\\u%04x", (int) letter));
+      if (letter == '"' || letter == '\\') json.append('\\').append(letter);
+      else if (letter < ' ') json.append(letter < 16 ? "\\u000" : "\\u00").append(Integer.toHexString(letter));
       else json.append(letter);
     }
     return json.append('"').toString();

@@ -4,22 +4,23 @@ import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.lang.ref.WeakReference;
-import java.security.CodeSource;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A class is the user's own if its source is in the project, if it was loaded from a folder of classes, or if it shares
- * its organisation's package (`com.example`) with the main class. So one jar can hold both kinds.
+ * A class is the user's own if its source is in the project. Where the main class's source is not, a class also is if
+ * it was loaded from a folder of classes, or shares its organisation's package (`com.example`) with the main class.
  */
 final class OwnCode {
   private static final Pattern NOT_WRITTEN_HERE =
       Pattern.compile(
-          "^(java|jdk|sun)\\.|\\$\\$(Lambda|\\w*CGLIB|\\w*Guice)|\\$(Proxy\\d|ByteBuddy|HibernateProxy)"
+          "^(java|jdk|sun|loadlab\\.probe)\\.|^\\[|\\$\\$(Lambda|\\w*CGLIB|\\w*Guice)"
+              + "|\\$(Proxy\\d|ByteBuddy|HibernateProxy)"
               + "|_(ClientProxy|Subclass|Bean)$|\\$quarkus|\\$Definition|\\.(shaded?|shadow|repackaged)\\.");
   /** Their main classes start other people's services. */
   private static final Pattern FRAMEWORK =
@@ -28,41 +29,68 @@ final class OwnCode {
               + "|com\\.sun|jdk|clojure|play|scala|groovy)\\.");
   private static final Pattern ORGANISATION =
       Pattern.compile("((com|org|net|edu|gov|dev|[a-z]{2})\\.((com?|github|gitlab)\\.)?)?[^.]+\\.");
-  private static final Pattern CLASSES = Pattern.compile("file:[^!]*(/|\\.java)|.*(BOOT|WEB)-INF/classes.*");
+  private static final Pattern CLASSES = Pattern.compile("file:[^!]*(/|\\.java)");
+  private static final Pattern PACKED_CLASSES = Pattern.compile(".*(BOOT|WEB)-INF/classes.*");
+  private static final int MAX_REMEMBERED = 50_000;
 
+  final Sources sources;
   private final Instrumentation instrumentation;
-  private final Sources sources;
-  private final String organisation = organisationOf(mainClass());
+  private final String organisation;
+  private final boolean hasSources;
+  private final Map<String, Boolean> verdicts = new ConcurrentHashMap<>();
   /** Weak, or the service could not unload them. */
   private final Map<String, WeakReference<Class<?>>> loaded = new HashMap<>();
 
   OwnCode(Instrumentation instrumentation, Sources sources) {
     this.instrumentation = instrumentation;
     this.sources = sources;
+    String mainClass = mainClass();
+    organisation = organisationOf(mainClass);
+    hasSources = sources.isComplete && sources.has(mainClass, Sources.guessFile(mainClass));
   }
 
-  /** The frame's class if it is the user's own, and otherwise null. */
-  Class<?> classOf(StackTraceElement frame) {
-    String name = frame.getClassName();
-    if (NOT_WRITTEN_HERE.matcher(name).find() || "<generated>".equals(frame.getFileName())) return null;
+  boolean isOwn(StackTraceElement frame) {
+    Boolean known = verdicts.get(frame.getClassName());
+    if (known != null) return known;
+    if (verdicts.size() > MAX_REMEMBERED) verdicts.clear();
+    boolean isOwn = judge(frame.getClassName(), Sources.fileOf(frame));
+    verdicts.put(frame.getClassName(), isOwn);
+    return isOwn;
+  }
+
+  boolean isAnyLoaded() {
+    if (hasSources || organisation != null) return true;
+    for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+      if (type.getClassLoader() != null && judge(type.getName(), Sources.guessFile(type.getName()))) return true;
+    }
+    return false;
+  }
+
+  /** For an own frame. */
+  String findSource(StackTraceElement frame) {
+    return sources.pathOf(frame.getClassName(), Sources.fileOf(frame), () -> findLocation(frame.getClassName()));
+  }
+
+  private boolean judge(String name, String file) {
+    if (NOT_WRITTEN_HERE.matcher(name).find() || "<generated>".equals(file)) return false;
+    if (sources.has(name, file)) return true;
+    boolean isOfOrganisation = !name.contains(".") || organisation != null && name.startsWith(organisation);
+    if (hasSources) return isOfOrganisation && sources.hasNamed(file);
+    if (isOfOrganisation) return true;
+    String location = findLocation(name);
+    return PACKED_CLASSES.matcher(location).matches()
+        || !FRAMEWORK.matcher(name).lookingAt() && CLASSES.matcher(location).matches();
+  }
+
+  /** The URL of the class's jar or folder, or an empty text. */
+  private synchronized String findLocation(String name) {
     if (!loaded.containsKey(name)) {
       loaded.clear();
       loaded.put(name, new WeakReference<>(null));
       for (Class<?> type : instrumentation.getAllLoadedClasses()) loaded.put(type.getName(), new WeakReference<>(type));
     }
     Class<?> type = loaded.get(name).get();
-    if (type == null || type.getClassLoader() == null) return null;
-    boolean isOwn =
-        sources.has(name, frame.getFileName())
-            || !name.contains(".")
-            || organisation != null && name.startsWith(organisation)
-            || !FRAMEWORK.matcher(name).lookingAt() && isInClassesFolder(type);
-    return isOwn ? type : null;
-  }
-
-  private static boolean isInClassesFolder(Class<?> type) {
-    CodeSource source = type.getProtectionDomain().getCodeSource();
-    return source != null && CLASSES.matcher(String.valueOf(source.getLocation())).matches();
+    return type == null ? "" : LoadedFiles.locationOf(type);
   }
 
   private static String organisationOf(String mainClass) {

@@ -2,6 +2,7 @@ package loadlab.probe;
 
 import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
+import java.lang.instrument.Instrumentation;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
@@ -19,11 +20,16 @@ final class Readings implements Probe.Task {
   private final Output output;
   private final RequestPool pool;
   private final Threads threads;
-  private final Contention contention = new Contention();
+  private final Contention contention;
+  private final Instrumentation instrumentation;
   private final OperatingSystemMXBean system = (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
   private final List<GarbageCollectorMXBean> collectors = ManagementFactory.getGarbageCollectorMXBeans();
+  private long classCount;
+  private boolean hasClients;
 
-  Readings(Output output, RequestPool pool, Threads threads) {
+  Readings(Output output, RequestPool pool, Threads threads, OwnCode ownCode, Instrumentation instrumentation) {
+    contention = new Contention(ownCode);
+    this.instrumentation = instrumentation;
     this.output = output;
     this.pool = pool;
     this.threads = threads;
@@ -50,8 +56,16 @@ final class Readings implements Probe.Task {
 
     StringBuilder fields = new StringBuilder();
     figures.forEach((name, value) -> fields.append(value == null ? "" : ",\"" + name + "\":" + value));
+    if (hasClients()) fields.append(",\"hasClients\":true");
     output.append("probe", fields);
     return Math.max(INTERVAL_MS / 2, Math.min(INTERVAL_MS, startMs + INTERVAL_MS - System.currentTimeMillis()));
+  }
+
+  private boolean hasClients() {
+    long count = ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount();
+    if (!hasClients && count != classCount) hasClients = Client.isAnyLoaded(instrumentation);
+    classCount = count;
+    return hasClients;
   }
 
   /** Some collectors also count the time in which they work beside the service, which is no pause. */

@@ -49,6 +49,33 @@ final class Reflection {
     return null;
   }
 
+  Object callWith(Object owner, String name, Class<?> type, Object argument) throws ReflectiveOperationException {
+    return opened(owner.getClass().getMethod(name, type)).invoke(owner, argument);
+  }
+
+  /** Null if `owner` has no such field. */
+  Object field(Object owner, String name) throws ReflectiveOperationException {
+    for (Class<?> type = owner.getClass(); type != null; type = type.getSuperclass()) {
+      for (Field field : declaredFields(type)) {
+        if (field.getName().equals(name)) return opened(field).get(owner);
+      }
+    }
+    return null;
+  }
+
+  /** `instanceof` for a type that only the service's class loader has. */
+  static boolean isA(Object value, String typeName) {
+    return value != null && inherits(value.getClass(), typeName);
+  }
+
+  private static boolean inherits(Class<?> type, String typeName) {
+    if (type == null) return false;
+    for (Class<?> each : type.getInterfaces()) {
+      if (inherits(each, typeName)) return true;
+    }
+    return type.getName().equals(typeName) || inherits(type.getSuperclass(), typeName);
+  }
+
   Method method(String className, String name) throws ReflectiveOperationException {
     return opened(Class.forName(className).getMethod(name));
   }
@@ -72,7 +99,7 @@ final class Reflection {
   }
 
   /** Java 8, for which the probe is compiled, has no modules. */
-  private void openPackageOf(Class<?> type) throws ReflectiveOperationException {
+  void openPackageOf(Class<?> type) throws ReflectiveOperationException {
     Method module = Class.class.getMethod("getModule");
     Map<String, Set<Object>> opens =
         singletonMap(Sources.packageOf(type.getName()), singleton(module.invoke(getClass())));

@@ -22,6 +22,7 @@ final class Sampler implements Probe.Task {
 
   private final ThreadMXBean bean = ManagementFactory.getThreadMXBean();
   private final Threads threads;
+  private final OwnCode ownCode;
   private final Frames frames;
   private final Requests requests;
   private final StackTable table;
@@ -29,9 +30,10 @@ final class Sampler implements Probe.Task {
   private long beforeNanos = System.nanoTime();
   private double costMs;
 
-  Sampler(Threads threads, Frames frames, Requests requests, StackTable table) {
+  Sampler(Threads threads, OwnCode ownCode, Requests requests, StackTable table) {
     this.threads = threads;
-    this.frames = frames;
+    this.ownCode = ownCode;
+    frames = new Frames(ownCode);
     this.requests = requests;
     this.table = table;
   }
@@ -86,8 +88,8 @@ final class Sampler implements Probe.Task {
   private void record(Thread.State state, StackTraceElement[] stack, double threadMs) {
     // A carrier's time is that of the virtual thread on it.
     if (stack.length == 0 || stack[0].getClassName().equals("jdk.internal.vm.Continuation")) return;
-    Activity activity = Activity.of(state, stack);
-    if (!requests.counts(stack, activity, frames::isOwn)) return;
+    Activity activity = Activity.of(state, stack, ownCode::isOwn);
+    if (!requests.counts(stack, activity)) return;
     table.add(frames.describe(stack, state == BLOCKED), activity, threadMs);
   }
 }

@@ -13,6 +13,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import org.sample.text.Log;
 import org.sample.text.Retry;
 
 final class Orders {
@@ -46,6 +47,7 @@ final class Orders {
     if (fault.equals("sleep")) Thread.sleep(DELAY_MS); // FAULT:sleep
     if (fault.equals("wait")) later(() -> {}).get(); // FAULT:wait
     if (fault.equals("library")) Retry.backOff(DELAY_MS); // FAULT:library
+    if (fault.equals("logging")) Log.write(20); // FAULT:logging
     if (fault.equals("lock")) underMonitor();
     if (fault.equals("reentrant")) underLock();
     if (fault.equals("limit")) withinLimit();
