@@ -218,6 +218,8 @@ test('a long statement keeps its tables and its condition', () => {
       'SELECT "id", "name" FROM "customers" AS "Customer" WHERE "Customer"."id" = ?;',
       'SELECT … FROM customers WHERE id = ?',
     ],
+    ['SELECT * FROM "orders" AS "orders" LIMIT ?', 'SELECT * FROM orders LIMIT ?'],
+    ['SELECT a, (SELECT max(x) FROM b) FROM a WHERE k = ?', 'SELECT … FROM a WHERE k = ?'],
     ['SELECT count(*) FROM orders', 'SELECT count(*) FROM orders'],
     ['SELECT a.x, b.y FROM a JOIN b ON a.id = b.id', 'SELECT … FROM a JOIN b ON a.id = b.id'],
     [`INSERT INTO orders (${'column, '.repeat(20)}last) VALUES (?, ?)`, 'INSERT INTO orders (…) VALUES (…)'],

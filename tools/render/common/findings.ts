@@ -1,5 +1,5 @@
 // What stands under the verdict: the findings, and the lines of code that are to blame.
-import { culpritInWords, exceptionInWords } from '../../model/culprit-words.js';
+import { culpritInWords, exceptionInWords, placeInWords } from '../../model/culprit-words.js';
 import { findingInWords, namesCulprit } from '../../model/finding-kinds.js';
 import type { Finding } from '../../model/findings.js';
 import type { Report } from '../../model/report.js';
@@ -38,11 +38,17 @@ function repeatsTable({ variants }: Report, { kind, variant, change }: Finding):
   return kind === 'label-faster' && hasOneLabel && change?.against !== null;
 }
 
+/** The call or the pool that grew is no news once the verdict has blamed its line. */
+function repeatsCulprit({ verdict }: Report, { kind, call }: Finding): boolean {
+  const site = kind === 'function-grew' && call && placeInWords(call);
+  return typeof site === 'string' && verdict.text.includes(site);
+}
+
 /** The gravest findings, top culprits and a remedy, but for what the verdict has said word for word. */
 export function underVerdict(report: Report): Statement[] {
   const isNews = (text: string) => !report.verdict.text.includes(text);
   const findings = (report.findings ?? []).filter(
-    (one) => !one.isInVerdict && isNews(one.headline) && !repeatsTable(report, one),
+    (one) => !one.isInVerdict && isNews(one.headline) && !repeatsTable(report, one) && !repeatsCulprit(report, one),
   );
   // A long table leaves room for little, and what several variants share is said once.
   const isCrowded = report.variants.length > MOST_ROWS_WITH_ROOM;
