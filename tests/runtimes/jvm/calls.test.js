@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { after, test } from 'node:test';
+import { test } from 'node:test';
 import { jvm } from '../../../dist/runtimes/jvm/attach.js';
 import { startMysql, startPostgres, startRates, startRedis } from '../calls/servers.js';
 import { until } from '../probed.js';
@@ -7,12 +7,12 @@ import { java8Command } from '../versions.js';
 import { prepareDrivers, prepareShop, prepareSpring } from './programs.js';
 import { describeCalls, placeOf, startRecording, toJdbc, tookMs } from './recording.js';
 
-async function keep(start) {
+async function keep(t, start) {
   const server = await start();
-  after(server.stop);
+  t.after(server.stop);
   return server;
 }
-const [postgres, rates] = [await keep(startPostgres), await keep(startRates)];
+const [postgres, rates] = [await keep(test, startPostgres), await keep(test, startRates)];
 const [shop, drivers] = [await prepareShop(), await prepareDrivers()];
 const env = {
   DATABASE_URL: postgres.url,
@@ -23,7 +23,7 @@ const RATE = `GET ${rates.url}/rates/EUR`;
 const inDrivers = (name) => `com/example/drivers/${name}.java`;
 
 test('JVM: each driver, pool, client and executor gives its calls once, with their line', async (t) => {
-  const [mysql, redis] = await Promise.all([keep(startMysql), keep(startRedis)]);
+  const [mysql, redis] = [await keep(t, startMysql), await keep(t, startRedis)];
   const MYSQL_URL = `${toJdbc(mysql.url)}&sslMode=DISABLED`;
   const { call, at, events, readings } = await startRecording(t, drivers, { ...env, MYSQL_URL, REDIS_URL: redis.url });
   const inDatabases = (mark) => at(inDrivers('Databases'), mark);
@@ -73,7 +73,7 @@ test('JVM: each driver, pool, client and executor gives its calls once, with the
   await t.test('a wait that the pool gives up', async () => {
     const { reply, calls } = await call('/exhausted');
     assert.match(reply, /SQLTransientConnectionException: orders - Connection is not available/);
-    assert.ok(calls[3].end.failed && tookMs(calls[3]) > 250);
+    assert.ok(calls[1].end.failed && tookMs(calls[1]) > 1000);
   });
 
   await t.test('Jedis and Lettuce', async () => {

@@ -18,6 +18,10 @@ final class JdbcHooks {
   };
   private static final String EXECUTE =
       "execute executeQuery executeUpdate executeLargeUpdate executeBatch executeLargeBatch";
+  /** Pools and frameworks call these for each connection, and some drivers answer with statements of their own. */
+  private static final String SETTINGS =
+      "isValid isReadOnly setReadOnly getCatalog setCatalog getSchema setSchema setAutoCommit"
+          + " getTransactionIsolation setTransactionIsolation";
   private static final String CONNECT = "\\(Ljava/lang/String;Ljava/util/Properties;\\)Ljava/sql/Connection;";
   private static final String TEXT = "\\(Ljava/lang/String;";
 
@@ -40,8 +44,7 @@ final class JdbcHooks {
       hooks.add(new Hook(statements, "addBatch", TEXT, (self, args) -> remember(self, args[0])));
       hooks.add(new Hook(statements, "close", "\\(\\)", (self, args) -> forget(self)));
       hooks.add(new Hook(connections, "prepareStatement prepareCall", TEXT, (self, args) -> prepare(args[0])));
-      // Some drivers do these with statements of their own.
-      hooks.add(new Hook(connections, "isValid setReadOnly", "", (self, args) -> Context.enterDriver(null)));
+      hooks.add(new Hook(connections, SETTINGS, "", (self, args) -> Context.enterDriver(null)));
       hooks.add(new Hook("(" + driver[0] + ")/.*", "connect", CONNECT, (self, args) -> connectKnown()));
     }
     hooks.add(new Hook(Hook.ANY_CLASS, "connect", CONNECT, (self, args) -> connectOther(self)));

@@ -70,8 +70,9 @@ final class Databases {
 
   private static Object exhaust() throws SQLException {
     HikariDataSource pool = hikari();
-    for (int turn = 0; turn < 3; turn++) pool.getConnection();
-    pool.getHikariConfigMXBean().setConnectionTimeout(300);
+    pool.setMaximumPoolSize(1);
+    pool.setConnectionTimeout(1500);
+    pool.getConnection();
     return pool.getConnection();
   }
 
