@@ -52,12 +52,14 @@ export async function startPostgres() {
 
 /** With no table. `SELECT 1` and `CREATE TEMPORARY TABLE` need none. */
 export async function startMysql() {
-  const [command, port] = [await install('mysql-server', '9.3.0', 'mysqld'), await freePort()];
+  const [command, port] = [await install('mysql-server', '8.4.2', 'mysqld'), await freePort()];
   const { stop } = await startInTempFolder(tmpdir(), 'mysql', async (folder) => {
     const small = ['--performance-schema=OFF', '--innodb-flush-method=nosync', '--innodb-redo-log-capacity=8M'];
     const args = ['--no-defaults', `--datadir=${folder}/data`, ...small, ...(process.getuid() ? [] : ['--user=root'])];
     await runChild({ name: 'MySQL', command, args: [...args, '--initialize-insecure'] });
     const address = ['--bind-address=127.0.0.1', `--port=${port}`, `--socket=${folder}/socket`, '--mysqlx=OFF'];
+    // The only way to log in that Node's `mysql` knows. MySQL 9 no longer has it.
+    address.push('--mysql-native-password=ON');
     return listening({ name: 'MySQL', command, args: [...args, ...address], stopSignal: 'SIGKILL' }, port);
   });
   return { url: `mysql://root@127.0.0.1:${port}/mysql`, stop };

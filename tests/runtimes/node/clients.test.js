@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { cpSync, readFileSync, symlinkSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
@@ -21,6 +22,11 @@ await once(rude, 'listening');
 after(() => Promise.all([rude.close(), ...servers.map(({ stop }) => stop())]));
 const [POSTGRES_URL, MYSQL_URL, REDIS_URL, RATES_URL] = servers.map(({ url }) => url);
 const env = { POSTGRES_URL, MYSQL_URL, REDIS_URL, RATES_URL, RUDE_URL: `http://127.0.0.1:${rude.address().port}` };
+
+const administrator = await createRequire(join(packages, '_'))('mysql2/promise').createConnection(MYSQL_URL);
+await administrator.query('CREATE USER shop IDENTIFIED WITH mysql_native_password');
+await administrator.query('GRANT SELECT ON *.* TO shop');
+await administrator.end();
 
 const group = (file, system, statement, pools) =>
   Object.entries(pools).map(([name, pool]) => ({ name, pool, file, system, statement }));
@@ -52,8 +58,8 @@ const CLIENTS = [
   }),
   ...group('http.mjs', undefined, undefined, { fetch: null, http: null, undici: null, axios: null, got: null }),
 ];
-/** Node 20 has no node:sqlite, and is too old for this version of better-sqlite3. */
-const NEEDS_24 = ['node-sqlite', 'better-sqlite3'];
+/** Node 20 has no node:sqlite, and is too old for these builds of the others. */
+const NEEDS_24 = ['node-sqlite', 'better-sqlite3', 'sqlite3'];
 
 /** The repository has the service in api/. */
 function prepare(t, { command = process.execPath, isCompiled, isOlder, bundled = [] }) {
@@ -81,6 +87,8 @@ async function checkClient(service, root, { name, pool, file, system, statement 
   const [callLine, poolLine = callLine] = ['CALL', 'POOL'].map((mark) =>
     findMark(root, `api/${file}`, `${mark}:${name}`),
   );
+  // As the trial does. At first use, an ORM asks for the server's version.
+  await service.send(`/${name}`);
   const replies = await Promise.all(Array.from({ length: 6 }, () => service.send(`/${name}`)));
   for (const { body, calls } of replies) {
     assert.equal(body, '7');
@@ -101,7 +109,7 @@ async function checkClient(service, root, { name, pool, file, system, statement 
     const { status, calls } = await service.send(`/${name}?fail`);
     assert.deepEqual([status, ...withoutTransaction(calls).map(({ end }) => end.failed)], [500, true]);
   }
-  await until(() => service.events().every(({ type, release }) => type !== 'pool' || release));
+  await until(() => service.events().every(({ type, end, release }) => type !== 'pool' || end?.failed || release));
 }
 
 const WAYS = {

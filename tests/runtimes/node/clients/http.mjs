@@ -20,7 +20,7 @@ export const httpClients = {
     return async (fails) => seven((await client.get(url(fails))).data); // CALL:axios
   },
   async got() {
-    const { default: got } = await import('got');
+    const { got } = await import('got');
     return async (fails) => seven(await got(url(fails), { retry: { limit: 0 } }).json()); // CALL:got
   },
 };

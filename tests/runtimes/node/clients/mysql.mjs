@@ -5,8 +5,8 @@ import { promisify } from 'node:util';
 const text = (fails) => `SELECT ? AS id, SLEEP(0.02)${fails ? ' FROM missing' : ''}`;
 
 function options() {
-  const { hostname: host, port, username: user, pathname } = new URL(process.env.MYSQL_URL);
-  return { host, port, user, database: pathname.slice(1), connectionLimit: 2 };
+  const { hostname: host, port, pathname } = new URL(process.env.MYSQL_URL);
+  return { host, port, user: 'shop', database: pathname.slice(1), connectionLimit: 2 };
 }
 
 const openPool = async (loading) => (await loading).default.createPool(options());

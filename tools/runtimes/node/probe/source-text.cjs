@@ -6,7 +6,22 @@ const PACKAGE = /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)\//;
 const IMPORT = /^\s*(?:import|const|let|var)\s(.+?)(?:\sfrom|=\s*require\()\s*['"]([^'"]+)['"]/;
 
 /**
- * The lines on which a function calls another by name. Its end is told by the indentation.
+ * The lines of a function that match. Its end is told by the indentation.
+ * @param {string[]} lines
+ * @param {number} declaredAt
+ * @param {RegExp} pattern
+ */
+function findInFunction(lines, declaredAt, pattern) {
+  const indentation = lines[declaredAt]?.search(/\S/) ?? 0;
+  const found = [];
+  for (const [offset, text] of lines.slice(declaredAt, declaredAt + LONGEST_FUNCTION_LINES).entries()) {
+    if (offset > 0 && /^\s*[^\s){]/.test(text) && text.search(/\S/) <= indentation) break;
+    if (pattern.test(text) && !/^\s*(\/\/|\/?\*)/.test(text)) found.push(declaredAt + offset);
+  }
+  return found;
+}
+
+/**
  * @param {string[]} lines
  * @param {number} declaredAt
  * @param {string[]} names Of the callee.
@@ -14,14 +29,16 @@ const IMPORT = /^\s*(?:import|const|let|var)\s(.+?)(?:\sfrom|=\s*require\()\s*['
 function linesThatCall(lines, declaredAt, names) {
   if (names.length === 0) return [];
   const call = new RegExp(`(?<![\\w$])(${names.join('|').replaceAll('$', '\\$')})(\\.[\\w$]+)*\\s*\\(`);
-  const indentation = lines[declaredAt]?.search(/\S/) ?? 0;
-  const found = [];
-  for (const [offset, text] of lines.slice(declaredAt, declaredAt + LONGEST_FUNCTION_LINES).entries()) {
-    if (offset > 0 && /^\s*[^\s){]/.test(text) && text.search(/\S/) <= indentation) break;
-    if (call.test(text) && !/^\s*(\/\/|\/?\*)/.test(text)) found.push(declaredAt + offset);
-  }
-  return found;
+  return findInFunction(lines, declaredAt, call);
 }
+
+/**
+ * Those that may return a query without awaiting it.
+ * @param {string[]} lines
+ * @param {number} declaredAt
+ */
+const linesThatReturn = (lines, declaredAt) =>
+  findInFunction(lines, declaredAt, /\breturn (?!await\b|new\b|null\b|undefined\b|true\b|false\b)[a-z_$]/i);
 
 /**
  * The names under which a file imports the package that `url` lies in.
@@ -58,4 +75,4 @@ function atomicsWaitAt(lines, line) {
   return commas === 3 ? 'sleep' : 'wait';
 }
 
-module.exports = { atomicsWaitAt, linesThatCall, namesImportedFrom };
+module.exports = { atomicsWaitAt, linesThatCall, linesThatReturn, namesImportedFrom };

@@ -13,11 +13,14 @@ internal sealed class CallRecorder(EventFile events)
 
     private readonly HashSet<string> unhooked = [];
     private volatile bool hasServed;
+    // The runtime holds a listener only weakly.
+    private object? senders;
 
     internal void Listen(OwnCode own)
     {
         var callers = new Callers(events, own);
         events.Guard(new Announcements(events, callers, () => hasServed = true).Listen);
+        events.Guard(() => senders = new HttpSenders(() => events.Guard(callers.NoteSender)));
         events.Guard(new QueryActivities(events, callers).Listen);
         events.Guard(() => new PoolMeters(events, callers).Listen());
     }

@@ -15,6 +15,7 @@ internal sealed class Callers(EventFile events, OwnCode own)
     private const int AfterReplyMs = 1000;
 
     private readonly AsyncLocal<Request?> current = new();
+    private readonly AsyncLocal<List<Json.Raw>?> sending = new();
     private readonly ConcurrentDictionary<(MethodBase, int), Json.Raw?> places = new();
 
     internal void BeginRequest(string? label, string route)
@@ -30,11 +31,14 @@ internal sealed class Callers(EventFile events, OwnCode own)
         events.End(request.Id);
     }
 
+    /// <summary>As HttpClient takes a request. Its handlers may yield, retry or redirect before it goes out.</summary>
+    internal void NoteSender() => sending.Value = ReadFrames();
+
     /// <summary>The fields that every call begins with.</summary>
     internal (string, object?)[] Describe(long id, CallKind kind)
     {
         var request = current.Value is { } last && events.NowMs < last.EndedMs + AfterReplyMs ? last : null;
-        var frames = ReadFrames();
+        var frames = (kind == CallKind.Http ? sending.Value : null) ?? ReadFrames();
         if (request is not null && kind != CallKind.Http)
         {
             // A library that had to wait for a connection runs its query with no frame of the user's.

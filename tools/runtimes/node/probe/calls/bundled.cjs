@@ -24,21 +24,26 @@ const PROTOCOLS = [
 /** @type {Set<typeof PROTOCOLS[number]>} */
 const spoken = new Set();
 
+/** @param {Socket} socket */
+function readFirstMessage(socket) {
+  let hasWritten = false;
+  wrap(socket, 'write', (write, _, args) => {
+    const [chunk] = args;
+    if (!hasWritten && (typeof chunk === 'string' || Buffer.isBuffer(chunk))) {
+      const start = Buffer.from(chunk.slice(0, 32));
+      for (const protocol of PROTOCOLS) if (protocol.opens(start)) spoken.add(protocol);
+    }
+    hasWritten = true;
+    return Reflect.apply(write, socket, args);
+  });
+}
+
 function watchProtocols() {
   wrap(Socket.prototype, 'connect', (connect, socket, args) => {
-    let hasWritten = false;
-    guarded(() =>
-      wrap(socket, 'write', (write, _, message) => {
-        const [chunk] = message;
-        if (!hasWritten && (typeof chunk === 'string' || Buffer.isBuffer(chunk))) {
-          const start = Buffer.from(chunk.slice(0, 32));
-          for (const protocol of PROTOCOLS) if (protocol.opens(start)) spoken.add(protocol);
-        }
-        hasWritten = true;
-        return Reflect.apply(write, socket, message);
-      }),
-    );
-    return Reflect.apply(connect, socket, args);
+    // First, as it resets `write`.
+    const result = Reflect.apply(connect, socket, args);
+    guarded(() => readFirstMessage(socket));
+    return result;
   });
 }
 

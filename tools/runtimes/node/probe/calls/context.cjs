@@ -1,11 +1,8 @@
 // Carries a request, and the stacks that led to the present moment, through promises, timers and callbacks. It is apart
 // from AsyncLocalStorage, since binding a callback with that would change what the service's own stores hold.
 const { createHook, executionAsyncResource } = require('node:async_hooks');
-const { promiseHooks } = require('node:v8');
 
 const STACK_FRAMES = 50;
-/** Enough to pass the frames of Node's hooks, and reach a function that returns. */
-const RETURN_FRAMES = 5;
 const LONGEST_CHAIN = 100;
 
 /**
@@ -33,28 +30,20 @@ class Returning {
 class Carrier extends Returning {
   /** @type {Context | undefined} */
   #context;
-  #isRoot = false;
 
   /** @param {object} resource */
   static get(resource) {
     return #context in resource ? resource.#context : undefined;
   }
 
-  /** @param {object} resource */
-  static isRoot(resource) {
-    return #isRoot in resource && resource.#isRoot;
-  }
-
   /**
    * @param {object} resource
    * @param {Context | undefined} context
-   * @param {boolean} [isRoot] Whether it is a promise that follows no other.
    */
-  static set(resource, context, isRoot) {
+  static set(resource, context) {
     if (!context && !(#context in resource)) return;
     const carrier = #context in resource ? resource : new Carrier(resource);
     carrier.#context = context;
-    if (isRoot) carrier.#isRoot = true;
   }
 }
 
@@ -81,14 +70,13 @@ function runInContext(context, action, self, args) {
 /**
  * The present stack, after those that led to the context. V8 puts off the work until the stack is read.
  * @param {Context | undefined} context
- * @param {number} [frames]
  * @returns {Trace}
  */
-function traceHere(context, frames = STACK_FRAMES) {
+function traceHere(context) {
   const earlier = context?.request?.traces?.get(context);
   const trace = { holder: {}, earlier, length: (earlier?.length ?? 0) + 1 };
   const limit = Error.stackTraceLimit;
-  Error.stackTraceLimit = frames;
+  Error.stackTraceLimit = STACK_FRAMES;
   Error.captureStackTrace(trace.holder, traceHere);
   Error.stackTraceLimit = limit;
   return trace;
@@ -100,13 +88,12 @@ let shorten;
 /**
  * A context that also knows the present stack.
  * @param {Context | undefined} context
- * @param {number} [frames]
  * @returns {Context | undefined}
  */
-function stepFrom(context, frames) {
+function stepFrom(context) {
   const request = context?.request;
   if (!request?.traces) return context;
-  const [next, trace] = [{ request }, traceHere(context, frames)];
+  const [next, trace] = [{ request }, traceHere(context)];
   if (trace.length > LONGEST_CHAIN) shorten(trace);
   request.traces.set(next, trace);
   return next;
@@ -117,22 +104,11 @@ function followContexts(shortenChain) {
   shorten = shortenChain;
   createHook({
     init(_id, type, _trigger, resource) {
-      if (type === 'PROMISE') return;
       const context = currentContext();
       // A driver's sockets outlive the call that opened them, and the service listens to them too.
-      Carrier.set(resource, context === INSIDE_DRIVER ? undefined : stepFrom(context));
+      Carrier.set(resource, context === INSIDE_DRIVER && type !== 'PROMISE' ? undefined : stepFrom(context));
     },
   }).enable();
-  promiseHooks.createHook({
-    init: (promise, parent) => Carrier.set(promise, parent ? stepFrom(currentContext()) : currentContext(), !parent),
-    // An async function may return a query builder, which starts only when its `then` is called.
-    settled(promise) {
-      const context = Carrier.isRoot(promise) ? currentContext() : undefined;
-      if (context?.request && context.request === Carrier.get(promise)?.request) {
-        Carrier.set(promise, stepFrom(context, RETURN_FRAMES));
-      }
-    },
-  });
 }
 
 module.exports = { currentContext, followContexts, INSIDE_DRIVER, runInContext, STACK_FRAMES, stepFrom, traceHere };

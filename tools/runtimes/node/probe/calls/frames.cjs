@@ -2,6 +2,7 @@
 // that led to the call, on which a function of the user's was running.
 const { findSourceMap, SourceMap } = require('node:module');
 const { Scripts } = require('../scripts.cjs');
+const { linesThatReturn } = require('../source-text.cjs');
 const { runInContext, STACK_FRAMES } = require('./context.cjs');
 
 const MOST_FRAMES = 6;
@@ -52,9 +53,11 @@ function mapInMemory(url, script) {
  * @param {NodeJS.CallSite} site
  * @param {string} url
  * @param {import('../scripts.cjs').Script} script
+ * @param {boolean} isStarting An async function that has just made its promise. That leads to a call only by being
+ *   resolved with a query builder, which starts once the function has returned it.
  * @returns {Frame | null}
  */
-function locate(site, url, script) {
+function locate(site, url, script, isStarting) {
   if (script.inMemory === undefined) script.inMemory = mapInMemory(url, script);
   /** @param {number | null} position */
   const fromZero = (position) => (position ?? 1) - 1;
@@ -63,7 +66,10 @@ function locate(site, url, script) {
     lineNumber: fromZero(site.getEnclosingLineNumber()),
     columnNumber: fromZero(site.getEnclosingColumnNumber()),
   };
-  const place = script.place(start, script.lineInFile(line, column), column);
+  const reached = script.lineInFile(line, column);
+  const isAtHead = isStarting && line === start.lineNumber;
+  const returns = isAtHead ? linesThatReturn(script.lines, reached) : [];
+  const place = returns.length === 1 ? script.place(start, returns[0]) : script.place(start, reached, column);
   return place.own ? { function: site.getFunctionName() || '(anonymous)', file: place.file, line: place.line } : null;
 }
 
@@ -87,8 +93,11 @@ function readOwnFrames(trace) {
   const sites = readSites(trace.holder ?? {});
   /** @type {OwnFrames} */
   const own = { frames: [], isLatest: sites.length === STACK_FRAMES && !sites.at(-1)?.isAsync() };
+  let callee;
   for (const site of sites) {
     const url = site.getFileName();
+    const isStarting = callee === 'node:internal/async_hooks' || callee === 'node:internal/promise_hooks';
+    callee = url;
     if (!url) continue;
     const script = scripts.at(url);
     const isBottom = script.isProbe && site.getFunctionName() === runInContext.name;
@@ -97,7 +106,7 @@ function readOwnFrames(trace) {
     if (!script.own) continue;
     const key = `${site.getPosition()} ${url}`;
     if (places.size > MOST_PLACES) places.clear();
-    if (!places.has(key)) places.set(key, locate(site, url, script));
+    if (!places.has(key)) places.set(key, locate(site, url, script, isStarting));
     const frame = places.get(key);
     if (!frame) continue;
     own.frames.push(frame);

@@ -29,9 +29,12 @@ function hookIoredis({ default: { prototype } }) {
   );
 }
 
+/** @param {any} pipeline Inside a transaction, `exec` only adds the command EXEC. */
+const isSending = (pipeline) => pipeline.length > 0 && !pipeline._transactions;
+
 /** @param {any} exports */
 function hookPipeline({ default: { prototype } }) {
-  watch(prototype, 'exec', (pipeline) => (pipeline.length > 0 ? beginQuery('redis', 'PIPELINE') : undefined));
+  watch(prototype, 'exec', (pipeline) => (isSending(pipeline) ? beginQuery('redis', 'PIPELINE') : undefined));
 }
 
 /** @param {any} exports */
@@ -47,6 +50,14 @@ function hookNodeRedis({ default: { prototype } }) {
     return (hasFailed) => (--chain.unanswered === 0 || hasFailed) && chain.end?.(hasFailed);
   };
   watch(prototype, 'addCommand', begin, (end) => (promise) => endingPromise(end, promise));
+  // Newer versions queue a chain in one piece.
+  if (!prototype.addBatch) return;
+  watch(
+    prototype,
+    'addBatch',
+    (_, [commands]) => (commands.length > 0 ? beginQuery('redis', 'PIPELINE') : undefined),
+    (end) => (replies) => [...replies.slice(0, -1), endingPromise(end, replies.at(-1))],
+  );
 }
 
 module.exports = { hookIoredis, hookNodeRedis, hookPipeline };
