@@ -6,21 +6,20 @@ import type { Label, Run } from '../../model/run.js';
 import type { RequestTime, StackRecording } from '../../model/stacks.js';
 import type { Measured } from '../measure/samples/measure.js';
 import { buildTimeline } from '../measure/timeline.js';
-import { groupBy, rounded, sum } from '../numbers.js';
+import { rounded, sum } from '../numbers.js';
 import { mostOf } from '../stretches.js';
 import { findCallFaults } from './causes/calls.js';
 import { describeNothing, findCauses, toDiagnosis } from './causes/diagnose.js';
-import { isMachineFull, type Observed, wasWatched } from './causes/observed.js';
-import { findLabels } from './stacks/attribute.js';
-import { findCulprits, groupPlaces, type Place } from './stacks/culprits.js';
+import { isCrowdedOut, type Observed, wasWatched } from './causes/observed.js';
+import { findCulprits } from './stacks/culprits.js';
 import { stacksForReport } from './stacks/flame.js';
-import { divideLabels, isBlockedAt, meanMs, type Spent } from './time/labels.js';
-import { type Charge, divideSecond, type Second } from './time/seconds.js';
+import { divideTime } from './time/divide.js';
+import { meanMs } from './time/labels.js';
+import type { Second } from './time/seconds.js';
 import { threadTimeByBucket } from './time/threads.js';
 
-/** To follow a label, or to find those of a line, costs a pass over all. What matters is among the largest. */
+/** Following a label costs a pass over the samples, and one that is held up is among those with the most time. */
 const mostFollowed = 4;
-const mostAttributed = 20;
 
 /** The labels with the most time, each as if it were the whole run. */
 function followLabels(run: Observed, labels: Label[], measured: Measured): Observed[] {
@@ -57,69 +56,28 @@ export function explainRun(
 ): Pick<Run, 'diagnoses' | 'culprits' | 'requestTime' | 'stacks'> & { times: Map<string, Label['time']> } {
   const observed = { ...run, hasStacks: Boolean(stacks) };
   const { bucketSeconds } = measured.clock;
-  const bucketMs = 1000 * bucketSeconds;
   const requests = measured.labels.filter(({ kind }) => kind === 'request');
-  const made = calls?.calls ?? [];
-
-  // The division: of each bucket, and then of each label.
   const sampled = stacks ? threadTimeByBucket(stacks.windows, measured.clock) : undefined;
-  const seconds = run.buckets.map((_, bucket) => divideSecond(observed, bucket, sampled?.[bucket]));
-  const charges = seconds.flatMap((second) => second.charges);
-  // A probe leaves a stack empty where it knows what a thread did, but not where.
-  const places = groupPlaces(
-    charges.filter(({ stack }) => stack.frames.length > 0),
-    bucketMs,
-  );
-  const isInCall = ({ stacks }: Place) => made.some((call) => isBlockedAt(stacks[0]!.stack, call));
-  const outside = places.filter((place) => !isInCall(place));
-  const known = new Map(
-    outside.slice(0, mostAttributed).map((place) => [place, findLabels(place.stacks, requests, made)]),
-  );
-  const spend = (some: Charge[], labels: Label[]): Spent[] =>
-    groupBy(some, ({ use }) => use).flatMap((alike) => {
-      const [all, withoutCore] = [sum(alike.map((each) => each.onThreads)), sum(alike.map((each) => each.withoutCore))];
-      return [
-        { part: alike[0]!.use, ms: bucketMs * (all - withoutCore), labels },
-        { part: 'queued', ms: bucketMs * withoutCore, labels },
-      ];
-    });
-  // Without stacks, a thread that is blocked is taken to be in one of the calls.
-  const unplaced = charges.filter(
-    ({ stack, use }) => stack.frames.length === 0 && (use !== 'sleep' || made.length === 0),
-  );
-  const spent = [
-    ...[...known].flatMap(([place, labels]) => spend(place.charges, labels)),
-    ...spend([...outside.slice(mostAttributed).flatMap((place) => place.charges), ...unplaced], []),
-  ];
-  const queuedMs = bucketMs * sum(seconds.map(({ queued }) => queued));
-  const times = stacks || calls || run.server?.runtime ? divideLabels(requests, queuedMs, spent, calls) : undefined;
+  const { seconds, places, times } = divideTime(observed, requests, sampled, calls);
   const labels = requests.map((label) => ({ ...label, time: times?.get(label) }));
 
-  // The causes.
-  const isCrowded = mostOf([{ from: 0, to: seconds.length }], (bucket) => isMachineFull(observed, bucket));
+  const isCrowded = mostOf([{ from: 0, to: seconds.length }], (bucket) => isCrowdedOut(observed, bucket));
   const faults = calls ? findCallFaults({ ...calls, labels }, isCrowded) : [];
-  const open = requests.filter(
-    ({ name }) => !faults.some((fault) => fault.labels.some((label) => label.name === name)),
-  );
+  const explained = new Set(faults.flatMap((fault) => fault.labels.map(({ name }) => name)));
+  const open = requests.filter(({ name }) => !explained.has(name));
   const followed = run.server && requests.length > 1 ? followLabels(observed, open, measured) : [];
   const found = findCauses([observed, ...followed], seconds, faults);
 
-  // The culprits. A line that is blocked in a call is that call's affair, unless it holds a thread that others wait for.
+  // A line that is blocked in a call is that call's affair, unless it holds a thread that others wait for.
   const [main] = found;
   const holdsThread = main?.cause === 'thread-pool-starvation' || main?.cause === 'event-loop-blocked';
-  const onThreads = found.filter(({ isOnThreads, words }) => isOnThreads && !words.isStarvedOfCpu);
-  const ofStacks = findCulprits(holdsThread ? places : outside, {
-    labels: requests,
-    findLabels: (place) => known.get(place) ?? findLabels(place.stacks, requests, made),
-    cause: found.some(({ words }) => words.isStarvedOfCpu)
-      ? 'machine'
-      : onThreads.length > 0 && !main!.fault
-        ? 'code'
-        : null,
-    seconds,
-    bucketSeconds,
-    revealed: stacks?.revealed ?? [],
-  });
+  const suspects = places.filter(
+    ({ isAtCall, stacks }) => holdsThread || !isAtCall || stacks[0]!.stack.activity === 'cpu',
+  );
+  const isStarved = found.some(({ words }) => words.isStarvedOfCpu);
+  const cause = isStarved ? 'machine' : !main?.fault && found.some(({ isOnThreads }) => isOnThreads) ? 'code' : null;
+  const revealed = stacks?.revealed ?? [];
+  const ofStacks = findCulprits(suspects, { labels: requests, cause, seconds, bucketSeconds, revealed });
   const ofCalls = found.flatMap(({ fault }) => fault?.culprit ?? []);
   const culprits = (main?.fault ? [...ofCalls, ...ofStacks] : [...ofStacks, ...ofCalls]).filter(
     ({ file, line }, index, all) =>

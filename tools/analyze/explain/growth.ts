@@ -6,7 +6,7 @@ import { cleanRunsOf } from '../../model/metrics.js';
 import type { Variant } from '../../model/report.js';
 import type { Label, Run } from '../../model/run.js';
 import type { Culprit } from '../../model/stacks.js';
-import { groupBy, mean, median, rounded, sum } from '../numbers.js';
+import { groupBy, mean, rounded, sum } from '../numbers.js';
 import {
   type CallEvidence,
   type CallFault,
@@ -17,7 +17,7 @@ import {
 } from './causes/calls.js';
 import { addUpTime, type Weighed } from './stacks/attribute.js';
 import { describePlace } from './stacks/culprits.js';
-import { isBlockedAt, meanMs, timeCalls, type TimedCall } from './time/labels.js';
+import { meanMs, passesThrough, timeCalls, type TimedCall } from './time/labels.js';
 import { splitAtOwn } from './time/threads.js';
 
 export interface Growth {
@@ -40,9 +40,9 @@ const samplingErrors = 3;
 
 const findTypical = ({ runs, overview }: Variant) => runs[overview?.typicalRun ?? 0];
 const isStarved = (variant: Variant) => findTypical(variant)?.diagnoses.some(({ isStarvedOfCpu }) => isStarvedOfCpu);
-const isSameCall = (a: Call, b: Call) => a.label === b.label && a.kind === b.kind && a.statement === b.statement;
+const isSameCall = (a: Call, b: Call) => a.kind === b.kind && a.statement === b.statement;
 
-export function gatherCalls(variant: Variant): CallEvidence | undefined {
+function gatherCalls(variant: Variant): CallEvidence | undefined {
   const { calls, extraRun } = variant;
   const labels = findTypical(variant)?.labels.filter(({ time }) => time);
   return calls && extraRun && labels && { calls, extraRun, labels };
@@ -50,32 +50,46 @@ export function gatherCalls(variant: Variant): CallEvidence | undefined {
 
 const listCalls = ({ labels, calls }: CallEvidence) => labels.flatMap((label) => timeCalls(label, calls));
 
-function measureCall(call: TimedCall, before: TimedCall[], fault: CallFault): Growth {
-  const from = sum(before.map((each) => (isSameCall(each, call) ? each.ms : 0)));
-  return { fault, culprit: fault.culprit, label: call.label, from, to: call.ms };
+/** The calls of the label on the other side. Where each side has labels of its own, any may be its counterpart. */
+function listEarlierCalls(name: string | null, before: CallEvidence): TimedCall[] {
+  const same = before.labels.find((label) => label.name === name);
+  return same ? timeCalls(same, before.calls) : listCalls(before);
 }
 
-/** The label's query or outgoing call that grew most, beyond the noise and beyond what the other labels' calls did. */
-function findGrownCall(label: Label, before: CallEvidence, after: CallEvidence): Growth | undefined {
-  const [earlier, own] = [listCalls(before), timeCalls(label, after.calls)];
-  const drift = median(
-    after.calls.map((call) => {
-      const same = call.kind !== 'pool' && call.label !== label.name && earlier.find((each) => isSameCall(each, call));
-      return same ? call.medianMs / same.medianMs : null;
-    }),
-  );
-  const factor = callNoise * Math.max(1, drift ?? 1);
-  const grown = own.flatMap((call) => {
-    const alike = earlier.filter((each) => each.label === call.label && each.kind === call.kind);
-    const same = alike.filter((each) => isSameCall(each, call));
-    // A statement that was rewritten is held against all that are gone.
-    const rivals = same.length > 0 ? same : alike.filter((each) => !own.some((one) => isSameCall(one, each)));
-    if (call.kind === 'pool' || call.msPerRequest < factor * sum(rivals.map((each) => each.msPerRequest))) return [];
-    const quick = rivals.length > 0 ? rivals : alike;
-    const isMore = call.kind === 'query' && quick.some(({ medianMs }) => call.medianMs < callNoise * medianMs);
-    return { ...measureCall(call, earlier, describeCall(call, after)), from: sum(rivals.map(({ ms }) => ms)), isMore };
+/** How many times as long the other statements take, which is the machine's doing or the wake of this one. */
+function findDrift(call: Call, before: CallEvidence, after: CallEvidence): number {
+  const others = after.calls.filter((each) => each.kind !== 'pool' && !isSameCall(each, call));
+  const ratios = others.flatMap((each) => {
+    const same = before.calls.find((one) => one.label === each.label && isSameCall(one, each));
+    return same?.medianMs ? each.medianMs / same.medianMs : [];
   });
-  return grown.sort((a, b) => b.to - b.from - (a.to - a.from))[0];
+  return Math.max(1, ratios.sort((a, b) => a - b)[(ratios.length - 1) >> 1] ?? 1);
+}
+
+function measureCall(call: TimedCall, rivals: TimedCall[], after: CallEvidence): Growth {
+  const fault = describeCall(call, after);
+  return { fault, culprit: fault.culprit, label: call.label, from: sum(rivals.map(({ ms }) => ms)), to: call.ms };
+}
+
+/** The label's query or outgoing call that grew most, if it grew beyond the noise and the drift. */
+function findGrownCall(label: Label, before: CallEvidence, after: CallEvidence): Growth | undefined {
+  const [earlier, own] = [listEarlierCalls(label.name, before), timeCalls(label, after.calls)];
+  const [top] = own
+    .filter(({ kind }) => kind !== 'pool')
+    .map((call) => {
+      const alike = earlier.filter(({ kind }) => kind === call.kind);
+      const same = alike.filter((each) => isSameCall(each, call));
+      // A statement that was rewritten is held against all that are gone.
+      const rivals = same.length > 0 ? same : alike.filter((each) => !own.some((one) => isSameCall(one, each)));
+      return { call, alike, rivals, addedMs: call.ms - sum(rivals.map(({ ms }) => ms)) };
+    })
+    .sort((a, b) => b.addedMs - a.addedMs);
+  if (!top) return undefined;
+  const { call, alike, rivals } = top;
+  const factor = callNoise * findDrift(call, before, after);
+  if (call.msPerRequest < factor * sum(rivals.map(({ msPerRequest }) => msPerRequest))) return undefined;
+  const isNoSlower = (rivals.length > 0 ? rivals : alike).some(({ medianMs }) => call.medianMs < factor * medianMs);
+  return { ...measureCall(call, rivals, after), isMore: call.kind === 'query' && isNoSlower };
 }
 
 /** A longer wait for a pool is the fault of the call that its holder now spends longer in, and else of the pool. */
@@ -102,13 +116,13 @@ function findNewFault(before: CallEvidence, after: CallEvidence): Growth | undef
     );
     return { fault, culprit: fault.culprit, label: null, from: from || 0, to: to || 0 };
   }
-  const earlier = listCalls(before);
-  const isNew = (call: Call) =>
-    earlier.every((each) => !isSameCall(each, call) || callNoise * each.repeats <= call.repeats);
+  const listSame = (call: Call) => listEarlierCalls(call.label, before).filter((each) => isSameCall(each, call));
   const [loop] = listCalls(after)
-    .filter((call) => isCostlyLoop(call, after) && isNew(call))
+    .filter(
+      (call) => isCostlyLoop(call, after) && listSame(call).every(({ repeats }) => callNoise * repeats <= call.repeats),
+    )
     .sort((a, b) => b.ms - a.ms);
-  return loop && measureCall(loop, earlier, describeCall(loop, after));
+  return loop && measureCall(loop, listSame(loop), after);
 }
 
 /** Each run's thread time for a request, by the deepest of the user's own functions. Time blocked in a call is the call's. */
@@ -124,7 +138,7 @@ function listFunctions(runs: Run[], calls: Call[] = []): Map<string | undefined,
         stack: paths[samples[0]![1]]!,
         threadMs: sum(samples.map(([, , ms]) => ms)) / summary.requests,
       }))
-      .filter(({ stack }) => !calls.some((call) => isBlockedAt(stack, call)));
+      .filter(({ stack }) => stack.activity === 'cpu' || !calls.some((call) => passesThrough(stack, call)));
     // Lines move between two versions of a file, and a function stays itself.
     const toKey = ({ stack }: Weighed, { own } = splitAtOwn(stack)) => own && JSON.stringify([own.function, own.file]);
     return new Map(groupBy(costs, (cost) => toKey(cost)).map((alike) => [toKey(alike[0]!), alike]));
@@ -136,7 +150,7 @@ function findGrownFunctions(earlier: Variant, variant: Variant): Growth[] {
   const [before, after] = [earlier, variant].map((each) =>
     cleanRunsOf(each).filter(({ stacks, summary }) => stacks && summary.latencyMs.succeeded),
   ) as [Run[], Run[]];
-  if (before.length === 0 || after.length === 0 || isStarved(variant)) return [];
+  if (before.length === 0 || after.length === 0) return [];
   const [was, is] = [listFunctions(before, earlier.calls), listFunctions(after, variant.calls)];
   const count = (runs: Run[]) => sum(runs.map(({ summary }) => summary.requests));
   const perSecond = (runs: Run[]) => count(runs) / sum(runs.map(({ summary }) => summary.durationSeconds!));
@@ -156,6 +170,7 @@ function findGrownFunctions(earlier: Variant, variant: Variant): Growth[] {
     const blamed = after
       .flatMap(({ culprits = [] }) => culprits)
       .find((each) => each.function === place.function && each.file === place.file);
+    if (!blamed && isStarved(variant)) return [];
     // Work in the background takes more of each request as soon as there are fewer, and is no more for that.
     if (activity === 'gc' || (!blamed && to * perSecond(after) <= limits.clearFactor * from * perSecond(before)))
       return [];
@@ -181,15 +196,27 @@ export function findGrowth(earlier: Variant, variant: Variant, slower: string[])
   const { summary, labels: all } = findTypical(variant)!;
   const weigh = ({ label, from, to }: Growth) =>
     (to - from) * (all.find(({ name }) => name === label) ?? summary).requests;
-  return [...ofCalls, ...findGrownFunctions(earlier, variant)].sort((a, b) => weigh(b) - weigh(a))[0];
+  // An embedded database computes in the function that calls it.
+  const isInCall = ({ culprit }: Growth) =>
+    ofCalls.some(
+      (each) =>
+        each.culprit.file === culprit.file &&
+        each.culprit.function === culprit.function &&
+        each.culprit.line === (culprit.line ?? each.culprit.line),
+    );
+  return [...ofCalls, ...findGrownFunctions(earlier, variant).filter((each) => !isInCall(each))].sort(
+    (a, b) => weigh(b) - weigh(a),
+  )[0];
 }
 
 /** For a label whose reply is larger: the query that it did not make before, or else the one that grew. */
-export function findLargerQuery(earlier: Variant, variant: Variant, name: string): Culprit | undefined {
+export function findLargerQuery(earlier: Variant, variant: Variant, name: string): CallFault | undefined {
   const [before, after] = [gatherCalls(earlier), gatherCalls(variant)];
   const label = after?.labels.find((each) => each.name === name);
   if (!before || !label) return undefined;
-  const isNew = (call: Call) => call.kind === 'query' && !before.calls.some((each) => isSameCall(each, call));
-  const added = timeCalls(label, after!.calls).find(isNew);
-  return (added ? describeCall(added, after!) : findGrownCall(label, before, after!))?.culprit;
+  const known = listEarlierCalls(name, before);
+  const added = timeCalls(label, after!.calls).find(
+    (call) => call.kind === 'query' && !known.some((each) => isSameCall(each, call)),
+  );
+  return added ? describeCall(added, after!) : findGrownCall(label, before, after!)?.fault;
 }

@@ -35,10 +35,10 @@ function withholdBlame(run: Run, slower: Subject[], other: string): void {
 }
 
 /** Puts what grew first. Without a cause of its own it leaves the run's, if that names one. */
-function leadWith(run: Run, culprit: Culprit, cause: Diagnosis['cause'], words: Words): void {
+function leadWith(run: Run, culprit: Culprit | undefined, cause: Diagnosis['cause'], words: Words): void {
   const isElsewhere = ({ function: name, file, line }: Culprit) =>
-    name !== culprit.function || file !== culprit.file || (line !== culprit.line && culprit.activity !== 'cpu');
-  run.culprits = [culprit, ...(run.culprits ?? []).filter(isElsewhere)];
+    name !== culprit!.function || file !== culprit!.file || (line !== culprit!.line && culprit!.activity !== 'cpu');
+  if (culprit) run.culprits = [culprit, ...(run.culprits ?? []).filter(isElsewhere)];
   const others = run.diagnoses.filter((each) => ![cause, 'none', 'queueing'].includes(each.cause));
   if (cause === 'none' && others.some((each) => !isOfSlowness(each) && each.spans.length > 0)) return;
   // A limit that nobody saw is the wake of the call, as is a slow query under another name.
@@ -56,11 +56,16 @@ function blameGrowth(match: Match, findings: readonly Finding[]): void {
   const evidence = own.filter(({ kind }) => kind === 'function-grew').map(({ headline }) => headline);
   const larger = own.find(({ kind, label }) => kind === 'larger-reply' && (!growth?.label || growth.label === label));
   const isOfCounts = ['repeated-query', 'connection-leak'].includes(growth?.fault?.cause ?? '');
-  const query = larger?.label && !isOfCounts && (findLargerQuery(earlier, variant, larger.label) ?? growth?.culprit);
+  const query = larger && findLargerQuery(earlier, variant, larger.label!);
   for (const run of variant.runs.filter(({ diagnoses }) => diagnoses.length > 0)) {
-    if (query) {
+    if (larger && !isOfCounts) {
       const remedy = 'If the client does not need it all, return fewer rows or fields.';
-      leadWith(run, query, 'none', { headline: 'A larger reply', evidence: [larger.headline], remedy });
+      const words = {
+        headline: 'A larger reply',
+        evidence: [larger.headline, ...(query?.words.evidence ?? [])],
+        remedy,
+      };
+      leadWith(run, query?.culprit ?? growth?.culprit, 'none', words);
     } else if (growth?.fault && !growth.isMore) leadWith(run, growth.culprit, growth.fault.cause, growth.fault.words);
     else if (growth) {
       const headline = growth.isMore ? `More queries than in ${title}` : 'The code is slow by itself';

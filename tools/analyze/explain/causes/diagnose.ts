@@ -4,13 +4,13 @@ import type { CauseCode, Diagnosis } from '../../../model/run.js';
 import { counted, percent } from '../../../text/words.js';
 import { highest, mean, sum } from '../../numbers.js';
 import { joined, type Stretch, stretchesOf, within } from '../../stretches.js';
-import { isBlockedAt } from '../time/labels.js';
+import { passesThrough } from '../time/labels.js';
 import { type Charge, countHeld, noticeableMs, type Second } from '../time/seconds.js';
 import { splitAtOwn } from '../time/threads.js';
 import { type CallFault, weighFault } from './calls.js';
 import { describeRise, findDelay } from './delay.js';
 import { describeDelay, inferLimit, notWatchedInWords } from './limit.js';
-import { countSeconds, isMachineFull, type Observed, recorded, shortestSeconds, wasWatched } from './observed.js';
+import { countSeconds, isCrowdedOut, type Observed, recorded, shortestSeconds, wasWatched } from './observed.js';
 import { findRemedy } from './remedies.js';
 import * as say from './words.js';
 
@@ -60,14 +60,13 @@ export const noBottleneck = 'No bottleneck found';
 
 /** Collections come in bursts, so a bucket is judged with its neighbours. What computes between them is allocating. */
 function isCollecting(observed: Observed, seconds: Second[], bucket: number): boolean {
-  const { timeline, server, serverCores, machine } = observed;
+  const { timeline, server } = observed;
   const reach = Math.floor((shortestSeconds - 1) / timeline.bucketSeconds);
   const around = [...seconds.keys()].slice(Math.max(0, bucket - reach), bucket + reach + 1);
   const sampled = (each: number) => seconds[each]!.threads.collector / (server?.processes ?? 1);
   const paused = mean(around.map((each) => Math.max(sampled(each), (recorded(observed, 'pause')[each] ?? 0) / 100)));
   // A full machine stretches every pause, but not the CPU time that a request takes.
-  const isCrowdedOut = isMachineFull(observed, bucket) && 2 * (serverCores[bucket] ?? 0) < machine!.busyCores[bucket]!;
-  const mayBeStretched = isCrowdedOut && (server?.cpuMsPerRequest ?? 0) < noticeableMs;
+  const mayBeStretched = isCrowdedOut(observed, bucket) && (server?.cpuMsPerRequest ?? 0) < noticeableMs;
   return paused >= limits.pausedShare && !mayBeStretched && seconds[bucket]!.inFlight > 0;
 }
 
@@ -127,7 +126,7 @@ function isCausedBy({ stack, use, bucket }: Charge, { cause, culprit }: CallFaul
   const isInFunction = stack.frames.some((frame) => frame.file === culprit.file && frame.function === culprit.function);
   if (cause === 'repeated-query') return !own || isInFunction;
   // An embedded database computes on the thread that calls it.
-  return own ? isBlockedAt({ ...stack, activity: 'io' }, culprit) : use === 'sleep';
+  return own ? passesThrough(stack, culprit) : use === 'sleep';
 }
 
 export function findCauses(subjects: [Observed, ...Observed[]], seconds: Second[], faults: CallFault[]): Found[] {
@@ -141,10 +140,13 @@ export function findCauses(subjects: [Observed, ...Observed[]], seconds: Second[
     return { cause: fault.cause, words: fault.words, stretches: [], weight, fault };
   });
   const onThreads = findOnThreads(observed, seconds);
-  const countOwn = ({ weight, stretches }: Found) =>
-    weight - countHeld(within(seconds, stretches).flatMap((second) => faults.flatMap((fault) => claim(second, fault))));
-  // What the faulty calls leave of a delay is their wake, unless it is the greater part.
   const byCalls = sum(ofCalls.map(({ weight }) => weight));
+  const restOfRun = sum(seconds.map(({ inFlight }) => inFlight)) - byCalls;
+  const countOwn = ({ weight, stretches, fault }: Found) => {
+    const claimed = within(seconds, stretches).flatMap((second) => faults.flatMap((each) => claim(second, each)));
+    return fault ? weight : Math.min(weight - countHeld(claimed), restOfRun);
+  };
+  // What the faulty calls leave of a delay is their wake, unless it is the greater part.
   const unseen = findUnseen(subjects, seconds, onThreads).filter(({ weight }) => weight > 2 * byCalls);
   const hasPoolFault = faults.some(({ labels }) => labels.some(({ time }) => time!.pool >= noticeableMs));
   const found = [
@@ -153,7 +155,7 @@ export function findCauses(subjects: [Observed, ...Observed[]], seconds: Second[
     ...unseen,
   ];
   const [main, ...others] = found
-    .map((each) => ({ each, own: each.weight === Infinity ? Infinity : countOwn(each) }))
+    .map((each) => ({ each, own: countOwn(each) }))
     .sort((a, b) => b.own - a.own)
     .map(({ each }) => each);
   if (!main) return [];

@@ -40,6 +40,12 @@ export const cpuPercentAt = (observed: Observed, bucket: number) =>
 export const isMachineFull = ({ machine }: Observed, bucket: number) =>
   Boolean(machine?.sharedWithServer && machine.isFull[bucket]);
 
+/** The machine is full, and mostly of work that is not the service's, its database's or its other programs'. */
+export function isCrowdedOut(observed: Observed, bucket: number): boolean {
+  const own = (observed.serverCores[bucket] ?? 0) + (observed.machine?.dependencyCores?.[bucket] ?? 0);
+  return isMachineFull(observed, bucket) && 2 * own < observed.machine!.busyCores[bucket]!;
+}
+
 /** The figures of whatever takes requests: a pool of threads, or an event loop. */
 export const listTakers = (observed: Observed): Series[] => [
   observed.standingQueue,

@@ -107,6 +107,7 @@ export function describeCpu(during: During): Words {
   const { processors, cpuMsPerRequest } = during.server!;
   const [own, core] = [meanOfRole(during, 'cpu') || 0, meanOfRole(during, 'core') || 0];
   const [server, generator] = [meanIn(during.serverCores, stretches), meanIn(machine?.generatorCores, stretches)];
+  const beside = meanIn(machine?.dependencyCores, stretches) || 0;
   const others = Math.max(0, meanIn(machine?.busyCores, stretches) - server - generator);
   const hadLess = Boolean(machine?.sharedWithServer) && Math.max(own, core) < fullPercent;
   const isStarved = hadLess && generator + others > server;
@@ -118,7 +119,8 @@ export function describeCpu(during: During): Words {
       ? `a process that runs one thread at a time used ${percent(core / 100)} of a core`
       : `the server used ${percent(own / 100)} of its ${processors ? counted(processors, 'processor') : 'CPU'}`;
   const cost = cpuMsPerRequest === null ? '' : `, at ${number(cpuMsPerRequest)} ms of CPU a request`;
-  const rival = others > generator ? 'other programs' : 'the load generator';
+  const program = 2 * beside > others ? 'its database and services' : 'other programs';
+  const rival = others > generator ? program : 'the load generator';
   const answered = rate(meanIn(during.timeline.succeededPerSecond, stretches));
   return {
     headline: isShared ? `CPU saturation, on cores shared with ${rival}` : 'CPU saturation',

@@ -18,7 +18,6 @@ export interface Place {
 
 interface Context {
   labels: Label[];
-  findLabels(place: Place): Label[];
   /** Whether something on the threads held requests up, and whether that was the machine's lack of CPU. */
   cause: 'code' | 'machine' | null;
   seconds: Second[];
@@ -94,7 +93,7 @@ function costsAtLeast(leastMs: number, { ownMs }: Place, labels: Label[]): boole
 }
 
 /** The places that take a notable share of request time throughout, and either hold requests up or are slow by themselves. */
-export function findCulprits(places: Place[], context: Context): Culprit[] {
+export function findCulprits(places: (Place & { labels: Label[] })[], context: Context): Culprit[] {
   const { cause, seconds, bucketSeconds, revealed } = context;
   // What only the first requests run, such as loading and compiling, is start-up.
   const startBuckets = Math.min(shortestSeconds / bucketSeconds, seconds.length / 2);
@@ -108,7 +107,7 @@ export function findCulprits(places: Place[], context: Context): Culprit[] {
     const share = shareFrom(0);
     if (activity === 'gc' || Math.min(share, shareFrom(Math.floor(startBuckets))) < limits.culpritShare) return [];
     if (new Set(charges.map(({ bucket }) => bucket)).size < startBuckets) return [];
-    const labels = context.findLabels(place);
+    const { labels } = place;
     if (cause !== 'code') {
       // All that the runtime computes is no one line. On a starved server, only the CPU's own clock can be trusted.
       if (activity === 'cpu' ? !findOwn(stack) : cause === 'machine') return [];

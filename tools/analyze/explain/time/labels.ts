@@ -3,13 +3,15 @@ import type { Call, CallRecording } from '../../../model/calls.js';
 import type { Label } from '../../../model/run.js';
 import type { RecordedStack } from '../../../model/stacks.js';
 import { type Time, type TimePart, timeParts } from '../../../model/time.js';
-import { rounded, sum } from '../../numbers.js';
+import { groupBy, rounded, sum } from '../../numbers.js';
 
 /** Thread time of one part, in all. `labels` are those whose requests it served; empty where that is not known. */
 export interface Spent {
   part: TimePart;
   ms: number;
   labels: Label[];
+  /** It was measured, and cannot have been a part of a call, as an embedded database's computing is. */
+  precedesCalls: boolean;
 }
 
 /** A call, with the milliseconds of its label's mean request that the measured run leaves to it. */
@@ -48,7 +50,7 @@ function fitCalls(label: Label, roomMs: number, { calls, extraRun }: CallRecordi
   ];
 }
 
-/** Each part takes from what those before it have left: the queue, the calls, and then the threads. */
+/** Each part takes from what those before it have left: the queue, computing, the calls, and other time on threads. */
 export function divideLabels(labels: Label[], queuedMs: number, spent: Spent[], calls: CallRecording | null) {
   const nothing = Object.fromEntries(timeParts.map((part) => [part, 0])) as Time;
   const times = new Map(labels.map((label) => [label, { ...nothing, unseen: meanMs(label) }]));
@@ -61,12 +63,25 @@ export function divideLabels(labels: Label[], queuedMs: number, spent: Spent[], 
   };
   const findExcess = (label: Label) => meanMs(label) - quickestMs(label);
   for (const [label, ms] of spread(queuedMs, labels, findExcess)) take(label, 'queued', ms);
-  for (const label of calls ? labels : []) {
-    for (const [part, ms] of fitCalls(label, findRoom(label), calls!)) take(label, part, ms);
+  const share = (some: Spent[]) => {
+    const known = some.filter((each) => each.labels.length > 0);
+    const unknown = groupBy(
+      some.filter((each) => each.labels.length === 0),
+      ({ part }) => part,
+    );
+    const merged = unknown.map((alike) => ({ ...alike[0]!, labels, ms: sum(alike.map(({ ms }) => ms)) }));
+    for (const each of [...known, ...merged]) {
+      for (const [label, ms] of spread(each.ms, each.labels, findRoom)) take(label, each.part, ms);
+    }
+  };
+  // A call is timed from the caller, so its share includes some of the computing around it.
+  const fitted = calls ? labels.map((label) => [label, fitCalls(label, findRoom(label), calls)] as const) : [];
+  share(spent.filter(({ precedesCalls }) => precedesCalls));
+  for (const [label, parts] of fitted) {
+    const scale = Math.min(1, findRoom(label) / (sum(parts.map(([, ms]) => ms)) || 1));
+    for (const [part, ms] of parts) take(label, part, scale * ms);
   }
-  for (const { part, ms: totalMs, labels: own } of spent.toSorted((a, b) => b.labels.length - a.labels.length)) {
-    for (const [label, ms] of spread(totalMs, own.length > 0 ? own : labels, findRoom)) take(label, part, ms);
-  }
+  share(spent.filter(({ precedesCalls }) => !precedesCalls));
   // Sums leave digits that mean nothing.
   for (const time of times.values()) for (const part of timeParts) time[part] = Number(time[part].toFixed(6));
   return times;
@@ -81,12 +96,8 @@ export function timeCalls({ name, time }: Label, calls: readonly Call[]): TimedC
     .sort((a, b) => b.ms - a.ms);
 }
 
-/** Whether the thread is blocked at the line that makes the call. Its time is then that call's. */
-export const isBlockedAt = (
-  { activity, frames }: Omit<RecordedStack, 'route'>,
-  site: Pick<Call, 'function' | 'file' | 'line'>,
-) =>
-  activity !== 'cpu' &&
+/** Whether the stack has the line that makes the call. */
+export const passesThrough = ({ frames }: RecordedStack, site: Pick<Call, 'function' | 'file' | 'line'>) =>
   frames.some(
     ({ function: name, file, line, own }) =>
       own && file === site.file && (line === null || site.line === null ? name === site.function : line === site.line),
