@@ -50,7 +50,7 @@ test('a small later slowdown is not taken for the large one', () => {
     return { variants, findings, warnings: [], comparisons: [{ changes: [], labels: [{ name: 'List', changes }] }] };
   };
   const symptom = findSymptom(comparing(10, 130));
-  const places = [10, 70, 100, 130].map((ms) => placeCommit(symptom(comparing(ms, 130))));
+  const places = [10, 36, 100, 130].map((ms) => placeCommit(symptom(comparing(ms, 130))));
   assert.deepEqual(places, ['before', 'unclear', 'after', 'after']);
   assert.equal(findSymptom(comparing(10, 10)), undefined);
 });

@@ -18,15 +18,14 @@ const MOST_UNCLEAR = 3;
 
 const exactly = (value: number): Share => ({ value, interval: [value] });
 
-/** Relative to the larger figure, so that it is the same on a machine that has slowed meanwhile, and finite from zero. */
-const gap = (from: number, to: number): number => (to - from) / Math.max(from, to) || 0;
-
 function listChanges({ comparisons: [comparison] }: Report): (Change & { label: string | null })[] {
   const subjects = comparison ? [...comparison.labels, { ...comparison, name: null }] : [];
   return subjects.flatMap(({ name, changes }) => changes.map((change) => ({ ...change, label: name })));
 }
 
 function followChange(first: ReturnType<typeof listChanges>[number]): Symptom {
+  // By ratio, which is the same on a machine that has slowed meanwhile. A rise from zero has none, and goes by its part.
+  const gap = (from: number, to: number): number => (first.from ? Math.log(to / from) : 1 - from / to) || 0;
   const whole = gap(first.from!, first.to!);
   return (report) => {
     const alike = listChanges(report).filter(({ label, metric }) => label === first.label && metric === first.metric);
