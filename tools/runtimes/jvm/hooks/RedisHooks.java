@@ -71,10 +71,11 @@ final class RedisHooks {
     Call query = begin((byte[]) reflection.call(reflection.call(command, "getType"), "getBytes"));
     if (query == null) return null;
     BiConsumer<Object, Throwable> end = (result, error) -> query.end(error);
+    // Before it is sent, as a reactive command that has its reply takes no more listeners.
+    reflection.callWith(command, "onComplete", BiConsumer.class, end);
     return Context.enterDriver(
         (result, error) -> {
           if (error != null) query.end(error);
-          else reflection.callWith(command, "onComplete", BiConsumer.class, end);
         });
   }
 
