@@ -149,6 +149,18 @@ test('a variant that is no slower than the other is not blamed, unless it misses
   assert.deepEqual(compare(shop(slowPrice), shop()).variants.map(blameIn), [['slow-call', 30], ['none']]);
 });
 
+test('a repeated query is blamed where it is new, even if no label is slower, and not where both sides have it', () => {
+  const looping = (changes) => shop(changes, { measuredMs: () => 40 });
+  assert.deepEqual(compare(looping({}), looping(loop)).variants.map(blameIn), [['none'], ['repeated-query', 12]]);
+  assert.deepEqual(compare(looping(loop), looping(loop)).variants.map(blameIn), [['none'], ['none']]);
+});
+
+test('a statement that every label runs is named when it grew', () => {
+  const login = (ms) =>
+    Object.fromEntries(LABELS.map((label) => [label, call(label, 'query', 'SELECT * FROM users', 5, ms)]));
+  assert.deepEqual(blameIn(compare(shop(login(1)), shop(login(20))).variants[1]), ['slow-query', 5]);
+});
+
 test('where all calls are slower alike, none is blamed', () => {
   const slower = Object.entries(HEALTHY).map(([key, { label, kind, statement, line, medianMs }]) => [
     key,

@@ -37,6 +37,11 @@ test("each runtime's exceptions are found, and the rest of a log is not", async 
   }
 });
 
+test('an exception that a trace quotes twice counts once', async (t) => {
+  const trace = ['PoolError: full', '  parent: TimeoutError: late', '  original: TimeoutError: late', '}'];
+  assert.deepEqual(await underLoad(t, ...trace, ...trace), ['2 PoolError: full', '2 TimeoutError: late']);
+});
+
 test('values and secrets are masked, and what differs between exceptions of one kind', async (t) => {
   const found = await underLoad(
     t,

@@ -32,6 +32,7 @@ export async function readExceptions(path: string, run: Span): Promise<Run['exce
   const old = new Set<string>();
   const found = new Map<string, { words: string[]; count: number }>();
   let state = '';
+  const inTrace = new Set<string>();
   for await (const line of (await open(path)).readLines()) {
     const { mark, timeMs } = parseMark(line) ?? {};
     // The steps of a search share a log.
@@ -39,7 +40,10 @@ export async function readExceptions(path: string, run: Span): Promise<Run['exce
     if (mark === logMarks.begins) found.clear();
     state = mark ?? state;
     const text = (state === '' || state === logMarks.begins) && findException(line);
-    if (!text) continue;
+    // A trace goes on while its lines are indented, and may quote one exception several times.
+    if (/^\S/.test(line)) inTrace.clear();
+    if (!text || inTrace.has(text)) continue;
+    if (inTrace.size < MOST_KEPT) inTrace.add(text);
     const [kind, words] = [toKind(text), text.split(' ')];
     const seen = found.get(kind);
     if (state === '' && old.size < MOST_KINDS) old.add(kind);

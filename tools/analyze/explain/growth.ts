@@ -106,7 +106,9 @@ function findGrownWait(label: Label, before: CallEvidence, after: CallEvidence):
 }
 
 /** What the counts show to be new: a leak, or a query in a loop. */
-function findNewFault(before: CallEvidence, after: CallEvidence): Growth | undefined {
+export function findNewFault(earlier: Variant, variant: Variant): Growth | undefined {
+  const [before, after] = [gatherCalls(earlier), gatherCalls(variant)];
+  if (!before || !after) return undefined;
   const [leak] = connectionLeaks(before.extraRun).length > 0 ? [] : connectionLeaks(after.extraRun);
   if (leak) {
     const fault = describePool(leak.pool, leak.holder, after);
@@ -182,8 +184,6 @@ function findGrownFunctions(earlier: Variant, variant: Variant): Growth[] {
 /** `slower` has the labels that got worse. What grew has to account for a notable share of that, beside any queue. */
 export function findGrowth(earlier: Variant, variant: Variant, slower: string[]): Growth | undefined {
   const [before, after] = [gatherCalls(earlier), gatherCalls(variant)];
-  const fault = before && after && findNewFault(before, after);
-  if (fault) return fault;
   const labels = before && after ? after.labels.filter(({ name }) => slower.includes(name)) : [];
   const served = (label?: Label) => (label ? meanMs(label) - label.time!.queued : 0);
   const ofCalls = labels.flatMap((label) => {

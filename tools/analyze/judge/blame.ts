@@ -1,19 +1,25 @@
 // Brings the causes and culprits of each variant into line with its comparisons.
+import { leastRepeats } from '../../model/call-faults.js';
 import type { Finding } from '../../model/findings.js';
 import type { Variant } from '../../model/report.js';
 import type { Diagnosis, Run } from '../../model/run.js';
 import { toKind } from '../../model/server-log.js';
 import type { Culprit } from '../../model/stacks.js';
 import { named } from '../../text/words.js';
-import { toDiagnosis } from '../explain/causes/diagnose.js';
+import { slowByItself, toDiagnosis } from '../explain/causes/diagnose.js';
 import type { Words } from '../explain/causes/words.js';
 import { findLargerQuery } from '../explain/growth.js';
 import type { Match } from './budgets/judgement.js';
 import { explainMatch } from './findings/functions.js';
 import { failingIn, gainIn, slowdownIn, type Subject } from './reading.js';
 
-/** Whether it only says that something takes long, and not that it holds anything up or is wrong. */
-const isOfSlowness = ({ cause }: Diagnosis) => ['none', 'slow-query', 'slow-call'].includes(cause);
+/** Whether it only says that something takes long, and not that it holds anything up. */
+const isOfSlowness = ({ cause }: Diagnosis) => ['none', 'slow-query', 'repeated-query', 'slow-call'].includes(cause);
+
+function findCause({ activity, repeats = 1 }: Culprit): Diagnosis['cause'] {
+  if (activity === 'query') return repeats >= leastRepeats ? 'repeated-query' : 'slow-query';
+  return activity === 'http' ? 'slow-call' : 'none';
+}
 
 /** What is slow by itself is blamed only in a label that is slower than on the other side. */
 function withholdBlame(run: Run, slower: Subject[], other: string): void {
@@ -24,11 +30,9 @@ function withholdBlame(run: Run, slower: Subject[], other: string): void {
     );
   if (!run.culprits?.length || !run.diagnoses.every(isOfSlowness)) return;
   const culprits = run.culprits.filter(isSlower);
-  const kinds = new Set<string>(
-    culprits.map(({ activity }) => ({ query: 'slow-query', http: 'slow-call' })[activity as string] ?? 'none'),
-  );
+  const kinds = new Set(culprits.map(findCause));
   const kept = run.diagnoses.filter(({ cause }) => kinds.has(cause));
-  const headline = culprits.length > 0 ? 'The code is slow by itself' : `Nothing that is slower than in ${other}`;
+  const headline = culprits.length > 0 ? slowByItself : `Nothing that is slower than in ${other}`;
   const words = { headline, evidence: run.diagnoses[0]!.evidence };
   run.culprits = culprits;
   run.diagnoses = kept.length > 0 ? kept : [toDiagnosis({ cause: 'none', words, stretches: [] }, run)];
@@ -68,7 +72,7 @@ function blameGrowth(match: Match, findings: readonly Finding[]): void {
       leadWith(run, query?.culprit ?? growth?.culprit, 'none', words);
     } else if (growth?.fault && !growth.isMore) leadWith(run, growth.culprit, growth.fault.cause, growth.fault.words);
     else if (growth) {
-      const headline = growth.isMore ? `More queries than in ${title}` : 'The code is slow by itself';
+      const headline = growth.isMore ? `More queries than in ${title}` : slowByItself;
       leadWith(run, growth.culprit, 'none', { headline, evidence });
     }
   }

@@ -1,12 +1,11 @@
 // The causes that the extra run shows: each is one statement, or one line that holds a pool's connections.
-import { connectionLeaks, isRepeated } from '../../../model/call-faults.js';
+import { connectionLeaks, isRepeated, leastRepeats } from '../../../model/call-faults.js';
 import type { Call, CallRecording, Holder, Pool } from '../../../model/calls.js';
-import { placeInWords } from '../../../model/culprit-words.js';
+import { activityInWords, placeInWords } from '../../../model/culprit-words.js';
 import { limits } from '../../../model/limits.js';
 import type { CauseCode, Label } from '../../../model/run.js';
 import type { Culprit } from '../../../model/stacks.js';
 import { timeParts } from '../../../model/time.js';
-import { shortenStatement } from '../../../text/report/statements.js';
 import { counted, duration, named, number, percent } from '../../../text/words.js';
 import { groupBy, lowest, rounded, sum } from '../../numbers.js';
 import { meanMs, quickestMs, timeCalls, type TimedCall } from '../time/labels.js';
@@ -29,8 +28,6 @@ const slowMs = { query: 50, http: 100 };
 
 const addUp = (labels: Label[], readMs: (label: Label) => number) =>
   sum(labels.map((label) => label.requests * readMs(label)));
-const fromPlace = (site: Call | Holder) => (placeInWords(site) ? `, from ${placeInWords(site)}` : '');
-const nameRequests = (label: string | null) => (label === null ? 'a request' : named(label));
 
 function blame(
   site: Call | Holder,
@@ -43,29 +40,28 @@ function blame(
   return { function: name, file, line, ...facts, call: null, share, labels: label === null ? [] : [label] };
 }
 
+const headlines = {
+  'repeated-query': 'A repeated query',
+  'slow-query': 'A slow query',
+  'slow-call': 'A slow outgoing call',
+};
+
 export function describeCall(call: TimedCall, { labels }: CallEvidence): CallFault {
-  const { kind, statement, repeats } = call;
+  const { kind, statement, repeats, ms } = call;
   const own = labels.filter(({ name }) => name === call.label);
-  const what = `${shortenStatement(statement)}${fromPlace(call)}`;
-  const [cause, headline, sign] = isRepeated(call)
-    ? (['repeated-query', 'A repeated query', `runs ${what}, ${number(repeats)} times a request`] as const)
-    : kind === 'query'
-      ? (['slow-query', 'A slow query', `runs ${what}`] as const)
-      : (['slow-call', 'A slow outgoing call', `calls ${what}`] as const);
-  const evidence = [`${nameRequests(call.label)} ${sign}.`];
-  if (own[0]) evidence.push(`That takes ${duration(call.ms)} of its mean request of ${duration(meanMs(own[0]))}.`);
-  const culprit = blame(
-    call,
-    { activity: kind, statement },
-    addUp(own, () => call.ms),
-    labels,
-  );
-  return {
-    cause,
-    words: { headline, evidence },
-    culprit: { ...culprit, ...(repeats > 1 && { repeats }) },
-    labels: own,
+  const cause = isRepeated(call) ? 'repeated-query' : kind === 'query' ? 'slow-query' : 'slow-call';
+  const facts = { activity: kind, statement, ...(repeats > 1 && { repeats }) };
+  const culprit = blame(call, facts, ms * (own[0]?.requests ?? 0), labels);
+  const who = own[0]
+    ? `${named(own[0].name)} spends ${duration(ms)} of its mean ${duration(meanMs(own[0]))}`
+    : 'A request is';
+  const place = placeInWords(call);
+  const words: Words = {
+    headline: headlines[cause],
+    evidence: [`${who} ${activityInWords(culprit)}${place ? `, from ${place}` : ''}.`],
   };
+  if (kind === 'http' && repeats >= leastRepeats) words.remedy = 'Ask for all of it in one call, or cache the answers.';
+  return { cause, words, culprit, labels: own };
 }
 
 const namePool = ({ name, size }: Pool) => (size === null ? name : `${name} (${counted(size, 'connection')})`);

@@ -3,20 +3,19 @@ import type { Finding } from '../../../model/findings.js';
 import { cleanRunsOf } from '../../../model/metrics.js';
 import { shortenStatement } from '../../../text/report/statements.js';
 import { duration, named } from '../../../text/words.js';
-import { findGrowth, type Growth } from '../../explain/growth.js';
+import { findGrowth, findNewFault, type Growth } from '../../explain/growth.js';
 import type { Match } from '../budgets/judgement.js';
 import { failingIn, slowdownIn, type Subject } from '../reading.js';
 
-/** What grew in a variant that is slower or fails more, as a whole or in a label. */
-export function explainMatch({ earlier, variant, comparison }: Match): Growth | undefined {
-  const isWorse = (subject: Subject) => slowdownIn(subject) ?? failingIn(subject);
-  const worse = isWorse(comparison) ? comparison.labels : comparison.labels.filter(isWorse);
-  if (variant.capacity || earlier.capacity || (worse.length === 0 && !isWorse(comparison))) return undefined;
-  return findGrowth(
-    earlier,
-    variant,
-    worse.map(({ name }) => name),
-  );
+const isWorse = (subject: Subject) => slowdownIn(subject) ?? failingIn(subject);
+const gotWorse = ({ comparison }: Match) => [comparison, ...comparison.labels].some(isWorse);
+
+/** A new leak or loop of queries; or what grew in a variant that is slower or fails more, as a whole or in a label. */
+export function explainMatch(match: Match): Growth | undefined {
+  const { earlier, variant, comparison } = match;
+  if (variant.capacity || earlier.capacity) return undefined;
+  const worse = comparison.labels.filter((label) => isWorse(comparison) ?? isWorse(label)).map(({ name }) => name);
+  return findNewFault(earlier, variant) ?? (gotWorse(match) ? findGrowth(earlier, variant, worse) : undefined);
 }
 
 function describeGrowth({ culprit, fault, label, from, to }: Growth, { variant, title }: Match): string {
@@ -36,7 +35,7 @@ function describeGrowth({ culprit, fault, label, from, to }: Growth, { variant, 
 export function grownFunctions({ matches }: { matches: readonly Match[] }): Finding[] {
   return matches.flatMap((match) => {
     const { variant, earlier, isBaseline } = match;
-    const growth = explainMatch(match);
+    const growth = gotWorse(match) && explainMatch(match);
     // The finding of more queries has told of a loop.
     if (!growth || growth.to <= growth.from || growth.fault?.cause === 'repeated-query') return [];
     const { culprit, fault, label, from, to } = growth;
