@@ -60,7 +60,7 @@ async def list_lazily_on_the_loop(session=SESSION):
 @app.get("/slow-rows")
 def fetch_slow_rows():
     connection = sqlite3.connect(":memory:")
-    connection.create_function("nap", 1, lambda seconds: time.sleep(seconds))
+    connection.create_function("nap", 1, time.sleep)
     return connection.execute("SELECT nap(column1) FROM (VALUES (0), (0), (0), (0.2))").fetchall()
 
 

@@ -76,8 +76,9 @@ def with_a_connection_that_is_dropped():
     connection = engine.connect()  # => pool SQLAlchemy QueuePool of 3 (collected)
     number = connection.exec_driver_sql("SELECT 7").scalar()  # => postgresql SELECT 7
     del connection
-    gc.collect()
-    return number + engine.pool.checkedout()
+    while engine.pool.checkedout():
+        gc.collect()
+    return number
 
 
 def with_a_pool_that_gives_up():

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from ..clients import UNHOOKED
-from . import databases, handovers, http, imports, pools, servers
+from . import databases, handovers, http, imports, pools, rows, servers
 from .heap import live_heap
 from .log import log
 
@@ -23,12 +23,14 @@ def _report_unhooked(name: str, _module: object) -> None:
 
 
 def flush() -> None:
+    rows.end_unused(0)
     log.flush()
 
 
 def tick() -> None:
     """For the probe's thread."""
     live_heap.measure_if_no_request_came()
+    rows.end_unused()
     log.flush()
 
 
@@ -37,3 +39,4 @@ def forget_parent() -> None:
     log.reset()
     live_heap.forget()
     pools.held.clear()
+    rows.unread.clear()

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any, Callable
 
 from .hooks import Call, Hook, hook, methods
-from .log import now_ms
-from .scope import Span, Unread, current
+from .rows import add_fetch, end_after_fetching
+from .scope import Span
 from .spans import begin_span, housekeeping, is_hidden, run_inside
 
 MOST_CHARACTERS = 8000
@@ -60,28 +60,9 @@ def _query(system: str, read: Reader = _statement) -> Hook:
 
 
 def _sqlite_query(call: Call) -> None:
-    """SQLite stops at the first row, and searches for the others as they are fetched."""
-    span, request = _begin_query(call, "sqlite", _statement), current.get().request
-
-    def end(cursor: object, failed: bool) -> None:
-        if span and request and request.is_open and not failed:
-            span.is_open = False
-            request.unread.append(Unread(span.id, cursor))
-        elif span:
-            span.end(failed)
-
-    call.on_end = end
-
-
-def _sqlite_fetch(call: Call) -> None:
-    request, cursor_id, began_ms = current.get().request, id(call.args[0]), now_ms()
-
-    def end(_rows: object, _failed: bool) -> None:
-        for query in request.unread if request else ():
-            if query.cursor_id == cursor_id:
-                query.end_ms += now_ms() - began_ms
-
-    call.on_end = end
+    span = _begin_query(call, "sqlite", _statement)
+    if span:
+        end_after_fetching(call, span)
 
 
 def _hook_cursors(module: str, classes: str, system: str) -> None:
@@ -136,6 +117,6 @@ def install() -> None:
     _install_mysql()
     _install_redis()
     hook("sqlite3", methods("Connection Cursor", f"{CURSOR_METHODS} executescript"), _sqlite_query, is_needed=True)
-    hook("sqlite3", methods("Cursor", "fetchone fetchmany fetchall"), _sqlite_fetch)
+    hook("sqlite3", methods("Cursor", "fetchone fetchmany fetchall"), add_fetch)
     upkeep = "connect close_if_health_check_failed close_if_unusable_or_obsolete"
     hook("django.db.backends.base.base", methods("BaseDatabaseWrapper", upkeep), housekeeping)

@@ -19,8 +19,6 @@ held: dict[int, int | None] = {}
 def _release(connection: object) -> None:
     event_id, scope = held.pop(id(connection), None), current.get()
     if event_id is not None:
-        if scope.request:
-            scope.request.end_unread()
         log.write("release", id=event_id, **({"byCollector": True} if scope.is_inside("finalizer") else {}))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextvars import ContextVar
 from typing import Callable, Dict, NamedTuple
 
-from .log import log, now_ms
+from .log import log
 
 Frame = Dict[str, object]
 
@@ -25,15 +25,6 @@ class Span:
                 log.write("end", id=self.id, **({"failed": True} if failed else {}))
 
 
-class Unread:
-    """A query that computes its rows as they are fetched. Its end moves on by the time of each fetch."""
-
-    def __init__(self, event_id: int | None, cursor: object) -> None:
-        self.id = event_id
-        self.cursor_id = id(cursor)
-        self.end_ms = now_ms()
-
-
 class Request(Span):
     """Ends when it is answered, and is over when the application has nothing left to do for it."""
 
@@ -41,15 +32,8 @@ class Request(Span):
         super().__init__("request", log.begin("request", label=label, route=route))
         self.is_over = False
         self.find_handler: Callable[[], object] | None = None
-        self.unread: list[Unread] = []
-
-    def end_unread(self) -> None:
-        while self.unread:
-            query = self.unread.pop()
-            log.write("end", id=query.id, timeMs=query.end_ms)
 
     def end(self, failed: bool = False) -> None:
-        self.end_unread()
         self.find_handler = None
         super().end(failed)
 

@@ -9,6 +9,7 @@ from .. import uwsgi
 from .heap import live_heap
 from .hooks import Call, Hook, hook, wrap
 from .log import log
+from .rows import end_unused
 from .scope import NO_SCOPE, Request, Scope, current
 
 HEADER = "loadlab-label"
@@ -104,7 +105,8 @@ def _wsgi(call: Call) -> None:
     def end(_body: object, failed: bool) -> None:
         request.end(failed)
         # Without threads, an idle uWSGI keeps the interpreter to itself.
-        if uwsgi.is_worker():
+        if uwsgi.worker_threads() == 1:
+            end_unused(0)
             log.flush()
 
     call.on_end = end

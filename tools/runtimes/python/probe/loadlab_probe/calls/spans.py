@@ -22,8 +22,6 @@ def is_hidden(kind: str) -> bool:
 def begin_span(kind: str, **fields: object) -> Span:
     scope = current.get()
     request = scope.live_request()
-    if request:
-        request.end_unread()
     return Span(kind, log.begin(kind, request=request and request.id, **fields, frames=frames_to_blame(scope)))
 
 
