@@ -58,13 +58,27 @@ test('a small later slowdown is not taken for the large one', () => {
 test('a missed check without a figure places a commit too, unless the ref misses it as well', () => {
   const judged = (...outcomes) => ({
     ...{ warnings: [], comparisons: [] },
-    variants: outcomes.map((outcome) => ({ skipped: null, runs: [], budgetResults: outcome ? [{ budget: 'b', outcome }] : [] })),
+    variants: outcomes.map((outcome) => ({
+      skipped: null,
+      runs: [],
+      budgetResults: outcome ? [{ budget: 'b', outcome }] : [],
+    })),
   });
   const place = (first, step) => placeCommit(findSymptom(judged(...first))(judged(...step)));
-  const [relative, absolute] = [[null, 'missed'], ['met', 'missed']];
+  const [relative, absolute] = [
+    [null, 'missed'],
+    ['met', 'missed'],
+  ];
   assert.deepEqual(
-    ['missed', 'met', 'unknown'].map((outcome) => [place(relative, [null, outcome]), place(absolute, [outcome, 'missed'])]),
-    [['before', 'after'], ['after', 'before'], ['unclear', 'unclear']],
+    ['missed', 'met', 'unknown'].map((outcome) => [
+      place(relative, [null, outcome]),
+      place(absolute, [outcome, 'missed']),
+    ]),
+    [
+      ['before', 'after'],
+      ['after', 'before'],
+      ['unclear', 'unclear'],
+    ],
   );
   assert.equal(findSymptom(judged('missed', 'missed')), undefined);
 });

@@ -80,13 +80,13 @@ test('a seed that fails stops the batch before any run, and a service that fails
     'rates.js': 'console.error("no rates"); process.exit(1);',
     'seed.sql': `${SEED}INSERT INTO itme VALUES (1);\n`,
     'seed.yaml': { ...own, postgres: { seed: 'seed.sql' } },
-    'service.yaml': { ...own, services: { rates: { command: 'node rates.js' } } },
+    'service.yaml': { ...own, postgres: {}, services: { rates: { command: 'node rates.js' } } },
   });
   assertRefused(await loadlab(folder, ['run', 'seed.yaml']), /seed\.sql:2: ERROR: +relation "itme" does not exist/);
   assert.deepEqual(filesNamed(folder, /^server\.log$/), []);
   assertRefused(
     await loadlab(folder, ['run', 'service.yaml']),
-    /"rates" exited with code 1 before it was ready[^]*no rates/,
+    /Nothing connected to the database[^]*"rates" exited with code 1 before it was ready[^]*no rates/,
     3,
   );
 });
