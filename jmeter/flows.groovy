@@ -217,7 +217,7 @@ class Journeys {
         sampler.name = step.name
         sampler.method = step.method
         sampler.path = url
-        vars.put('stepTimeoutMs', String.valueOf((long) (step.timeoutSeconds * 1000)))
+        vars.put('timeoutMs', String.valueOf((long) (step.timeoutSeconds * 1000)))
         sampler.headerManager = new HeaderManager().tap { manager -> headers.each { name, value -> manager.add(new Header(name, value)) } }
         // Latin-1 has one character for each byte, so any body arrives as it is.
         sampler.contentEncoding = 'ISO-8859-1'
@@ -240,11 +240,6 @@ class Journeys {
         result.setURL(new URL(vars.get('baseUrl')))
         result.responseMessage = result.responseMessage?.replaceAll(/https?:\/\/\S+/, vars.get('baseUrl'))
         if (journey.flow == null) result.dataType = 'setup'
-        if (!result.responseCode.isInteger() && result.responseMessage =~ /(?i)socket (is )?closed|request aborted/) {
-            // Only the plan's Sample Timeout closes a connection from this end.
-            result.responseCode = 'Non HTTP response code: java.net.SocketTimeoutException'
-            result.responseMessage = 'Non HTTP response message: request timeout'
-        }
         List freshCookies = journey.user.jar.keep(reply.cookies)
 
         String cause = causeOf(journey.step, reply, journey.user)

@@ -8,39 +8,31 @@ import type { Parameter } from '../../scenario/plan/request.js';
 import { describeSeconds } from '../../text/durations.js';
 import { counted } from '../../text/words.js';
 import type { Job } from './engine.js';
-import { atStart, groovy, sampleTimeout } from './jmeter-elements.js';
+import { atStart, groovy, timeOut } from './jmeter-elements.js';
 import { arrivalsIn } from './jmeter-schedule.js';
 import { asked, askedUsers, notTheLoad, otherUsers } from './sent-load.js';
 
 /** Functions in the result file's name are the only code that JMeter runs between loading a plan and starting it. */
 const ATTACHING_NAME = '${__P(loadlabResults)}${__groovy(evaluate(new File(props.loadlabAttach)))}';
+const PLAIN_TIME_OUT = /<SampleTimeout[^]*?<hashTree\/>/;
 const TOP_OF_PLAN = /(<\/TestPlan>|<TestPlan\b[^>]*\/>)\s*<hashTree>/;
 /** A thread that wakes late on a busy machine can still send a request just after the end. */
 const latestStartMsOf = (parameters: Parameter[]): number =>
   asked(parameters, 'durationSeconds') && 1100 * asked(parameters, 'durationSeconds') + 2000;
 
-/** JMeter works this out as it starts the timer, so the time that is added and taken away notes that moment. */
-const NOTING_START = '__longSum(${loadlabTimeoutMs},${__time(,loadlabStartMs)},-${loadlabStartMs})';
+const KEEP_RELATIVE_PATHS = atStart(
+  'Keep relative paths',
+  'props.loadlabPlan?.with { org.apache.jmeter.services.FileServer.fileServer.setBaseForScript(new File(it)) }',
+);
 
-const timeOut = (seconds: number) => [
-  sampleTimeout(NOTING_START),
+const ownTimeOut = (seconds: number) => [
   groovy(
     'PreProcessor',
     'Time out requests, and no pauses',
     `def isRequest = sampler instanceof org.apache.jmeter.samplers.Interruptible && !(sampler instanceof org.apache.jmeter.sampler.TestAction)
     vars.put('loadlabTimeoutMs', isRequest ? '${seconds * 1000}' : '0')`,
   ),
-  // By the clock, since the Java client takes a reply that was cut off for a whole one.
-  groovy(
-    'PostProcessor',
-    'Fail what timed out',
-    `long limitMs = vars.get('loadlabTimeoutMs') as long
-    if (limitMs && System.currentTimeMillis() - (vars.get('loadlabStartMs') as long) >= limitMs) {
-      prev.successful = false
-      prev.responseCode = 'Non HTTP response code: java.net.SocketTimeoutException'
-      prev.responseMessage = 'Non HTTP response message: request timeout'
-    }`,
-  ),
+  ...timeOut('loadlabTimeoutMs'),
 ];
 
 const SEND_LABELS = groovy(
@@ -65,16 +57,17 @@ interface Attached {
   sentFile?: string;
 }
 
-/** JMeter's servers run what they are sent, so they are sent a copy that has the elements. */
+const isBundledPlan = (script: string): boolean => dirname(script) === bundledPath('jmeter');
+
+/** For a plan that names no file, and for JMeter's servers, which run what they are sent. */
 async function copyWith(elements: string[], { script, scratchFolder }: Job): Promise<string> {
-  const text = await readFile(script, 'latin1');
+  const given = await readFile(script, 'latin1');
+  const text = isBundledPlan(script) ? given.replace(PLAIN_TIME_OUT, () => timeOut('timeoutMs').join('\n')) : given;
   if (!TOP_OF_PLAN.test(text)) throw new RunError(`${basename(script)} is not a JMeter plan with anything to run.`);
-  const server = 'org.apache.jmeter.services.FileServer.fileServer';
-  const base = atStart('Keep relative paths', `props.loadlabPlan?.with { ${server}.setBaseForScript(new File(it)) }`);
   const copy = join(scratchFolder, 'plan.jmx');
   await writeFile(
     copy,
-    text.replace(TOP_OF_PLAN, (top) => [top, base, ...elements].join('\n')),
+    text.replace(TOP_OF_PLAN, (top) => [top, ...elements].join('\n')),
     'latin1',
   );
   return copy;
@@ -83,18 +76,20 @@ async function copyWith(elements: string[], { script, scratchFolder }: Job): Pro
 /** `given` are the plan's properties. */
 export async function attach(job: Job, given: Record<string, string>): Promise<Attached> {
   const { script, parameters, settings, resultFile, scratchFolder } = job;
-  const isBundled = settings.flows !== undefined || dirname(script) === bundledPath('jmeter');
-  // The bundled plans time out by themselves, and call one server.
+  const isBundled = settings.flows !== undefined || isBundledPlan(script);
+  // The bundled plans call one server.
   const checks = !given.insecure && !(isBundled && given.baseUrl?.startsWith('http:'));
-  if (isBundled && !checks) return { plan: script, results: resultFile };
   const elements = [
     ...(checks ? [atStart('Check certificates', 'evaluate(props.loadlabCertificates)')] : []),
     ...(given.loadlabLabels && !isBundled ? [SEND_LABELS] : []),
-    ...(settings.timeout && !isBundled ? timeOut(settings.timeout) : []),
+    ...(settings.timeout && !isBundled ? ownTimeOut(settings.timeout) : []),
   ];
   const shared = { loadlabCertificates: await readFile(bundledPath('jmeter', 'certificates.groovy'), 'utf8') };
-  if (settings.jmeterServers)
-    return { plan: await copyWith(elements, job), results: resultFile, local: { loadlabPlan: script }, shared };
+  if (isBundled) return { plan: await copyWith(elements, job), results: resultFile, shared };
+  if (settings.jmeterServers) {
+    const plan = await copyWith([KEEP_RELATIVE_PATHS, ...elements], job);
+    return { plan, results: resultFile, local: { loadlabPlan: script }, shared };
+  }
 
   const [elementsFile, sentFile] = [join(scratchFolder, 'elements.jmx'), join(scratchFolder, 'sent.json')];
   await writeFile(
@@ -106,12 +101,10 @@ export async function attach(job: Job, given: Record<string, string>): Promise<A
     loadlabAttach: bundledPath('jmeter', 'attach.groovy'),
     loadlabResults: resultFile ?? '',
     loadlabElements: elementsFile,
-    ...(!isBundled && {
-      loadlabSent: sentFile,
-      loadlabUsers: String(askedUsers(parameters)),
-      loadlabDurationMs: String(1000 * asked(parameters, 'durationSeconds')),
-      loadlabLatestStartMs: String(latestStartMsOf(parameters)),
-    }),
+    loadlabSent: sentFile,
+    loadlabUsers: String(askedUsers(parameters)),
+    loadlabDurationMs: String(1000 * asked(parameters, 'durationSeconds')),
+    loadlabLatestStartMs: String(latestStartMsOf(parameters)),
   };
   return { plan: script, results: ATTACHING_NAME, local, shared, sentFile };
 }

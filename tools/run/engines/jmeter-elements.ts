@@ -22,9 +22,29 @@ export const groovy = (type: string, name: string, script: string) =>
     property('script', script),
   ]);
 
-/** It holds for every sampler of its thread, wherever it stands, and for none while the variable or function gives 0. */
-export const sampleTimeout = (variable: string) =>
-  element('SampleTimeout', 'SampleTimeoutGui', 'Time out', [property('InterruptTimer.timeout', `\${${variable}}`)]);
+/**
+ * Cuts off a request after the milliseconds in a variable, unless that is 0, and says so in its sample. That goes by the
+ * clock: the exception depends on where the client was reading, and the Java client takes a cut reply for a whole one.
+ * A thread may have only one, since the timer holds for all its samplers, wherever it stands.
+ */
+export const timeOut = (variable: string): string[] => [
+  // JMeter works this out as it starts the timer, so the time that is added and taken away notes that moment.
+  element('SampleTimeout', 'SampleTimeoutGui', 'Time out', [
+    property('InterruptTimer.timeout', `\${__longSum(\${${variable}},\${__time(,loadlabStartMs)},-\${loadlabStartMs})}`),
+  ]),
+  groovy(
+    'PostProcessor',
+    'Fail what timed out',
+    `long limitMs = vars.get('${variable}') as long
+    // A sample has a clock of its own, and between the two a millisecond can be lost.
+    long sinceEndMs = prev.currentTimeInMillis() - prev.endTime
+    if (limitMs && System.currentTimeMillis() - sinceEndMs - (vars.get('loadlabStartMs') as long) >= limitMs - 1) {
+      prev.successful = false
+      prev.responseCode = 'Non HTTP response code: java.net.SocketTimeoutException'
+      prev.responseMessage = 'Non HTTP response message: request timeout'
+    }`,
+  ),
+];
 
 /** Runs Groovy as the test starts, before any thread does, also on a JMeter server. It may hold no comma. */
 export const atStart = (name: string, expression: string) =>

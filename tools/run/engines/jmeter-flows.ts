@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { bundledPath } from '../../paths.js';
 import type { LoadShape } from '../../scenario/plan/load.js';
 import { cacheFolder, fillOnce } from '../../setup/cache.js';
-import { element, groovy, property, sampleTimeout } from './jmeter-elements.js';
+import { element, groovy, property, timeOut } from './jmeter-elements.js';
 
 type Kind = LoadShape['kind'];
 
@@ -72,8 +72,8 @@ export async function flowsPlanText(kind: Kind): Promise<string> {
     await readFile(bundledPath('jmeter', 'flows.groovy'), 'utf8'),
   ];
   const allAtOnce = /<SyncTimer[^]*?<hashTree\/>/.exec(plan)?.[0];
-  const timeOut = sampleTimeout('stepTimeoutMs');
   const journey = [
+    ...timeOut('timeoutMs'),
     ...(kind === 'open' ? [] : steps('Log in, the first time', 'beginLogin(vars, ctx.threadNum)')),
     ...(allAtOnce ? [action('Wait for the others', allAtOnce)] : []),
     ...steps('Begin a journey', 'beginJourney(vars, ctx.thread)'),
@@ -81,7 +81,7 @@ export async function flowsPlanText(kind: Kind): Promise<string> {
   // Set-up groups run side by side, so the logins wait for the interpreter.
   const waiting = groovy('PreProcessor', 'Wait', "while (!props.get('loadlab.journeys')) Thread.sleep(20)");
   const logins = [
-    timeOut,
+    ...timeOut('timeoutMs'),
     action('Wait for the interpreter', waiting),
     loop('Each user', 'hasUser', steps('Log in', 'beginEarlyLogin(vars)')),
   ];
@@ -90,7 +90,7 @@ export async function flowsPlanText(kind: Kind): Promise<string> {
     ...(kind === 'open' ? [setUpGroup('Log the users in', LOGINS_AT_ONCE, logins)] : []),
   ];
   return plan
-    .replace(REQUEST, () => [timeOut, ...journey].join('\n'))
+    .replace(REQUEST, () => journey.join('\n'))
     .replace('<SetupThreadGroup', (start) => `${setUp.join('\n')}\n${start}`);
 }
 
