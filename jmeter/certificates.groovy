@@ -1,8 +1,10 @@
 // Has JMeter check a server's certificate and name, which it never does by itself. It runs as a test starts.
 // It trusts what Java trusts, and the authorities in the file that SSL_CERT_FILE names.
+// The plan sets `checksServer`, and `clientPem`: a client certificate with its PKCS #8 key, or null.
 import groovy.transform.CompileStatic
 import java.security.*
 import java.security.cert.*
+import java.security.spec.PKCS8EncodedKeySpec
 import java.util.concurrent.atomic.AtomicBoolean
 import javax.net.ssl.*
 import org.apache.http.conn.ssl.DefaultHostnameVerifier
@@ -60,13 +62,14 @@ class ServerCheck extends X509ExtendedTrustManager {
     X509Certificate[] getAcceptedIssuers() { chains.acceptedIssuers }
 }
 
-/** Java's own context, with JMeter's client certificates, but without JMeter's trust in everyone. */
+/** Java's own context. What is given here replaces JMeter's client certificates, and its trust in everyone. */
 @CompileStatic
 class CheckingContext extends SSLContextSpi {
     SSLContext context
-    ServerCheck check
+    KeyManager[] keys
+    TrustManager[] trust
 
-    void engineInit(KeyManager[] keys, TrustManager[] ignored, SecureRandom random) { context.init(keys, [check] as TrustManager[], random) }
+    void engineInit(KeyManager[] ownKeys, TrustManager[] ownTrust, SecureRandom random) { context.init(keys ?: ownKeys, trust ?: ownTrust, random) }
 
     SSLSocketFactory engineGetSocketFactory() { context.socketFactory }
 
@@ -83,28 +86,43 @@ class CheckingContext extends SSLContextSpi {
 
 @CompileStatic
 class CheckingContexts extends Provider.Service {
-    final ServerCheck check
+    CheckingContexts(CheckingProvider provider, String protocol) { super(provider, 'SSLContext', protocol, CheckingContext.name, null, null) }
 
-    CheckingContexts(Provider provider, String protocol, ServerCheck check) {
-        super(provider, 'SSLContext', protocol, CheckingContext.name, null, null)
-        this.check = check
+    Object newInstance(Object ignored) {
+        def given = (CheckingProvider) provider
+        new CheckingContext(context: SSLContext.getInstance(algorithm), keys: given.clientKeys, trust: given.trust)
     }
-
-    Object newInstance(Object ignored) { new CheckingContext(context: SSLContext.getInstance(algorithm), check: check) }
 }
 
 @CompileStatic
 class CheckingProvider extends Provider {
-    final ServerCheck check = new ServerCheck()
+    final KeyManager[] clientKeys
+    final TrustManager[] trust
 
-    CheckingProvider() { super('loadlab', '1', 'TLS that checks the server') }
+    CheckingProvider(boolean checksServer, String clientPem) {
+        super('loadlab', '1', 'TLS that checks the server')
+        clientKeys = clientPem ? readKeys(clientPem) : null
+        trust = checksServer ? [new ServerCheck()] as TrustManager[] : null
+    }
 
-    Provider.Service getService(String type, String protocol) { new CheckingContexts(this, protocol, check) }
+    static KeyManager[] readKeys(String pem) {
+        String[] parts = pem.split('-----(BEGIN|END) PRIVATE KEY-----')
+        def chain = CertificateFactory.getInstance('X.509').generateCertificates(new ByteArrayInputStream(parts[0].bytes)) as X509Certificate[]
+        def key = KeyFactory.getInstance(chain[0].publicKey.algorithm).generatePrivate(new PKCS8EncodedKeySpec(parts[1].decodeBase64()))
+        def store = KeyStore.getInstance('JKS')
+        store.load(null, null)
+        store.setKeyEntry('client', key, new char[0], chain)
+        def factory = KeyManagerFactory.getInstance('SunX509')
+        factory.init(store, new char[0])
+        factory.keyManagers
+    }
+
+    Provider.Service getService(String type, String protocol) { new CheckingContexts(this, protocol) }
 }
 
 try {
     JsseSSLManager manager = SSLManager.getInstance()
-    manager.@pro = new CheckingProvider()
+    manager.@pro = new CheckingProvider(checksServer, clientPem)
     if (manager.@defaultContext) manager.@defaultContext = manager.createContext()
     // A JMeter server outlives the test.
     StandardJMeterEngine.register([testStarted: { host = null -> }, testEnded: { host = null -> SSLManager.reset() }] as TestStateListener)

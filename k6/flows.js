@@ -2,7 +2,7 @@
 import { sleep } from 'k6';
 import execution from 'k6/execution';
 import { data, journeys, load, parameter } from './flows/input.js';
-import { logIn, makeJourney, newUser } from './flows/user.js';
+import { isLoginDue, logIn, makeJourney, newUser, save } from './flows/user.js';
 
 // Memory that is never used, so that k6 collects garbage less often. loadlab gives its size.
 if (__VU === 1) Object.assign(globalThis, { loadlabBallast: new ArrayBuffer(Number(__ENV.LOADLAB_BALLAST ?? 0)) });
@@ -12,6 +12,12 @@ const hasLogin = journeys.login.length > 0;
 const LOGINS_AT_ONCE = 8;
 const GOLDEN_RATIO = 0.6180339887498949;
 
+// Each open journey of an arrival rate holds a VU. These cover its pauses, and seven seconds of waiting, at the peak.
+const peakRate = Math.max(1, ...(load.stages ?? []).map((stage) => stage.target));
+const vus = Number(parameter('VUS') ?? Math.min(Math.ceil(peakRate * (journeys.thinkingSeconds + 7)), 10000));
+// loadlab itself gives a client certificate in k6's configuration.
+const clientPem = journeys.parameters?.CERT && open(journeys.parameters.CERT);
+
 /** @returns {import('k6/options').Scenario} */
 function scenario() {
   // Long enough for any journey, or k6 would abandon the slowest requests and record nothing of them.
@@ -19,9 +25,6 @@ function scenario() {
   const gracefulStop = `${patience}s`;
   const { stages, users, rampUpSeconds, seconds, loops, everySeconds } = load;
   if (stages) {
-    // Each open journey holds a VU. These cover its pauses, and seven seconds of waiting, at the peak.
-    const peakRate = Math.max(1, ...stages.map((stage) => stage.target));
-    const vus = Number(parameter('VUS') ?? Math.min(Math.ceil(peakRate * (journeys.thinkingSeconds + 7)), 10000));
     const maxVUs = parameter('VUS') ? vus : vus * 3;
     return { executor: 'ramping-arrival-rate', startRate: 0, stages, preAllocatedVUs: vus, maxVUs, gracefulStop };
   }
@@ -33,6 +36,7 @@ function scenario() {
 /** @type {import('k6/options').Options} */
 export const options = {
   scenarios: { load: scenario() },
+  ...(clientPem && { tlsAuth: [{ cert: clientPem, key: clientPem }] }),
   setupTimeout: `${Math.ceil(journeys.arrivingUsers / LOGINS_AT_ONCE) * longestSeconds.login + 60}s`,
 };
 
@@ -45,7 +49,7 @@ export async function setup() {
     for (let user; (user = waiting.shift());) await logIn(user);
   };
   await Promise.all(Array.from({ length: LOGINS_AT_ONCE }, work));
-  return users.map(({ isIn, captured, cookies }) => JSON.stringify({ isIn, captured, cookies }));
+  return users.map(save);
 }
 
 /** Steps of the golden ratio keep any stretch of journeys close to the weights, with no rhythm for users to fall into. */
@@ -56,15 +60,34 @@ function nextFlow() {
   return journeys.flows.find(({ share }) => (rest -= share) < 0) ?? journeys.flows[0];
 }
 
+/** VUs cannot share a new login. Each keeps to its own part of the users, or nearly every journey would need one. */
+function nextArrival() {
+  const users = journeys.arrivingUsers;
+  if (!journeys.loginEverySeconds) return execution.scenario.iterationInTest % users;
+  const first = (execution.vu.idInTest - 1) % Math.min(vus, users);
+  return first + vus * (execution.vu.iterationInScenario % Math.ceil((users - first) / vus));
+}
+
+/** @type {Map<number, string>} */
+const loggedInAgain = new Map();
+
+/** @param {string[]} loggedIn */
+async function arrive(loggedIn) {
+  const index = nextArrival();
+  const user = newUser(index, loggedInAgain.get(index) ?? loggedIn?.[index]);
+  if (isLoginDue(user)) {
+    await logIn(user);
+    loggedInAgain.set(index, save(user));
+  }
+  await makeJourney(user, nextFlow(), Infinity);
+}
+
 /** @type {import('./flows/user.js').User | undefined} */
 let own;
 
 /** @param {string[]} loggedIn */
 export default async function (loggedIn) {
-  if (load.stages) {
-    const index = execution.scenario.iterationInTest % journeys.arrivingUsers;
-    return makeJourney(newUser(index, loggedIn?.[index]), nextFlow(), Infinity);
-  }
+  if (load.stages) return arrive(loggedIn);
   const { startTime } = execution.scenario;
   const endMs = load.seconds ? startTime + load.seconds * 1000 : Infinity;
   const sleepUntil = (/** @type {number} */ timeMs) => sleep(Math.max(0, timeMs - Date.now()) / 1000);
@@ -76,6 +99,7 @@ export default async function (loggedIn) {
   if (!own.isIn && load.seconds) return sleepUntil(endMs);
   // Before bursts, the first interval is for logging in.
   sleepUntil(startTime + (execution.vu.iterationInScenario + Number(hasLogin)) * load.everySeconds * 1000);
+  if (isLoginDue(own)) await logIn(own);
   await makeJourney(own, nextFlow(), endMs);
   const [least, most] = load.thinkMs;
   if (most) sleepUntil(Math.min(endMs, Date.now() + least + Math.random() * (most - least)));

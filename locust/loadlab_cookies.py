@@ -16,6 +16,8 @@ class Cookie(NamedTuple):
     name: str
     value: str
     path: str
+    domain: str
+    is_host_only: bool
     is_secure: bool
     end: float
     is_foreign: bool
@@ -47,18 +49,19 @@ def cookies_in(response: Response) -> list[Cookie]:
         path, domain = given.get("path", ""), given.get("domain", "").lower().lstrip(".")
         path = path if path.startswith("/") else url.path.rpartition("/")[0] or "/"
         is_foreign = bool(domain) and not f".{url.hostname}".endswith(f".{domain}")
-        cookies.append(Cookie(name.strip(), value.strip(), path, "secure" in given, end_of(given), is_foreign))
+        scope = (path, domain or str(url.hostname), not domain, "secure" in given)
+        cookies.append(Cookie(name.strip(), value.strip(), *scope, end_of(given), is_foreign))
     return cookies
 
 
 class Jar:
     def __init__(self) -> None:
-        self.cookies: dict[tuple[str, str], Cookie] = {}
+        self.cookies: dict[tuple[str, str, str], Cookie] = {}
 
     def keep(self, cookies: list[Cookie]) -> list[Cookie]:
         """Gives those whose values are new to it."""
         fresh = [each for each in cookies if all(kept.value != each.value for kept in self.cookies.values())]
-        self.cookies.update({(each.name, each.path): each for each in cookies if not each.is_foreign})
+        self.cookies.update({(each.name, each.path, each.domain): each for each in cookies if not each.is_foreign})
         return fresh
 
     def added_to(self, headers: dict[str, str], url: str) -> dict[str, str]:
@@ -70,6 +73,7 @@ class Jar:
             f"{each.name}={each.value}"
             for each in sorted(self.cookies.values(), key=lambda each: -len(each.path))
             if (to.scheme == "https" or not each.is_secure)
+            and (to.hostname == each.domain or (not each.is_host_only and str(to.hostname).endswith(f".{each.domain}")))
             and each.end > time.time()
             and (to.path == each.path or to.path.startswith(each.path.removesuffix("/") + "/"))
         ]

@@ -17,6 +17,7 @@ from typing import Any, Callable
 import gevent
 import urllib3
 from gevent.event import Event
+from gevent.lock import Semaphore
 from gevent.pool import Group, Pool
 from loadlab_steps import Plan, Visitor
 from locust import User, events, task
@@ -112,8 +113,9 @@ class Share:
         loops = self.plan.number("LOOPS") or math.inf
         self.count_active(1)
         try:
-            goes_on = visitor.log_in()
-            while goes_on and loops > 0 and time.monotonic() < end:
+            visitor.log_in()
+            goes_on = True
+            while goes_on and loops > 0 and time.monotonic() < end and visitor.stays_in():
                 visitor.make_journey(self.next_flow(), end)
                 loops -= 1
                 pause = random.uniform(self.plan.number("THINK_MIN_MS"), self.plan.number("THINK_MAX_MS")) / 1000
@@ -126,21 +128,24 @@ class Share:
         connections = urllib3.PoolManager(maxsize=MOST_OPEN_JOURNEYS)
         users = self.plan.journeys["arrivingUsers"]
         rows = range(self.rank % users, users, self.processes)
-        logged_in: dict[int, Visitor | None] = {}
+        logged_in: dict[int, Visitor] = {}
+        logging_in: dict[int, Semaphore] = defaultdict(Semaphore)
         journeys = Group()
 
         def log_in(row: int) -> None:
-            visitor = Visitor(self.plan, self.environment, row, connections)
-            logged_in[row] = visitor if visitor.log_in() else None
+            logged_in[row] = Visitor(self.plan, self.environment, row, connections)
+            logged_in[row].log_in()
 
         def arrive(row: int, flow: dict[str, Any]) -> None:
             visitor = Visitor(self.plan, self.environment, row, connections)
-            if self.plan.journeys["login"]:
-                if not (before := logged_in[row]):
-                    return
-                visitor.take_over(before)
             self.count_active(1)
             try:
+                if row in logged_in:
+                    # The user's other journeys wait for one login.
+                    with logging_in[row]:
+                        if not logged_in[row].stays_in():
+                            return
+                        visitor.take_over(logged_in[row])
                 visitor.make_journey(flow, math.inf)
             finally:
                 self.count_active(-1)

@@ -16,7 +16,6 @@ import logging
 import os
 import re
 import select
-import sys
 import time
 from argparse import ArgumentParser
 from pathlib import Path
@@ -26,7 +25,7 @@ import gevent
 from gevent.local import local
 from geventhttpclient._parser import HTTPParseError
 from geventhttpclient.client import HTTPClient
-from geventhttpclient.connectionpool import ConnectionPool, SSLConnectionPool
+from geventhttpclient.connectionpool import ConnectionPool
 from locust import __version__, events
 from locust.env import Environment
 from locust.exception import CatchResponseError
@@ -36,7 +35,6 @@ from locust.runners import STATE_MISSING, MasterRunner, WorkerRunner
 BATCH_SECONDS = 0.25
 KEPT_BYTES = 8000
 GRACE_SECONDS = 10
-LEAST_IDLE_SHARE = 0.1
 ORIGIN = re.compile(r"([a-z][a-z\d+.-]*://)(?:[^/?#]*@)?([^/?#]+)", re.IGNORECASE)
 
 to_json = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
@@ -59,64 +57,27 @@ def was_answered(response: Any, error: object) -> bool:
     return bool(response.status_code) and not isinstance(error, HTTPParseError)
 
 
-class Account:
-    """What the lines cannot tell of one process."""
-
-    def __init__(self) -> None:
-        self.requests = 0
-        self.exceptions = 0
-        self.lost_users = 0
-        self.first_exception = ""
-        self.abandoned_users = 0
-        self.seconds = 0
-        self.full_seconds = 0
+def count_users(environment: Environment) -> int:
+    """The bundled files count their own, since one of Locust's users makes all of an arrival rate."""
+    assert environment.runner
+    return int(getattr(environment, "loadlab_active_users", environment.runner.user_count))
 
 
-class IdleClock:
-    """The seconds that the event loop has spent waiting. CPU time would miss a process that others leave too little."""
-
-    def __init__(self) -> None:
-        self.waited, self.since = 0.0, time.monotonic()
-        loop: Any = gevent.get_hub().loop
-        try:
-            # The last thing before each wait, and the first after it.
-            self.watchers = [loop.prepare(ref=False, priority=-2), loop.check(ref=False, priority=2)]
-        except TypeError:
-            self.watchers = []
-        for watcher, callback in zip(self.watchers, (self.begin_wait, self.end_wait)):
-            watcher.start(callback)
-
-    def begin_wait(self) -> None:
-        self.since = time.monotonic()
-
-    def end_wait(self) -> None:
-        self.waited += time.monotonic() - self.since
-
-    @property
-    def seconds(self) -> float:
-        """libuv, the loop of Windows, has no such watchers, so there CPU time has to do."""
-        return self.waited if self.watchers else time.monotonic() - time.process_time()
-
-
-class Recorder(logging.Handler):
-    """Listens in a process that makes load. Only the log tells it of a user who dies in on_start."""
+class Recorder:
+    """Listens in a process that makes load."""
 
     def __init__(self, environment: Environment) -> None:
-        super().__init__(logging.ERROR)
         assert environment.runner
         self.environment, self.runner = environment, environment.runner
-        self.account, self.idle = Account(), IdleClock()
+        self.requests = 0
         self.lines: list[str] = []
         self.notes: list[tuple[str, object]] = []
         self.noted_causes: set[str] = set()
         self.timers: list[gevent.Greenlet[[], None]] = []
         environment.events.request.add_listener(self.on_request)
-        environment.events.user_error.add_listener(self.on_user_error)
         environment.events.test_start.add_listener(self.on_start)
-        environment.events.test_stopping.add_listener(self.on_stopping)
         environment.events.test_stop.add_listener(self.on_stop)
         environment.events.quit.add_listener(lambda **_: self.hand_over())
-        logging.getLogger("locust.user.users").addHandler(self)
         self.runner.register_message("loadlab_hello", lambda **_: self.runner.send_message("loadlab_listening"))
         self.runner.register_message("loadlab_stop", lambda *_, **__: self.runner.stop(), concurrent=True)
 
@@ -155,7 +116,9 @@ class Recorder(logging.Handler):
             self.notes += known["notes"]
             if known["setup"]:
                 line["setup"] = True
-        self.account.requests += 1
+            if known["repeat"]:
+                line["repeat"] = True
+        self.requests += 1
         self.lines.append(to_json(line))
         # loadlab must know a secret before the server's log shows it.
         if self.notes:
@@ -172,14 +135,6 @@ class Recorder(logging.Handler):
         reply = {"status": status, "body": bytes(body or b"")[:KEPT_BYTES].decode(errors="replace")}
         self.notes.append(("failure", {"label": label, "cause": cause, "reply": reply}))
 
-    def on_user_error(self, exception: Exception, **_: object) -> None:
-        self.account.exceptions += 1
-        self.account.first_exception = self.account.first_exception or f"{type(exception).__name__}: {exception}"
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.account.lost_users += 1
-        self.account.first_exception = self.account.first_exception or record.getMessage().strip().split("\n")[-1]
-
     def on_start(self, **_: object) -> None:
         self.timers = [gevent.spawn(self.keep_handing_over), gevent.spawn(self.keep_counting)]
 
@@ -192,27 +147,14 @@ class Recorder(logging.Handler):
         gevent.sleep(0.1)
         while True:
             worker = getattr(self.runner, "worker_index", 0)
-            self.lines.append(to_json({"timeMs": round(time.time() * 1000), "users": self.users(), "worker": worker}))
-            began, idle = time.monotonic(), self.idle.seconds
+            users = count_users(self.environment)
+            self.lines.append(to_json({"timeMs": round(time.time() * 1000), "users": users, "worker": worker}))
             gevent.sleep(1)
-            seconds = time.monotonic() - began
-            self.account.seconds += round(seconds)
-            if self.idle.seconds - idle < LEAST_IDLE_SHARE * seconds:
-                self.account.full_seconds += round(seconds)
-
-    def users(self) -> int:
-        return int(getattr(self.environment, "loadlab_active_users", self.runner.user_count))
-
-    def on_stopping(self, **_: object) -> None:
-        def count_abandoned() -> None:
-            self.account.abandoned_users = self.users()
-
-        # Locust kills the users that are still at work after this time, and their requests fire no event.
-        self.timers.append(gevent.spawn_later(max(0, (self.environment.stop_timeout or 0) - 0.05), count_abandoned))
 
     def on_stop(self, **_: object) -> None:
         gevent.killall(self.timers, block=False)
-        self.hand_over(vars(self.account))
+        # The last batch says that this process is done, with whatever loadlab_account.py has counted.
+        self.hand_over({"requests": self.requests, **getattr(self.environment, "loadlab_account", {})})
 
     def hand_over(self, account: dict[str, Any] | None = None) -> None:
         if self.lines or account:
@@ -245,14 +187,6 @@ def count_dropped_requests() -> None:
 
     setattr(HTTPClient, "request", send_once)  # noqa: B010
     setattr(ConnectionPool, "get_socket", get_first_socket)  # noqa: B010
-
-
-def trust_authorities(file: str) -> None:
-    """As the other engines do. Both of Locust's clients know only the authorities of certifi."""
-    SSLConnectionPool.default_options["ca_certs"] = file
-    for module in ("locust.clients", "requests.adapters"):
-        if context := getattr(sys.modules[module], "_preloaded_ssl_context", None):
-            context.load_verify_locations(file)
 
 
 class Writer:
@@ -332,8 +266,6 @@ def start_listening(environment: Environment, **_: object) -> None:
     if not isinstance(environment.runner, MasterRunner):
         Recorder(environment)
         count_dropped_requests()
-        if os.path.isfile(authorities := os.environ.get("SSL_CERT_FILE", "")):
-            trust_authorities(authorities)
 
 
 events.init_command_line_parser.add_listener(add_options)

@@ -11,6 +11,7 @@ from typing import Any
 
 import gevent
 from loadlab_cookies import Cookie, Jar, cookies_in
+from loadlab_requests import Sent, redirected, request_for
 from loadlab_values import Known, Reply
 from locust.clients import HttpSession
 from locust.env import Environment
@@ -63,14 +64,24 @@ class Visitor:
         self.client.headers["User-Agent"] = "Locust"
         self.client.cookies.set_policy(NO_COOKIES)
         self.jar = Jar()
+        self.is_in, self.login_due = True, math.inf
 
     def take_over(self, other: Visitor) -> None:
         """Starts from what the other's login left."""
         self.known.captured.update(other.known.captured)
         self.jar.cookies.update(other.jar.cookies)
 
-    def log_in(self) -> bool:
-        return self.take_all(self.plan.journeys["login"], None, math.inf)
+    def log_in(self) -> None:
+        self.known.captured.clear()
+        self.jar.cookies.clear()
+        self.login_due = time.monotonic() + self.plan.journeys.get("loginEverySeconds", math.inf)
+        self.is_in = self.take_all(self.plan.journeys["login"], None, math.inf)
+
+    def stays_in(self) -> bool:
+        """Logs in again if that is due."""
+        if self.is_in and time.monotonic() >= self.login_due:
+            self.log_in()
+        return self.is_in
 
     def make_journey(self, flow: dict[str, Any], end: float) -> None:
         if flow.get("forgetsCookies"):
@@ -92,45 +103,64 @@ class Visitor:
         return True
 
     def take(self, step: dict[str, Any], flow: str | None) -> bool:
-        notes: list[tuple[str, object]] = []
-        url = self.base_url + self.known.fill(step["path"])
-        headers = {name: self.known.fill(value).strip() for name, value in step["headers"]}
-        body = self.known.fill_body(step["body"] or [])
-        with self.client.request(
-            step["method"],
-            url,
-            name=step["name"],
-            catch_response=True,
-            context={"loadlab": {"setup": flow is None, "notes": notes}},
-            data=body,
-            headers=self.jar.added_to(headers, url),
-            timeout=step["timeoutSeconds"],
-            allow_redirects=False,
-        ) as response:
-            if not response.status_code:
-                error = response.error
-                while error and error.__context__:
-                    error = error.__context__  # The root holds no URL, and so no token.
-                cause: str | None = f"{type(error).__name__}: {error}"
-            elif response.status_code not in step["okStatuses"]:
-                cause = f"HTTP {response.status_code}{', marked as failed' if response.status_code < 400 else ''}"
-            else:
-                cause = Reply(response).first_failure(step["checks"], self.known)
-            if secrets := self.given_secrets(step, self.jar.keep(cookies_in(response))):
-                notes.append(("secrets", secrets))
-            if cause is None:
+        """Sends its request, then each redirect and further try. Gives whether it succeeded."""
+        deadline = time.monotonic() + step["timeoutSeconds"]
+        sent, is_repeat = request_for(step, self.known, self.base_url), False
+        cookies: list[Cookie] = []
+        while True:
+            notes: list[tuple[str, object]] = []
+            with self.client.request(
+                sent.method,
+                sent.url,
+                name=step["name"],
+                catch_response=True,
+                context={"loadlab": {"setup": flow is None, "repeat": is_repeat, "notes": notes}},
+                data=sent.body,
+                headers=self.jar.added_to(sent.headers, sent.url),
+                timeout=step["timeoutSeconds"],
+                allow_redirects=False,
+            ) as response:
+                cookies += (just_set := cookies_in(response))
+                reply = Reply(response, cookies)
+                outcome = self.judge(step, sent, reply, time.monotonic() >= deadline)
+                if secrets := self.given_secrets(step, self.jar.keep(just_set)):
+                    notes.append(("secrets", secrets))
+                if isinstance(outcome, str):
+                    response.failure(outcome)
+                    notes += self.failure_notes({"label": step["name"], "flow": flow, "cause": outcome}, sent, reply)
+                    return False
                 response.success()
+            if outcome is True:
                 return True
-            response.failure(cause)
-            # Every failed login is told, since each takes a user out of the load.
-            if flow is None or self.plan.is_trial or cause not in self.plan.noted_causes:
-                if flow is not None:
-                    self.plan.noted_causes.add(cause)
-                text = body[:KEPT_CHARACTERS].decode(errors="replace")
-                sent = {"method": step["method"], "url": url, "headers": headers, "body": text}
-                failure = {"label": step["name"], "flow": flow, "isLogin": flow is None, "cause": cause, "sent": sent}
-                notes.append(("failure", {**failure, "reply": noted_reply(response), "secrets": self.secrets()}))
-        return False
+            if outcome is False:
+                pause = random.uniform(*step["until"]["pauseMs"]) / 1000
+                gevent.sleep(max(0, min(pause, deadline - time.monotonic())))
+            sent, is_repeat = outcome or request_for(step, self.known, self.base_url), True
+
+    def judge(self, step: dict[str, Any], sent: Sent, reply: Reply, is_last_try: bool) -> Sent | str | bool:
+        """Gives the redirect to follow, why the step failed, or else whether it is done."""
+        if not (status := reply.response.status_code):
+            error = getattr(reply.response, "error", None)
+            while error and error.__context__:
+                error = error.__context__  # The root holds no URL, and so no token.
+            return f"{type(error).__name__}: {error}"
+        if status in step.get("redirects", ()):
+            return redirected(sent, reply.response, self.base_url)
+        if status not in step["okStatuses"]:
+            return f"HTTP {status}{', marked as failed' if status < 400 else ''}"
+        if "until" in step and (awaited := reply.first_failure(step["until"]["checks"], self.known)):
+            return awaited if is_last_try else False
+        return reply.first_failure(step["checks"], self.known) or True
+
+    def failure_notes(self, failure: dict[str, Any], sent: Sent, reply: Reply) -> list[tuple[str, object]]:
+        # Every failed login is told, since each takes a user out of the load.
+        if not (is_login := failure["flow"] is None):
+            if failure["cause"] in self.plan.noted_causes and not self.plan.is_trial:
+                return []
+            self.plan.noted_causes.add(failure["cause"])
+        shown = {**sent._asdict(), "body": sent.body[:KEPT_CHARACTERS].decode(errors="replace")}
+        exchange = {"sent": shown, "reply": noted_reply(reply), "secrets": self.secrets()}
+        return [("failure", {**failure, "isLogin": is_login, **exchange})]
 
     def given_secrets(self, step: dict[str, Any], cookies: list[Cookie]) -> list[tuple[str, str]]:
         """The server may write them to its own log, which is kept with the run."""
@@ -147,8 +177,7 @@ class Visitor:
         ]
 
 
-def noted_reply(response: Response) -> dict[str, object] | None:
-    if not response.status_code:
+def noted_reply(reply: Reply) -> dict[str, object] | None:
+    if not (status := reply.response.status_code):
         return None
-    body = Reply(response).body[:KEPT_CHARACTERS]
-    return {"status": response.status_code, "headers": dict(response.headers), "body": body}
+    return {"status": status, "headers": dict(reply.response.headers), "body": reply.body[:KEPT_CHARACTERS]}

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import html
 import json
 import random
 import re
+import time
 import uuid
 from dataclasses import dataclass, field
+from datetime import datetime, timezone
 from functools import cached_property
 from typing import Any, Callable, NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
-from loadlab_cookies import cookies_in
+from loadlab_cookies import Cookie
 from requests import Response
 
 
@@ -56,6 +59,10 @@ class Known:
             return Value(self.variables[piece["variable"]])
         if "uuid" in piece:
             return Value(str(uuid.uuid4()))
+        if piece.get("timestamp") == "iso":
+            return Value(datetime.now(timezone.utc).isoformat(timespec="milliseconds").replace("+00:00", "Z"))
+        if "timestamp" in piece:
+            return Value(str(int(time.time() * (1 if piece["timestamp"] == "s" else 1000))), True)
         if "name" in piece:
             return self.captured.get(piece["name"]) or Value(self.row.get(piece["name"], ""))
         return Value(str(random.randint(*piece["random"])), True)
@@ -78,9 +85,32 @@ def parse_number(text: str) -> float:
     return int(number) if number.is_integer() and abs(number) < 1e21 else number
 
 
+DECODERS: dict[str, Callable[[str], str]] = {
+    "html": lambda text: re.sub(r"&#?\w+;", lambda match: html.unescape(match[0]), text),
+    "url": unquote,
+}
+
+
+def find(node: Any, path: list[str | int | None], chance: float) -> list[Any]:
+    """The one value at the path, or nothing. `chance`, from 0 to 1, picks the item of [*]."""
+    if not path:
+        return [node]
+    key, *rest = path
+    if isinstance(node, dict):
+        return find(node[key], rest, chance) if key in node else []
+    if not isinstance(node, list) or isinstance(key, str):
+        return []
+    if key is not None:
+        return find(node[key], rest, chance) if -len(node) <= key < len(node) else []
+    first = chance * len(node)
+    found = (find(item, rest, first % 1) for item in node[int(first) :] + node[: int(first)])
+    return next((each for each in found if each and each[0] is not None), [])
+
+
 class Reply:
-    def __init__(self, response: Response) -> None:
-        self.response = response
+    def __init__(self, response: Response, cookies: list[Cookie]) -> None:
+        """`cookies` are all that its step has set."""
+        self.response, self.cookies, self.chance = response, cookies, random.random()
 
     @cached_property
     def body(self) -> str:
@@ -94,15 +124,10 @@ class Reply:
         except ValueError:
             return []
 
-    def json_at(self, path: list[str | int]) -> Value | None:
-        node: Any = self.parsed
-        try:
-            for key in [0, *path]:
-                if not isinstance(node, (list, dict)):
-                    return None
-                node = node[key]  # type: ignore[index]  # A key of the wrong kind is a missing value.
-        except (LookupError, TypeError):
+    def json_at(self, path: list[str | int | None]) -> Value | None:
+        if not (found := find(self.parsed, [0, *path], self.chance)):
             return None
+        [node] = found
         if isinstance(node, str):
             return Value(node)
         return Value(json.dumps(node, ensure_ascii=False, separators=(",", ":")), True)
@@ -113,14 +138,18 @@ class Reply:
         if "header" in source:
             text = self.response.headers.get(source["header"])
         elif "cookie" in source:
-            text = {cookie.name: cookie.unquoted for cookie in cookies_in(self.response)}.get(source["cookie"])
+            text = {cookie.name: cookie.unquoted for cookie in self.cookies}.get(source["cookie"])
+        elif "status" in source:
+            text = str(self.response.status_code)
         else:
             text = self.body
         if text is not None and "pattern" in source:
             # Python writes a named group with a P, and its \w and \d take in all of Unicode.
             match = re.search(re.sub(r"(?<!\\)\(\?<(?=\w)", "(?P<", source["pattern"]), text, re.ASCII)
             text = match and next(group for group in (*match.groups()[:1], match[0]) if group is not None)
-        return None if text is None else Value(text)
+        if text is None:
+            return None
+        return Value(DECODERS[source["decode"]](text) if "decode" in source else text)
 
     def first_failure(self, checks: list[dict[str, Any]], known: Known) -> str | None:
         """Holds the reply to a step's expectations, and takes its captures."""

@@ -1,6 +1,6 @@
 // A user's cookies, by RFC 6265, as in the other engines' interpreters. k6's own jar drops or requotes unusual values.
 
-/** @typedef {{ name: string, value: string, path: string, isSecure: boolean, endMs: number | null }} Cookie */
+/** @typedef {{ name: string, value: string, path: string, domain: string, isHostOnly: boolean, isSecure: boolean, endMs: number | null }} Cookie */
 
 /** k6 joins a reply's Set-Cookie headers with commas, which dates and values hold too. */
 const BEFORE_NAME = /, (?=[^\s;,=]+=)/;
@@ -17,6 +17,12 @@ function nameAndValue(text) {
   const [name = '', ...rest] = text.split('=');
   return /** @type {const} */ ([name.trim(), rest.join('=').trim()]);
 }
+
+/**
+ * @param {Pick<Cookie, 'domain' | 'isHostOnly'>} cookie
+ * @param {string} host
+ */
+const isFor = ({ domain, isHostOnly }, host) => host === domain || (!isHostOnly && host.endsWith(`.${domain}`));
 
 /** @param {string} value */
 export const unquoted = (value) => value.replace(/^"(.*)"$/, '$1');
@@ -48,13 +54,15 @@ export function cookiesIn(response, url) {
       given.get(key),
     );
     const endMs = /^-?\d+$/.test(maxAge) ? Date.now() + Number(maxAge) * 1000 : Date.parse(expires.replace(/-/g, ' '));
+    const scope = { domain: domain.toLowerCase().replace(/^\./, '') || host, isHostOnly: domain === '' };
     return {
+      ...scope,
       name,
       value,
       path: path.startsWith('/') ? path : requested.slice(0, requested.lastIndexOf('/')) || '/',
       isSecure: given.has('secure'),
       endMs: Number.isNaN(endMs) ? null : endMs,
-      isForeign: domain !== '' && !`.${host}`.endsWith(`.${domain.toLowerCase().replace(/^\./, '')}`),
+      isForeign: !isFor(scope, host),
     };
   });
 }
@@ -68,7 +76,7 @@ export function keep(jar, cookies) {
   const fresh = cookies.filter(({ value }) => !jar.some((kept) => kept.value === value));
   for (const { isForeign, ...cookie } of cookies) {
     if (isForeign) continue;
-    const index = jar.findIndex(({ name, path }) => name === cookie.name && path === cookie.path);
+    const index = jar.findIndex(({ name, path, domain }) => name === cookie.name && path === cookie.path && domain === cookie.domain);
     jar[index < 0 ? jar.length : index] = cookie;
   }
   return fresh;
@@ -84,6 +92,7 @@ export function withCookies(headers, jar, url) {
   if (jar.length === 0) return headers;
   const to = partsOf(url);
   const pairs = jar
+    .filter((cookie) => isFor(cookie, to.host))
     .filter(({ isSecure, endMs }) => (to.isSecure || !isSecure) && (endMs === null || endMs > Date.now()))
     .filter(({ path }) => to.path === path || to.path.startsWith(path.replace(/\/?$/, '/')))
     .sort((one, other) => other.path.length - one.path.length)

@@ -1,6 +1,6 @@
 // A user: a row of data, cookies, and what was captured.
 import { data, journeys, parameter } from './input.js';
-import { take } from './step.js';
+import { anyOf, pause, take } from './step.js';
 
 /**
  * @typedef {object} User
@@ -8,6 +8,7 @@ import { take } from './step.js';
  * @property {Record<string, import('./values.js').Value>} captured
  * @property {import('./cookies.js').Cookie[]} cookies
  * @property {boolean} isIn
+ * @property {number} loginMs When their latest login began.
  */
 
 /**
@@ -16,8 +17,11 @@ import { take } from './step.js';
  * @returns {User}
  */
 export function newUser(index, saved = '{}') {
-  return { row: data.rows[index] ?? {}, captured: {}, cookies: [], isIn: true, ...JSON.parse(saved) };
+  return { row: data.rows[index] ?? {}, captured: {}, cookies: [], isIn: true, loginMs: 0, ...JSON.parse(saved) };
 }
+
+/** @param {User} user */
+export const save = ({ isIn, captured, cookies, loginMs }) => JSON.stringify({ isIn, captured, cookies, loginMs });
 
 /**
  * Gives whether every step that was taken succeeded.
@@ -31,12 +35,9 @@ async function takeAll(steps, user, flow, endMs) {
     if (Date.now() >= endMs) break;
     const succeeded = await take(step, user, flow);
     // A failure keeps the pauses of the steps that it skips too, or a server that fails would get more load.
-    const thinkMs = (succeeded ? [step] : steps.slice(index)).reduce(
-      (sum, { thinkMs: [least, most] }) => sum + least + Math.random() * (most - least),
-      0,
-    );
+    const thinkMs = (succeeded ? [step] : steps.slice(index)).reduce((sum, each) => sum + anyOf(each.thinkMs), 0);
     const pauseMs = Math.min(thinkMs, endMs - Date.now());
-    if (pauseMs > 0 && !parameter('TRIAL')) await new Promise((resolve) => setTimeout(resolve, pauseMs));
+    if (pauseMs > 0 && !parameter('TRIAL')) await pause(pauseMs);
     if (!succeeded) return false;
   }
   return true;
@@ -44,8 +45,13 @@ async function takeAll(steps, user, flow, endMs) {
 
 /** @param {User} user */
 export async function logIn(user) {
+  Object.assign(user, { captured: {}, cookies: [], loginMs: Date.now() });
   user.isIn = await takeAll(journeys.login, user, null, Infinity);
 }
+
+/** @param {User} user */
+export const isLoginDue = ({ isIn, loginMs }) =>
+  isIn && Date.now() - loginMs >= (journeys.loginEverySeconds ?? Infinity) * 1000;
 
 /**
  * @param {User} user

@@ -28,6 +28,10 @@ const ESCAPES = {
 function valueOf(piece, { row, captured }) {
   if ('variable' in piece) return { text: environment[piece.variable] ?? '' };
   if ('uuid' in piece) return { text: crypto.randomUUID() };
+  if ('timestamp' in piece) {
+    if (piece.timestamp === 'iso') return { text: new Date().toISOString() };
+    return { text: String(Math.floor(Date.now() / (piece.timestamp === 's' ? 1000 : 1))), isJson: true };
+  }
   if ('name' in piece)
     return (Object.hasOwn(captured, piece.name) && captured[piece.name]) || { text: row[piece.name] ?? '' };
   const [least, most] = piece.random;

@@ -25,6 +25,8 @@ const OF_OWN_SERVICE = [
   'header',
   'data',
   'insecure',
+  'cert',
+  'key',
   'against',
   'bisect',
 ] as const;

@@ -44,6 +44,12 @@ export interface RunOptions extends OutputOptions, BudgetOptions, Caller {
   data?: OneOrMore | undefined;
   /** Accepts any HTTPS certificate of the server. */
   insecure?: boolean | undefined;
+  /** Follows redirects within the target: `-L`. */
+  followRedirects?: boolean | undefined;
+  /** A PEM file with a client certificate. */
+  cert?: string | undefined;
+  /** A PEM file with its private key, unless `cert` holds that too. */
+  key?: string | undefined;
   /** Such as `20s:600,10s:0`. */
   stages?: string | undefined;
   capacity?: boolean | undefined;
@@ -201,6 +207,9 @@ export const runFlags = {
   variant: { value: 'name', isList: true, help: 'run this variant only' },
   url: { value: 'url', help: 'send the load to this running server' },
   insecure: { short: 'k', help: 'accept any HTTPS certificate, such as a self-signed one' },
+  followRedirects: { short: 'L', help: 'follow redirects within the target; each is one more request' },
+  cert: { value: 'file', help: 'show this client certificate (PEM)' },
+  key: { value: 'file', help: "the certificate's private key, unless its file holds that too" },
   against: { value: 'git-ref', help: 'compare the working tree with this branch, tag or commit' },
   bisect: { help: 'with --against, find the commit that made it worse' },
   noStacks: { help: "do not sample the server's stacks" },

@@ -41,6 +41,8 @@ export interface RecordedLabel {
   isLeftOut?: true | undefined;
   /** A journey begins with it. Only where labels are chosen, since its name may then no longer tell. */
   isFirstStep?: true | undefined;
+  /** A step's further try or redirect, with which no journey begins. */
+  isRepeat?: true | undefined;
   receivedBytes: number | null;
   sentBytes: number | null;
   replies?: ReplySizes | undefined;

@@ -45,9 +45,10 @@ export async function waitUntilReady(child: Child | null, { check, timeoutSecond
 }
 
 /** A readiness check: the URL answers below 400. A redirect counts, and is not followed to a host nobody named. */
-export async function answers(url: string, insecure = false): Promise<void> {
+export async function answers(url: string, insecure = false, clientPem?: string): Promise<void> {
   const { get } = url.startsWith('https:') ? https : http;
-  const request = get(url, { agent: false, rejectUnauthorized: !insecure, signal: AbortSignal.timeout(5000) });
+  const tls = { rejectUnauthorized: !insecure, cert: clientPem, key: clientPem };
+  const request = get(url, { agent: false, ...tls, signal: AbortSignal.timeout(5000) });
   const [response] = (await once(request, 'response').catch(({ name, code, message }: NodeJS.ErrnoException) => {
     if (!insecure && (request.socket as TLSSocket | null)?.authorizationError)
       throw new NeverReadyError(

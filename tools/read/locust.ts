@@ -34,6 +34,7 @@ function take(collector: Collector, line: string): string | undefined {
     latencyMs: isUntimed ? 0 : numberOf(latencyMs),
     label,
     kind: setup === true ? 'setup' : isUntimed && failure === null ? 'untimed' : 'request',
+    isRepeat: record.repeat === true,
     failure,
     answered: typeof record.answered === 'boolean' ? record.answered : isUntimed ? false : undefined,
     receivedBytes: numberOf(bytes),

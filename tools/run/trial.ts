@@ -13,7 +13,7 @@ export class TrialError extends RunError {}
 export async function tryFlows(sender: Sender, folder: string): Promise<void> {
   const { flows, engine } = sender.plan;
   if (!flows) return;
-  // Notes do not come back from JMeter's servers, and one user cannot be shared, so the trial is sent from here.
+  // One user cannot be shared, so the trial is sent from here.
   const settings = forOneGenerator(sender.plan.settings, [engine]);
   const plan = { ...sender.plan, settings };
   const shape: LoadShape = { kind: 'closed', users: 1, rampUpSeconds: 0, loops: flows.journeys.flows.length };
@@ -31,7 +31,7 @@ export async function tryFlows(sender: Sender, folder: string): Promise<void> {
   if (first) {
     const told = (failure: Failure) => {
       const hint = /^HTTP 3/.test(failure.cause)
-        ? ' No redirect is followed: if this one is right, give its status as `okStatuses`.'
+        ? ' If this redirect is right, give its status as `okStatuses`. Within the target, `followRedirects: true` follows it.'
         : '';
       const where = failure.isLogin ? 'the login' : `the flow "${failure.flow}"`;
       return `The step "${failure.label}" of ${where} failed: ${describeCause(failure)}.${hint}${describeExchange(failure)}`;

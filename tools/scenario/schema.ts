@@ -45,6 +45,8 @@ const serverKeys = {
   ready: text.describe('A path or URL that answers once the server is ready.'),
   readyTimeout: someSeconds.describe('120s by default.'),
   insecure: z.boolean().describe('true accepts any HTTPS certificate of the server, such as a self-signed one.'),
+  cert: text.describe('A client certificate: a PEM file, relative to this file.'),
+  key: text.describe("Its private key, unless the certificate's file holds that too."),
   dotnet: z.boolean().describe('The command starts a .NET 8+ service. By default, whether it mentions dotnet.'),
   env: variables.describe("The server's environment variables."),
   ...dependencyKeys,

@@ -50,5 +50,6 @@ export const requestKeys = {
   body: z.unknown().describe('Text is sent as it is; anything else as JSON.'),
   timeout: someSeconds.describe('How long the client waits for a response. 60s by default.'),
   okStatuses: z.array(z.int().min(100).max(599)).describe('Statuses that count as success besides 2xx.'),
+  followRedirects: z.boolean().describe('true follows redirects within the target. Each is one more request.'),
   parameters: variables.describe('Environment variables for a k6 script, or properties for a JMeter plan.'),
 };

@@ -5,9 +5,11 @@ import { say } from '../../caller.js';
 import { InputError, messageOf } from '../../errors.js';
 import { engines as traits, type Engine } from '../../model/engines.js';
 import { engines } from '../../run/engines/list.js';
+import { CLIENT_CERTIFICATE } from '../../run/engines/standalone.js';
 import { readScenario } from '../../scenario/file.js';
-import type { PlannedFlows } from '../../scenario/flows/journeys.js';
 import { planFlows } from '../../scenario/flows/plan.js';
+import { asOneStep } from '../../scenario/flows/single.js';
+import { readClientCertificate } from '../../scenario/plan/client-certificate.js';
 import { forOneGenerator } from '../../scenario/plan/engine.js';
 import type { Lookup } from '../../scenario/plan/placeholders.js';
 import { INSECURE } from '../../scenario/plan/request.js';
@@ -27,17 +29,6 @@ export interface ScriptOptions {
 
 /** The exported script reads `${NAME}` from its own environment, so none has to be set here. */
 const anyValue: Lookup = (name) => process.env[name] || 'unset';
-
-/** A single request is a flow of one step. */
-function asFlows({ settings, flows, folder, name }: VariantPlan): PlannedFlows {
-  if (flows) return flows;
-  const { route = '/', method, body, query, waitMs, work } = settings;
-  const ofBundledApi = Object.entries({ waitMs, work }).flatMap(([key, value]) =>
-    value === undefined ? [] : [[key, String(value)]],
-  );
-  const steps = [{ route, method, body, query: { ...query, ...Object.fromEntries(ofBundledApi) } }];
-  return planFlows({ ...settings, flows: [{ name, steps }] }, folder, anyValue, false)!;
-}
 
 async function chooseVariant(scenario: string, { variant, stages, ...options }: ScriptOptions): Promise<VariantPlan> {
   const overrides = {
@@ -73,29 +64,32 @@ export async function exportScript(scenario: string, options: ScriptOptions): Pr
   if (existsSync(out) && (!statSync(out).isDirectory() || readdirSync(out).length > 0)) {
     throw new InputError(`${out} is not an empty folder. Remove it, or choose another with --out.`);
   }
-  const { journeys, data } = asFlows(plan);
+  const { journeys, data } = plan.flows ?? planFlows(asOneStep(plan.settings), plan.folder, anyValue, false)!;
+  const clientPem = readClientCertificate(plan.settings);
   const { files, command, parameters } = await engines[plan.engine.name].standalone(plan.load.shape!.kind, [
     ...plan.load.parameters,
     ...(plan.settings.insecure ? [INSECURE] : []),
+    ...(clientPem ? [CLIENT_CERTIFICATE] : []),
     { name: 'baseUrl', value: baseUrlOf(plan.settings.url!) },
     { name: 'timeoutSeconds', value: String(journeys.longestSeconds.journey) },
   ]);
   const json = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
-  const all = {
-    ...files,
-    'journeys.json': json({ ...journeys, parameters }),
+  const secretFiles = {
     'data.json': json({ ...data, environment: {} }),
+    ...(clientPem && { [CLIENT_CERTIFICATE.value]: clientPem }),
   };
+  const all = { ...files, 'journeys.json': json({ ...journeys, parameters }), ...secretFiles };
   try {
     for (const [name, text] of Object.entries(all)) {
       await mkdir(dirname(join(out, name)), { recursive: true });
-      await writeFile(join(out, name), text, name === 'data.json' ? { mode: 0o600 } : {});
+      await writeFile(join(out, name), text, name in secretFiles ? { mode: 0o600 } : {});
     }
   } catch (error) {
     throw new InputError(`${out} cannot be written (${messageOf(error)}).`);
   }
   if (plan.settings.data)
     say(`${join(out, 'data.json')} holds the rows of ${plan.settings.data}. Keep it as safe as that file.`);
+  if (clientPem) say(`${join(out, CLIENT_CERTIFICATE.value)} holds the client's private key. Keep it safe.`);
   if (journeys.variables.length > 0) say(`It takes from its environment: ${journeys.variables.join(', ')}.`);
   return command;
 }

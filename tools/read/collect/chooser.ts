@@ -9,6 +9,7 @@ export interface Traits {
   method?: string | undefined;
   /** Its value of the tag that `by` names. */
   tag?: string | undefined;
+  isRepeat?: boolean | undefined;
 }
 
 export function joinNotes(all: ChoiceNotes[]): ChoiceNotes {

@@ -112,7 +112,8 @@ export class Collector extends BadRecords {
     const marks = {
       method: methodOn(name, traits.method),
       isLeftOut: chosen?.isLeftOut || undefined,
-      isFirstStep: this.chooser?.firstSteps.includes(label) || undefined,
+      isFirstStep: (!traits.isRepeat && this.chooser?.firstSteps.includes(label)) || undefined,
+      isRepeat: traits.isRepeat || undefined,
     };
     return this.labels.entryFor(name, markedKind(kind, marks));
   }

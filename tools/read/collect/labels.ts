@@ -29,7 +29,7 @@ export interface CheckEntry extends Named {
 
 const ORIGIN_AND_PATH = /^((?:[^/]*\/\/)?[^/]*)(\/.*)?$/s;
 
-type Marks = Pick<RecordedLabel, 'method' | 'isLeftOut' | 'isFirstStep'>;
+type Marks = Pick<RecordedLabel, 'method' | 'isLeftOut' | 'isFirstStep' | 'isRepeat'>;
 
 const METHOD = /^(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|TRACE|QUERY)$/;
 
@@ -39,17 +39,18 @@ export function methodOn(name: string, method = ''): string | undefined {
 }
 
 /** A table tells its entries apart by name and kind, so a label's marks travel in its kind. */
-export function markedKind(kind: string, { method = '', isLeftOut, isFirstStep }: Marks): string {
-  return [kind, method, isLeftOut ? 'left-out' : '', isFirstStep ? 'first-step' : ''].join(' ').trimEnd();
+export function markedKind(kind: string, { method = '', isLeftOut, isFirstStep, isRepeat }: Marks): string {
+  return [kind, method, isLeftOut && 'left-out', isFirstStep && 'first-step', isRepeat && 'repeat'].join(' ').trimEnd();
 }
 
 export function kindAndMarks(marked: string): Marks & Pick<RecordedLabel, 'kind'> {
-  const [kind, method, isLeftOut, isFirstStep] = marked.split(' ') as [RecordedLabel['kind'], ...string[]];
+  const [kind, method, isLeftOut, isFirstStep, isRepeat] = marked.split(' ') as [RecordedLabel['kind'], ...string[]];
   return {
     kind,
     ...(method && { method }),
     ...(isLeftOut && { isLeftOut: true }),
     ...(isFirstStep && { isFirstStep: true }),
+    ...(isRepeat && { isRepeat: true }),
   };
 }
 

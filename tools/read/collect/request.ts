@@ -21,6 +21,8 @@ export interface RequestRecord {
   tagOf?: (name: string) => string | undefined;
   /** The default is `request`, the only kind that enters the summary. */
   kind?: RecordedLabel['kind'] | typeof BLANK;
+  /** A further try or a redirect of a step of flows. */
+  isRepeat?: boolean;
   /** Why it failed, such as "HTTP 503"; null for a success. */
   failure: string | null;
   /** Of a failure: whether a whole response came. Where the file does not say, the failure's text decides. */
@@ -46,7 +48,8 @@ export function addRequest(collector: Collector, request: RequestRecord): string
     group.note(startMs + latencyMs, users.count || 0, users.thread ?? 0);
   }
   const by = collector.chooser?.by;
-  const traits = { method: request.method, tag: by === undefined ? undefined : request.tagOf?.(by) };
+  const { method, isRepeat } = request;
+  const traits = { method, isRepeat, tag: by === undefined ? undefined : request.tagOf?.(by) };
   const label = collector.labelFor(keptName(request.label) || UNNAMED, request.kind ?? 'request', traits);
   label.receivedBytes += receivedBytes || 0;
   label.sentBytes += sentBytes || 0;

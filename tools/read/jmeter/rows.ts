@@ -32,7 +32,8 @@ const { HYPHEN, ZERO } = ascii;
 const TRANSACTION = Literal.of(TRANSACTION_MESSAGE);
 const FIRST_WORD = Literal.of('Number');
 /** The data type that jmeter/flows.groovy gives a login. */
-const SET_UP = Literal.of('setup');
+/** The data types by which loadlab's flows mark a login, and a step's further try or redirect. */
+const [SET_UP, REPEAT] = [Literal.of('setup'), Literal.of('repeat')];
 
 /** What the text of a label says, and its entries once they are needed. */
 class LabelText {
@@ -198,6 +199,7 @@ export class JmeterRows extends HeadedRows<Columns> {
     const column = this.columns.dataType;
     const length = column < 0 ? 0 : row.ends[column]! - row.starts[column]!;
     if (length === 0) return this.isBlank(row) ? BLANK : 'request';
+    if (length === REPEAT.length && REPEAT.isAt(row.view, row.starts[column]!)) return 'repeat';
     return length === SET_UP.length && SET_UP.isAt(row.view, row.starts[column]!) ? 'setup' : 'request';
   }
 
@@ -236,7 +238,8 @@ export class JmeterRows extends HeadedRows<Columns> {
     if (this.group.isSetUp) collector.observe('set-up-groups');
     if (isUrl && this.columns.URL !== ABSENT) collector.observe('own-url-labels');
     if (name.endsWith('-0')) collector.observe('first-child-labels');
-    return collector.labelFor(name, kind, { tag: threadGroupTag(this.by, this.group.name) });
+    const traits = { tag: threadGroupTag(this.by, this.group.name), isRepeat: kind === 'repeat' };
+    return collector.labelFor(name, traits.isRepeat ? 'request' : kind, traits);
   }
 
   private isOwnUrl({ bytes, starts, ends }: Row): boolean {

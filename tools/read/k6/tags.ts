@@ -17,6 +17,7 @@ const TAG_NAMES = [
   'group',
   'check',
   'instance_id',
+  'loadlab_repeat',
 ] as const;
 
 /** `by` stands for whichever tag the user groups by. */
@@ -107,7 +108,7 @@ export function contextOf(tags: Tags): Context {
   return {
     name,
     kind,
-    traits: { method: tags.method, tag: tags.by },
+    traits: { method: tags.method, tag: tags.by, isRepeat: Boolean(tags.loadlab_repeat) },
     check: tags.check || 'Unnamed check',
     instance: tags.instance_id ?? '',
     signature: `${kind} ${status} ${name}`,

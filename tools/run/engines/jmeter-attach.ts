@@ -4,11 +4,12 @@ import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { RunError } from '../../errors.js';
 import { bundledPath } from '../../paths.js';
+import { readClientCertificate } from '../../scenario/plan/client-certificate.js';
 import type { Parameter } from '../../scenario/plan/request.js';
 import { describeSeconds } from '../../text/durations.js';
 import { counted } from '../../text/words.js';
 import type { Job } from './engine.js';
-import { atStart, groovy, timeOut } from './jmeter-elements.js';
+import { atStart, groovy, setUpTls, timeOut } from './jmeter-elements.js';
 import { arrivalsIn } from './jmeter-schedule.js';
 import { asked, askedUsers, notTheLoad, otherUsers } from './sent-load.js';
 
@@ -77,10 +78,12 @@ async function copyWith(elements: string[], { script, scratchFolder }: Job): Pro
 export async function attach(job: Job, given: Record<string, string>): Promise<Attached> {
   const { script, parameters, settings, resultFile, scratchFolder } = job;
   const isBundled = settings.flows !== undefined || isBundledPlan(script);
-  // The bundled plans call one server.
-  const checks = !given.insecure && !(isBundled && given.baseUrl?.startsWith('http:'));
+  const mayUseTls = !isBundled || given.baseUrl?.startsWith('https:') || settings.login?.some(({ route }) => !route.startsWith('/'));
+  // In the plan, since JMeter and its servers log their properties.
+  const pem = readClientCertificate(settings);
+  const clientPem = pem && `new String('${btoa(pem)}'.decodeBase64())`;
   const elements = [
-    ...(checks ? [atStart('Check certificates', 'evaluate(props.loadlabCertificates)')] : []),
+    ...(mayUseTls && (pem || !given.insecure) ? [setUpTls('props.loadlabCertificates', !given.insecure, clientPem)] : []),
     ...(given.loadlabLabels && !isBundled ? [SEND_LABELS] : []),
     ...(settings.timeout && !isBundled ? ownTimeOut(settings.timeout) : []),
   ];

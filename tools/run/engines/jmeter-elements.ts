@@ -47,10 +47,14 @@ export const timeOut = (variable: string): string[] => [
 ];
 
 /** Runs Groovy as the test starts, before any thread does, also on a JMeter server. It may hold no comma. */
-export const atStart = (name: string, expression: string) =>
+export const atStart = (name: string, expression: string, under: string[] = []) =>
   element('Arguments', 'ArgumentsPanel', name, [
     '<collectionProp name="Arguments.arguments"><elementProp name="loadlabAtStart" elementType="Argument">',
     property('Argument.name', 'loadlabAtStart'),
     property('Argument.value', `\${__groovy(${expression})}`),
     '</elementProp></collectionProp>',
-  ]);
+  ], under);
+
+/** Runs certificates.groovy. `script` and `clientPem` are Groovy that gives their texts. */
+export const setUpTls = (script: string, checksServer: boolean, clientPem = 'null') =>
+  atStart('Set up TLS', `checksServer = ${checksServer}; clientPem = ${clientPem}; evaluate(${script})`);

@@ -1,6 +1,6 @@
 // Makes the plan for flows: the bundled plan of the load, with a journey where its one request was.
 import { createHash } from 'node:crypto';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { bundledPath } from '../../paths.js';
 import type { LoadShape } from '../../scenario/plan/load.js';
@@ -66,11 +66,15 @@ function setUpGroup(name: string, threads: number, under: string[]): string {
 const REQUEST = /<HTTPSamplerProxy[^]*?<\/HTTPSamplerProxy>\s*<hashTree>[^]*?<\/hashTree>/;
 const LOGINS_AT_ONCE = 8;
 
+/** As one script, since a plan that is sent to a JMeter server takes no file along. */
+async function readInterpreter(): Promise<string> {
+  const classes = (await readdir(bundledPath('jmeter', 'flows'))).sort().map((name) => `flows/${name}`);
+  const texts = [...classes, 'flows.groovy'].map((name) => readFile(bundledPath('jmeter', name), 'utf8'));
+  return (await Promise.all(texts)).join('\n');
+}
+
 export async function flowsPlanText(kind: Kind): Promise<string> {
-  const [plan, runtime] = [
-    await readFile(bundledPlanFor(kind), 'utf8'),
-    await readFile(bundledPath('jmeter', 'flows.groovy'), 'utf8'),
-  ];
+  const [plan, runtime] = [await readFile(bundledPlanFor(kind), 'utf8'), await readInterpreter()];
   const allAtOnce = /<SyncTimer[^]*?<hashTree\/>/.exec(plan)?.[0];
   const journey = [
     ...timeOut('timeoutMs'),

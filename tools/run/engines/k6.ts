@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { bundledPath } from '../../paths.js';
 import { ensureTool } from '../../setup/tools.js';
 import type { Environment } from '../../process/child.js';
+import { readClientCertificate } from '../../scenario/plan/client-certificate.js';
 import { loadKinds } from '../../scenario/plan/load.js';
 import { INSECURE, type Parameter } from '../../scenario/plan/request.js';
 import type { Settings } from '../../scenario/schema.js';
@@ -95,6 +96,12 @@ export const k6: LoadEngine = {
     const files: Environment = {};
     for (const { name, value } of parameters.filter(needsFile)) {
       await writeFile((files[nameOf(name, value)] = join(scratchFolder, name)), value);
+    }
+    // From the configuration it holds for any script, and stays out of the script's environment.
+    const pem = readClientCertificate(settings);
+    if (pem) {
+      const config = JSON.stringify({ tlsAuth: [{ cert: pem, key: pem }] });
+      await writeFile((files.K6_CONFIG = join(scratchFolder, 'config.json')), config, { mode: 0o600 });
     }
     const { onLine, account } = followK6();
     const env = k6Environment(script, parameters, settings);

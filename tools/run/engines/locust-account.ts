@@ -8,7 +8,7 @@ import { counted } from '../../text/words.js';
 import type { Account } from './engine.js';
 import { asked, notTheLoad, otherUsers } from './sent-load.js';
 
-/** As locust/loadlab_record.py writes it when Locust quits. */
+/** As locust/loadlab_record.py writes it when Locust quits, with the counts of loadlab_account.py. */
 const accountSchema = z.object({
   processes: z.array(
     z.object({

@@ -4,6 +4,7 @@ import getPort from 'get-port';
 import { say } from '../../caller.js';
 import { bundledPath } from '../../paths.js';
 import { CERTIFICATE_ADVICE } from '../../process/ready.js';
+import { readClientCertificate } from '../../scenario/plan/client-certificate.js';
 import { SettingError } from '../../scenario/plan/load.js';
 import { DEFAULT_TIMEOUT_SECONDS } from '../../scenario/plan/request.js';
 import type { Settings } from '../../scenario/schema.js';
@@ -13,13 +14,14 @@ import { accountIn, otherLoadIn } from './locust-account.js';
 import { mayQuitItself, readLocustfile, variableFor } from './locust-source.js';
 import { userParameters, variablesOf } from './parameters.js';
 import { locustRecords } from './records-locust.js';
+import { CLIENT_CERTIFICATE } from './standalone.js';
 
 const FOLDER = bundledPath('locust');
-const LISTENER = 'loadlab_record.py';
-/** Before the listener, which waits for the workers' last messages. */
+const LISTENERS = ['loadlab_tls.py', 'loadlab_record.py', 'loadlab_account.py'];
+/** Before the listeners, one of which waits for the workers' last messages. */
 const HOLDER = 'loadlab_hold.py';
 /** Each after those that it imports. They are named to Locust, since a master sends its workers no other file. */
-const MODULES = ['loadlab_cookies.py', 'loadlab_values.py', 'loadlab_steps.py', 'loadlab_load.py'];
+const MODULES = ['cookies', 'values', 'requests', 'steps', 'load'].map((name) => `loadlab_${name}.py`);
 const WORKERS_WAIT_SECONDS = 60;
 
 const isBundled = (script: string): boolean => dirname(script) === FOLDER;
@@ -75,11 +77,12 @@ export const locust: LoadEngine = {
   records: locustRecords,
 
   async standalone(_, parameters) {
-    const names = [...MODULES, 'flows.py', LISTENER];
+    const names = [...MODULES, 'flows.py', ...LISTENERS];
+    const cert = parameters.includes(CLIENT_CERTIFICATE) ? ` --loadlab-cert ${CLIENT_CERTIFICATE.value}` : '';
     const files = await Promise.all(names.map(async (name) => [name, await readFile(join(FOLDER, name), 'utf8')]));
     return {
       files: Object.fromEntries(files),
-      command: `locust -f ${names.join(',')} --headless --loadlab-results result.jsonl`,
+      command: `locust -f ${names.join(',')} --headless --loadlab-results result.jsonl${cert}`,
       parameters: variablesOf(locust, parameters, {}),
     };
   },
@@ -112,9 +115,11 @@ export const locust: LoadEngine = {
     const sentFile = join(scratchFolder, 'sent.json');
     for (const file of [accountFile, sentFile]) await writeFile(file, '');
     await writeFile(parametersFile, JSON.stringify(variables));
+    const [pem, pemFile] = [readClientCertificate(settings), join(scratchFolder, CLIENT_CERTIFICATE.value)];
+    if (pem) await writeFile(pemFile, pem, { mode: 0o600 });
     const isOwn = !isBundled(script);
-    const beside = [...(variables.LOADLAB_LABELS ? ['loadlab_labels.py'] : []), HOLDER, LISTENER].map((name) => join(FOLDER, name));
-    const files = isOwn ? [basename(script), ...beside] : [...MODULES, basename(script), LISTENER];
+    const beside = [...(variables.LOADLAB_LABELS ? ['loadlab_labels.py'] : []), HOLDER, ...LISTENERS].map((name) => join(FOLDER, name));
+    const files = isOwn ? [basename(script), ...beside] : [...MODULES, basename(script), ...LISTENERS];
     let [wasSignalled, hasAdvised] = [false, false];
     return {
       launch: {
@@ -126,6 +131,7 @@ export const locust: LoadEngine = {
           `--stop-timeout=${Math.ceil(Math.max(settings.timeout ?? 0, DEFAULT_TIMEOUT_SECONDS)) + 5}`,
           ...[`--loadlab-results=${resultFile ?? ''}`, `--loadlab-notes=${notesFile}`],
           `--loadlab-account=${accountFile}`,
+          ...(pem ? [`--loadlab-cert=${pemFile}`] : []),
           ...(isOwn ? [`--loadlab-sent=${sentFile}`, ...(await ownOptions(script, variables, settings))] : []),
           ...(await masterOptions(settings)),
         ],

@@ -2,7 +2,8 @@
 import { readFile, readdir } from 'node:fs/promises';
 import { bundledPath } from '../../paths.js';
 import type { LoadShape } from '../../scenario/plan/load.js';
-import { atStart } from './jmeter-elements.js';
+import type { Parameter } from '../../scenario/plan/request.js';
+import { setUpTls } from './jmeter-elements.js';
 import { flowsPlanText } from './jmeter-flows.js';
 
 export interface Standalone {
@@ -13,6 +14,9 @@ export interface Standalone {
   /** What the script reads from journeys.json. */
   parameters?: Record<string, string>;
 }
+
+/** Tells an export that this file beside it holds a client certificate and its key. */
+export const CLIENT_CERTIFICATE: Parameter = { name: 'cert', value: 'client.pem' };
 
 export const K6_INSECURE = 'K6_INSECURE_SKIP_TLS_VERIFY';
 
@@ -37,14 +41,16 @@ export async function standalonePlan(kind: LoadShape['kind'], parameters: Record
     /(?<=>\$\{__P\((\w+),).*(?=\)\}\d*<)/g,
     (given, name: string) => defaults[name] ?? given,
   );
-  const beside = "new File(org.apache.jmeter.services.FileServer.fileServer.baseDir + '/certificates.groovy')";
-  const check = atStart('Check certificates', `evaluate(${beside}.text)`);
+  const beside = (name: string) =>
+    `new File(org.apache.jmeter.services.FileServer.fileServer.baseDir + '/${name}').text`;
+  const { insecure, cert } = parameters;
+  const check = setUpTls(beside('certificates.groovy'), !insecure, cert && beside(cert));
   const checking = {
     'flows.jmx': plan.replace('<SetupThreadGroup', (start) => `${check}\n${start}`),
     'certificates.groovy': await readFile(bundledPath('jmeter', 'certificates.groovy'), 'utf8'),
   };
   return {
-    files: parameters.insecure ? { 'flows.jmx': plan } : checking,
+    files: insecure && !cert ? { 'flows.jmx': plan } : checking,
     command: 'jmeter -n -t flows.jmx -l result.jtl -Jjmeterengine.force.system.exit=true',
   };
 }

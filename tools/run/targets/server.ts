@@ -2,6 +2,7 @@
 import { startChild, type Child, type Launch } from '../../process/child.js';
 import { answers, listens, waitUntilReady } from '../../process/ready.js';
 import type { Runtime } from '../../runtimes/runtime.js';
+import { readClientCertificate } from '../../scenario/plan/client-certificate.js';
 import type { Settings } from '../../scenario/schema.js';
 import { runFiles } from '../../store/layout.js';
 import { startNginx, type Upstream } from '../services/nginx.js';
@@ -15,11 +16,12 @@ export function waitForServer(
   child: Child | null,
   url: string,
   ready: string,
-  settings: Pick<Settings, 'readyTimeout' | 'insecure'>,
+  settings: Pick<Settings, 'readyTimeout' | 'insecure' | 'cert' | 'key'>,
 ) {
   const { readyTimeout: timeoutSeconds = DEFAULT_READY_SECONDS, insecure } = settings;
   const readyUrl = /^https?:\/\//.test(ready) ? ready : `${url}/${ready.replace(/^\//, '')}`;
-  return waitUntilReady(child, { check: () => (ready ? answers(readyUrl, insecure) : listens(url)), timeoutSeconds });
+  const check = () => (ready ? answers(readyUrl, insecure, readClientCertificate(settings)) : listens(url));
+  return waitUntilReady(child, { check, timeoutSeconds });
 }
 
 /** Starts a server with the probe of each of these runtimes. */

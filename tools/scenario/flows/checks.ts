@@ -5,7 +5,7 @@ import { mistakeAt, type Place } from './place.js';
 import type { StepSettings } from './schema.js';
 import { templateOf, type Scope } from './template.js';
 
-const PATH_PART = /\.([^\s.[\]*()]+)|\[(-?\d+)\]|\['([^']*)'\]|\["([^"]*)"\]/gy;
+const PATH_PART = /\.([^\s.[\]*()]+)|\[(-?\d+)\]|\['([^']*)'\]|\["([^"]*)"\]|\[\*\]/gy;
 const EXPECT_KEYS = ['status', 'contains', 'pattern', 'headers'];
 
 function jsonSource(path: string, place: Place): Source {
@@ -13,10 +13,12 @@ function jsonSource(path: string, place: Place): Source {
   if (`$${parts.map(([whole]) => whole).join('')}` !== path) {
     throw mistakeAt(
       place,
-      `"${path}" is not a path to one JSON value, such as $.items[0].id. For other parts of a reply, see \`header\` and \`pattern\`.`,
+      `"${path}" is not a path to one JSON value, such as $.items[0].id or $.items[*].id. For other parts of a reply, see \`header\` and \`pattern\`.`,
     );
   }
-  return { json: parts.map(([, key, index, single, double]) => key ?? single ?? double ?? Number(index)) };
+  return {
+    json: parts.map(([, key, index, single, double]) => key ?? single ?? double ?? (index ? Number(index) : null)),
+  };
 }
 
 function checked(pattern: string, place: Place): string {
@@ -36,33 +38,36 @@ export function capturesOf({ capture = {} }: StepSettings, step: Place): Check[]
     const captureAs = name.normalize();
     if (typeof from === 'string')
       return { captureAs, source: jsonSource(from, place), failure: `nothing to capture at ${from}` };
-    const { header, cookie, pattern } = from;
+    const { header, cookie, pattern, decode } = from;
     if (header && cookie) throw mistakeAt(place, 'Give `header` or `cookie`, not both.');
     if (!header && !cookie && !pattern) throw mistakeAt(place, 'Give a `header`, a `cookie` or a `pattern`.');
     const source = {
       ...(header && { header }),
       ...(cookie && { cookie }),
       ...(pattern && { pattern: checked(pattern, place) }),
+      ...(decode && { decode }),
     };
     const where = header ? `the header ${header}` : cookie ? `the cookie ${cookie}` : 'the body';
     return { captureAs, source, failure: `nothing to capture for {{${name}}} in ${where}` };
   });
 }
 
-/** The statuses that alone count as success, if the step names them. */
-export function expectedStatuses({ expect, okStatuses }: StepSettings, step: Place): number[] | undefined {
-  if (expect?.status === undefined) return undefined;
-  const place: Place = [...step, 'expect', 'status'];
-  if (okStatuses) throw mistakeAt(place, 'Give `status` or `okStatuses`, not both.');
-  const statuses = [expect.status].flat();
+/** The statuses that `expect` or `until` names, if it does. */
+export function statusesIn(step: StepSettings, holder: 'expect' | 'until', at: Place): number[] | undefined {
+  const given = step[holder]?.status;
+  if (given === undefined) return undefined;
+  const place: Place = [...at, holder, 'status'];
+  if (holder === 'expect' && step.okStatuses) throw mistakeAt(place, 'Give `status` or `okStatuses`, not both.');
+  const statuses = [given].flat();
   if (statuses.length > 0 && statuses.every((status) => /^[1-5]\d\d$/.test(String(status))))
     return statuses.map(Number);
   throw mistakeAt(place, 'Give a status such as 201, or a list of them.');
 }
 
-export function expectationsOf({ expect = {} }: StepSettings, scope: Scope, step: Place): Check[] {
-  return Object.entries(expect).flatMap(([key, given]): Check[] => {
-    const place: Place = [...step, 'expect', key];
+/** All that `expect` or `until` asks for, but the status. */
+export function expectationsOf(step: StepSettings, holder: 'expect' | 'until', scope: Scope, at: Place): Check[] {
+  return Object.entries(step[holder] ?? {}).flatMap(([key, given]): Check[] => {
+    const place: Place = [...at, holder, key];
     const textOf = (value: unknown): string => {
       if (typeof value !== 'object' || value === null) return String(value);
       throw mistakeAt(
@@ -77,7 +82,12 @@ export function expectationsOf({ expect = {} }: StepSettings, scope: Scope, step
       failure: `expected ${what} to be ${textOf(value) || 'empty'}`,
     });
 
-    if (key.startsWith('$')) return [equality(jsonSource(key, place), key, given)];
+    if (key.startsWith('$')) {
+      const source = jsonSource(key, place);
+      if (source.json?.includes(null))
+        throw mistakeAt(place, '[*] is an item at random, so only `capture` takes it. Give an index, or use `contains`.');
+      return [equality(source, key, given)];
+    }
     if (key === 'status') return [];
     if (key === 'pattern') {
       return [

@@ -1,5 +1,5 @@
 // What a scenario's flows become: plain JSON, which a small fixed runtime in each engine interprets (k6/flows/,
-// jmeter/flows.groovy). Nothing in it is code, and it holds no row of data and no value from the environment.
+// jmeter/flows/, locust/). Nothing in it is code, and it holds no row of data and no value from the environment.
 
 /**
  * How a value is written where it lands.
@@ -11,19 +11,27 @@
 export type Escape = 'text' | 'url' | 'header' | 'xml' | 'json' | 'json-value' | 'json-bare';
 
 /** `name` is a column or a captured value, and `variable` is one of the environment. */
-export type Value = { name: string } | { variable: string } | { uuid: true } | { random: [number, number] };
+export type Value =
+  | { name: string }
+  | { variable: string }
+  | { uuid: true }
+  | { random: [number, number] }
+  | { timestamp: 'ms' | 's' | 'iso' };
 
 export type Template = (string | (Value & { as: Escape }))[];
 
 /** `file` is an index into `JourneyData.files`. */
 export type Body = (Template[number] | { file: number })[];
 
-/** A part of a reply: the body, unless `json`, `header` or `cookie` says otherwise; then narrowed by `pattern`. */
+/** A part of a reply: the body, unless one of the first four says otherwise; narrowed by `pattern`, and then decoded. */
 export interface Source {
-  json?: (string | number)[];
+  /** Null is `[*]`: from a random item on, the first that has a value. One random number serves a whole reply. */
+  json?: (string | number | null)[];
   header?: string;
   cookie?: string;
+  status?: true;
   pattern?: string;
+  decode?: 'html' | 'url';
 }
 
 /** Fails the step with `failure` when the source is missing, or differs from what is given. */
@@ -38,18 +46,28 @@ export interface Check {
 export interface Step {
   name: string;
   method: string;
+  /** What comes before the path, if not the target's URL. */
+  server?: Template;
   /** With its query, from the first slash. */
   path: Template;
   headers: [string, Template][];
   body: Body | null;
   timeoutSeconds: number;
   okStatuses: number[];
+  /** The statuses whose Location is followed, at most MOST_REDIRECTS times. None is among `okStatuses`. */
+  redirects?: number[];
+  /** While one of these fails, the step is sent again after the pause. A try that ends past the time-out is the last. */
+  until?: { checks: Check[]; pauseMs: [number, number] };
   checks: Check[];
   thinkMs: [number, number];
 }
 
+export const MOST_REDIRECTS = 10;
+
 export interface Journeys {
   login: Step[];
+  /** A user whose login began this long ago starts afresh with another, before the next journey. */
+  loginEverySeconds?: number;
   /** The shares add up to 1. Journey n, from 0, takes the flow whose share covers the fraction of n times 0.618…. */
   flows: { name: string; share: number; steps: Step[] }[];
   /** Every `variable` that a template uses. */

@@ -1,15 +1,25 @@
 import type { Load } from '../../model/run-facts.js';
 import { percent } from '../../text/words.js';
-import type { Journeys, Step } from './journeys.js';
+import { MOST_REDIRECTS, type Journeys, type Step } from './journeys.js';
 
 const sumOf = <Item>(items: Item[], valueOf: (item: Item) => number) =>
   items.reduce((sum, item) => sum + valueOf(item), 0);
 
-export function timesOf(login: Step[], flows: Journeys['flows']): Pick<Journeys, 'longestSeconds' | 'thinkingSeconds'> {
-  const longest = (steps: Step[]) => Math.ceil(sumOf(steps, (step) => step.timeoutSeconds + step.thinkMs[1] / 1000));
+function mostSeconds({ timeoutSeconds, redirects, until, thinkMs }: Step): number {
+  // The last try of `until` begins within one time-out.
+  return timeoutSeconds * (1 + (redirects ? MOST_REDIRECTS : 0) + (until ? 1 : 0)) + thinkMs[1] / 1000;
+}
+
+export function timesOf(
+  login: Step[],
+  flows: Journeys['flows'],
+  logsInAgain: boolean,
+): Pick<Journeys, 'longestSeconds' | 'thinkingSeconds'> {
+  const longest = (steps: Step[]) => Math.ceil(sumOf(steps, mostSeconds));
+  const journey = Math.max(...flows.map(({ steps }) => longest(steps))) + (logsInAgain ? longest(login) : 0);
   const thinking = (steps: Step[]) => sumOf(steps, ({ thinkMs: [least, most] }) => (least + most) / 2000);
   return {
-    longestSeconds: { journey: Math.max(...flows.map(({ steps }) => longest(steps))), login: longest(login) },
+    longestSeconds: { journey, login: longest(login) },
     thinkingSeconds: sumOf(flows, ({ share, steps }) => share * thinking(steps)),
   };
 }

@@ -1,4 +1,3 @@
-import { engineNames } from '../../model/engines.js';
 import { isSecretName } from '../../text/secret-names.js';
 import { SettingError, type LoadShape } from '../plan/load.js';
 import type { Lookup } from '../plan/placeholders.js';
@@ -9,35 +8,12 @@ import type { Journeys, PlannedFlows, Step } from './journeys.js';
 import { timesOf } from './measures.js';
 import { mistakeAt } from './place.js';
 import { headersAt, stepsOf } from './step.js';
-import { holdsName, type Scope } from './template.js';
+import { refuseStrays } from './strays.js';
+import type { Scope } from './template.js';
 import { usesColumn } from './unused.js';
 
 /** k6 copies what each of them got at login into every VU. */
 const MOST_ARRIVING_USERS = 500;
-
-function refuseStrays(settings: Settings): void {
-  const first = (...keys: (keyof Settings)[]) => keys.find((key) => settings[key] !== undefined);
-  if (!settings.flows) {
-    const key = first('login', 'data');
-    if (key)
-      throw new SettingError(key, `\`${key}\` needs \`flows\`, such as [{ name: Browse, steps: [{ route: / }] }].`);
-    return;
-  }
-  const ofStep = first('route', 'method', 'body');
-  if (ofStep) throw new SettingError(ofStep, `With \`flows\`, \`${ofStep}\` belongs in a step.`);
-  const unused = first(...engineNames, 'parameters', 'waitMs', 'work');
-  if (unused) throw new SettingError(unused, `\`${unused}\` cannot take effect with \`flows\`. Remove one of the two.`);
-  const named = (['headers', 'query'] as const).find((key) => Object.values(settings[key] ?? {}).some(holdsName));
-  if (named) {
-    throw new SettingError(
-      named,
-      `{{name}} is filled in only inside \`login\` and \`flows\`. Move these \`${named}\` there.`,
-    );
-  }
-  if (settings.data && (settings.jmeterServers?.length ?? 1) > 1) {
-    throw new SettingError('data', 'Several JMeter servers would each take the same rows of `data`. Use one server.');
-  }
-}
 
 const capturedBy = (steps: Step[]) => steps.flatMap(({ checks }) => checks.flatMap(({ captureAs }) => captureAs ?? []));
 
@@ -74,6 +50,7 @@ export function planFlows(
     names: new Set(columns),
     switchedOff: new Set(),
     folder,
+    lookup,
     variables: new Map(),
     files: [],
     fillsNames,
@@ -96,7 +73,8 @@ export function planFlows(
         ...new Set([...capturedBy(login), ...capturedBy(flows.flatMap(({ steps }) => steps)).filter(isSecretName)]),
       ],
       arrivingUsers: login.length > 0 ? Math.min(rows.length, MOST_ARRIVING_USERS) : rows.length,
-      ...timesOf(login, flows),
+      ...(settings.loginEvery && { loginEverySeconds: settings.loginEvery }),
+      ...timesOf(login, flows, Boolean(settings.loginEvery)),
     },
     data: {
       rows,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { requestKeys, scalar, seconds, text } from '../values.js';
+import { requestKeys, scalar, seconds, someSeconds, text } from '../values.js';
 
-const { method, route, query, headers, body, timeout, okStatuses } = requestKeys;
+const { method, query, headers, body, timeout, okStatuses, followRedirects } = requestKeys;
 const enabled = z.boolean().describe('false leaves it out of the load.');
 
 const source = z
@@ -12,6 +12,7 @@ const source = z
       .string()
       .min(1)
       .describe('A regular expression; its first group is the value. Alone, it searches the body.'),
+    decode: z.enum(['html', 'url']).describe('Undoes escapes such as &#x2B; (html) or %2B (url).'),
   })
   .partial();
 
@@ -23,7 +24,8 @@ const upload = z.strictObject({
 const stepSchema = z
   .strictObject({
     name: text.describe('Its label in the report. By default, the method and the route.'),
-    ...{ method, route, query, headers, body, timeout, okStatuses },
+    route: text,
+    ...{ method, query, headers, body, timeout, okStatuses, followRedirects },
     form: z
       .record(z.string(), z.union([scalar, upload], { error: 'Give text, a number or { file: PATH }.' }))
       .describe('Form fields. With a { file: PATH } among them, it is sent as multipart.'),
@@ -37,6 +39,9 @@ const stepSchema = z
     expect: z
       .record(z.string(), z.json())
       .describe('What the reply must hold: $.a.path with its value, status, contains, pattern or headers.'),
+    until: z
+      .record(z.string(), z.json())
+      .describe('As `expect`, but the step is sent again, every `think` or 1s, until it holds or `timeout` is over.'),
     think: z
       .preprocess((given) => (Array.isArray(given) ? given : [given, given]), z.tuple([seconds, seconds]))
       .refine(([least, most]) => least <= most, 'Give the shorter time first.')
@@ -44,7 +49,12 @@ const stepSchema = z
     enabled,
   })
   .partial()
-  .extend({ route: z.string({ error: 'Give each step a route, such as /cart.' }).pipe(route) });
+  .extend({
+    route: z
+      .string({ error: 'Give each step a route, such as /cart.' })
+      .pipe(text)
+      .describe('The path of the request. In `login`, it may be a whole URL on another server.'),
+  });
 
 const steps = z
   .array(stepSchema, { error: 'Give a list of steps, such as [{ name: Home, route: / }].' })
@@ -65,6 +75,7 @@ const flowSchema = z.strictObject({
 export const flowKeys = {
   data: text.describe('A CSV file with a row for each user. Its columns are {{name}} in `login` and `flows`.'),
   login: steps.describe('Steps that each user takes once. They are shown, but are out of the summary.'),
+  loginEvery: someSeconds.describe('Each user logs in again before the first journey after this long.'),
   flows: z.array(flowSchema).min(1, 'Give at least one flow.').describe('Weighted journeys of steps.'),
 };
 

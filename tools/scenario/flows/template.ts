@@ -1,5 +1,5 @@
 import { didYouMean } from '../nearest.js';
-import { PLACEHOLDER } from '../plan/placeholders.js';
+import { PLACEHOLDER, type Lookup } from '../plan/placeholders.js';
 import type { Escape, Template, Value } from './journeys.js';
 import { mistakeAt, type Place } from './place.js';
 
@@ -10,6 +10,7 @@ export interface Scope {
   /** What only a step that is switched off would have captured. */
   switchedOff: Set<string>;
   folder: string;
+  lookup: Lookup;
   /** Each variable of the environment that is used, with its first use. */
   variables: Map<string, Place>;
   files: Buffer[];
@@ -18,6 +19,7 @@ export interface Scope {
 }
 
 const NAME = /(\\?)\{\{\s*([^{}"\s][^{}"]*?)\s*\}\}/;
+const UNITS = ['ms', 's', 'iso'] as const;
 const ANY = new RegExp(`${PLACEHOLDER.source}|${NAME.source}`, 'g');
 
 export const holdsName = (text: string): boolean => NAME.test(text);
@@ -29,13 +31,18 @@ function valueNamed(name: string, { names, switchedOff }: Scope, place: Place): 
   if (names.has(name)) return { name };
   if (name === 'uuid') return { uuid: true };
   if (switchedOff.has(name)) throw mistakeAt(place, `The step that captures {{${name}}} is switched off.`);
+  if (/^timestamp(\(|$)/.test(name)) {
+    const unit = name === 'timestamp' ? 'ms' : UNITS.find((each) => name === `timestamp(${each})`);
+    if (unit) return { timestamp: unit };
+    throw mistakeAt(place, 'Write {{timestamp}} for milliseconds since 1970, {{timestamp(s)}} or {{timestamp(iso)}}.');
+  }
   if (/^random\b/.test(name)) {
     const [least = NaN, most = NaN] =
       /^random\(\s*(-?\d{1,15})\s*,\s*(-?\d{1,15})\s*\)$/.exec(name)?.slice(1).map(Number) ?? [];
     if (least <= most) return { random: [least, most] };
     throw mistakeAt(place, 'Write a random whole number as {{random(1,100)}}, the least first.');
   }
-  const known = [...names, 'uuid', 'random(1,100)'];
+  const known = [...names, 'uuid', 'random(1,100)', 'timestamp'];
   const braced = (word: string) => `{{${word}}}`;
   throw mistakeAt(
     place,

@@ -2,14 +2,14 @@ import { unescape } from 'node:querystring';
 import type { Settings } from '../schema.js';
 import type { PlannedFlows } from './journeys.js';
 
-const GENERATED = /\{\{\s*(?:uuid|random\([^)]*\))\s*\}\}/;
+const GENERATED = /\{\{\s*(?:uuid|timestamp|random\([^)]*\))\s*\}\}/;
 
 /** What to tell a user who expects requests to differ where all will be the same, which a cache would flatter. */
 export function samenessNotes(
   { data, route, query, headers, body }: Settings,
   flows: PlannedFlows | undefined,
 ): string[] {
-  if (!flows) {
+  if (!flows || route !== undefined) {
     const [generated] = GENERATED.exec(JSON.stringify([unescape(route ?? ''), query, headers, body])) ?? [];
     return generated ? [`${generated} is sent as that very text. It is filled in only in a step of \`flows\`.`] : [];
   }

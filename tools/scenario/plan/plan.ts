@@ -50,7 +50,7 @@ export async function planBatch(
       const planned = await planVariant(variant, context);
       checkChoice(settings, planned);
       notes.push(...(await checkUnusedScripts(planned, settings, context)));
-      notes.push(...samenessNotes(planned.settings, planned.flows));
+      notes.push(...samenessNotes(variant.settings, planned.flows));
       variants.push(planned);
     }
     checkFlowLabels(settings, variants);

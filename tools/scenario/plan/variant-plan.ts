@@ -5,7 +5,9 @@ import type { Mask } from '../../text/masks.js';
 import { beginningsOf } from '../flows/measures.js';
 import type { PlannedFlows } from '../flows/journeys.js';
 import { flowParameters, planFlows } from '../flows/plan.js';
+import { withRedirectsAsFlow } from '../flows/single.js';
 import type { Settings } from '../schema.js';
+import { checkClientCertificate, withCertificatePaths } from './client-certificate.js';
 import { checkDependencies } from './dependencies.js';
 import type { PlanningEngine, Script } from './engine.js';
 import { SettingError, loadShapeOf, type LoadShape } from './load.js';
@@ -45,9 +47,9 @@ const LOAD_NAMES: Record<LoadShape['kind'], string> = {
 
 /** Settles what one variant runs, and refuses every setting that could not take effect. */
 export async function planVariant(variant: VariantSettings, context: Context): Promise<VariantPlan> {
-  const { settings } = variant;
   const { folder, lookup } = context;
-  const flows = planFlows(settings, folder, lookup);
+  const settings = withCertificatePaths(withRedirectsAsFlow(variant.settings), folder);
+  const flows = planFlows(settings, folder, lookup, settings.flows === variant.settings.flows);
   const shape = loadShapeOf(settings);
   const request = flows ? flowParameters(flows, shape) : requestParameters(settings, lookup);
   if (settings.insecure) request.push(INSECURE);
@@ -81,11 +83,13 @@ export async function planVariant(variant: VariantSettings, context: Context): P
     );
   }
   checkTarget(target, settings, lookup);
+  checkClientCertificate(settings, isOwn || Boolean(flows?.journeys.login.some(({ server }) => server)), lookup);
   checkDependencies(settings, folder, lookup);
   const secrets = secretsOf(settings, script.variables);
   const hasOwnLabels = !flows && !script.reads('label');
   return {
     ...variant,
+    settings,
     engine,
     script: script.path,
     folder,

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Scenario, Settings } from '../schema.js';
 import { InputError } from '../../errors.js';
 import type { Asked } from '../../model/asked.js';
@@ -13,6 +14,9 @@ export interface Overrides extends LoadFlags {
   full?: boolean | undefined;
   url?: string | undefined;
   insecure?: boolean | undefined;
+  followRedirects?: boolean | undefined;
+  cert?: string | undefined;
+  key?: string | undefined;
   noStacks?: boolean | undefined;
   noCalls?: boolean | undefined;
   noProbe?: boolean | undefined;
@@ -97,6 +101,10 @@ export function expandVariants(
     ({ name, only, remedy, costOf, ...own }, index) => {
       const settings: Settings = { ...shared, ...own, ...(overrides.url && { url: overrides.url }) };
       if (overrides.insecure) settings.insecure = true;
+      if (overrides.followRedirects) settings.followRedirects = true;
+      // The scenario's key belongs to the scenario's certificate.
+      if (overrides.cert !== undefined) Object.assign(settings, { cert: resolve(overrides.cert), key: undefined });
+      if (overrides.key !== undefined) settings.key = resolve(overrides.key);
       for (const key of ['query', 'headers', 'env', 'parameters'] as const) {
         if (shared[key] && own[key]) settings[key] = { ...shared[key], ...own[key] };
       }

@@ -49,7 +49,7 @@ export function measureSamples(
   const traffic = measureTraffic(waited, { rows: requestRows, window, clock }, grid);
   const firstSteps = load?.journeys?.firstSteps;
   const begins = recording.labels.map((label) =>
-    recording.choiceNotes ? label.isFirstStep : firstSteps?.includes(label.name),
+    recording.choiceNotes ? label.isFirstStep : !label.isRepeat && firstSteps?.includes(label.name),
   );
   const indexes = requestRows.flatMap((row) => row.indexes).filter((index) => begins[index]);
   return {
