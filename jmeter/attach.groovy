@@ -1,5 +1,5 @@
 // JMeter runs this as it starts a test. It adds loadlab's elements to the plan in memory, so the file stays as it is, and
-// so do the paths that are relative to it.
+// so do the paths that are relative to it. On a JMeter server, it also makes the way by which notes get back to loadlab.
 import groovy.json.JsonOutput
 import groovy.transform.CompileStatic
 import java.util.concurrent.ConcurrentHashMap
@@ -11,10 +11,13 @@ import org.apache.jmeter.engine.StandardJMeterEngine
 import org.apache.jmeter.engine.TurnElementsOn
 import org.apache.jmeter.engine.util.NoThreadClone
 import org.apache.jmeter.reporters.ResultCollector
+import org.apache.jmeter.samplers.RemoteSampleListener
 import org.apache.jmeter.samplers.SampleEvent
 import org.apache.jmeter.samplers.SampleListener
+import org.apache.jmeter.samplers.SampleResult
 import org.apache.jmeter.save.SaveService
 import org.apache.jmeter.testelement.AbstractTestElement
+import org.apache.jmeter.testelement.TestStateListener
 import org.apache.jmeter.testelement.ThreadListener
 import org.apache.jmeter.threads.JMeterContextService
 import org.apache.jmeter.threads.JMeterVariables
@@ -22,17 +25,33 @@ import org.apache.jmeter.threads.PostThreadGroup
 import org.apache.jmeter.threads.SetupThreadGroup
 import org.apache.jmeter.util.JMeterUtils
 
+/**
+ * Appends a line to a file of the client's, as the label of a sample. It passes by the batches in which a server sends its
+ * samples, so loadlab knows a secret before the next request uses it.
+ */
+@CompileStatic
+class ClientFile {
+    RemoteSampleListener collector
+
+    void leftShift(String line) {
+        def result = new SampleResult()
+        result.sampleLabel = line.trim()
+        collector.sampleOccurred(new SampleEvent(result, ''))
+    }
+}
+
 /** Hands loadlab the first reply with each status that fails. */
 @CompileStatic
 class FirstReplies extends AbstractTestElement implements SampleListener, NoThreadClone {
     final Set<String> noted = ConcurrentHashMap.newKeySet()
+    Closure note
 
     void sampleOccurred(SampleEvent event) {
         def result = event.result
         if (result.successful || !result.responseCode?.isInteger() || !result.responseData || !noted.add(result.responseCode)) return
         int status = result.responseCode.toInteger()
-        def failure = [label: result.sampleLabel, cause: 'HTTP ' + status, reply: [status: status, body: result.responseDataAsString.take(8000)]]
-        new File(JMeterUtils.getProperty('loadlabNotes')) << 'loadlab-failure:' + JsonOutput.toJson(failure).getBytes('UTF-8').encodeBase64() + '\n'
+        String cause = 'HTTP ' + status + (status < 400 ? ', marked as failed' : '')
+        note.call([label: result.sampleLabel, cause: cause, reply: [status: status, body: result.responseDataAsString.take(8000)]])
     }
 
     void sampleStarted(SampleEvent event) {}
@@ -90,9 +109,8 @@ class SentLoad extends AbstractTestElement implements SampleListener, ThreadList
         labels.get(event.result.sampleLabel)?.increment()
     }
 
-    synchronized void write() {
-        def sent = [groups: groups.values(), labelCounts: labels.values()*.sum(), lastStartMs: beganMs ? lastStartMs.get() - beganMs : 0]
-        new File(JMeterUtils.getProperty('loadlabSent')).text = JsonOutput.toJson(sent)
+    synchronized Map counts() {
+        [groups: groups.values(), labelCounts: labels.values()*.sum(), lastStartMs: beganMs ? lastStartMs.get() - beganMs : 0]
     }
 
     void sampleStarted(SampleEvent event) {}
@@ -100,15 +118,15 @@ class SentLoad extends AbstractTestElement implements SampleListener, ThreadList
     void sampleStopped(SampleEvent event) {}
 }
 
-try {
-    def plan = StandardJMeterEngine.engine.test
-    def root = plan.getArray()[0]
-    // This script is part of the result file's name, which JMeter would work out again for each sample.
-    def collector = plan.list(root).findAll { it instanceof ResultCollector }.last()
-    collector.runningVersion = false
-    collector.filename = props.get('loadlabResults')
-    collector.runningVersion = true
+static void note(file, String kind, content) {
+    file << 'loadlab-' + kind + ':' + JsonOutput.toJson(content).getBytes('UTF-8').encodeBase64() + '\n'
+}
 
+/** Gives what to call when the test is over. */
+Closure addListeners(plan, root, notesFile, sentFile) {
+    // Flows take their own notes.
+    if (!props.get('journeys')) plan.add(root, new FirstReplies(note: { note(notesFile, 'failure', it) }))
+    if (!props.get('loadlabUsers')) return { -> }
     // A result file tells set-up and tear-down only by the name of the thread group.
     [SetupThreadGroup: 'setUp Thread Group', PostThreadGroup: 'tearDown Thread Group'].each { type, usual ->
         plan.list(root).findAll { it.class.simpleName == type && !it.name.endsWith(usual) }.each { group ->
@@ -117,15 +135,47 @@ try {
             group.runningVersion = true
         }
     }
+    def load = new SentLoad()
+    plan.add(root, load)
+    return { -> note(sentFile, 'sent', load.counts()) }
+}
+
+void attachHere(plan, root) {
+    // This script is part of the result file's name, which JMeter would work out again for each sample.
+    def collector = plan.list(root).findAll { it instanceof ResultCollector }.last()
+    collector.runningVersion = false
+    collector.filename = props.get('loadlabResults')
+    collector.runningVersion = true
 
     def elements = SaveService.loadTree(new File(props.get('loadlabElements')))
     [new PreCompiler(), new TurnElementsOn()].each { elements.traverse(it) }
     elements.getArray().each { plan.add(root, it) }
-    if (props.get('loadlabSent')) {
-        def load = new SentLoad()
-        [new FirstReplies(), load].each { plan.add(root, it) }
-        Runtime.runtime.addShutdownHook(new Thread({ load.write() }))
-    }
+    Runtime.runtime.addShutdownHook(new Thread(addListeners(plan, root, new File(props.get('loadlabNotes')), new File(props.get('loadlabSent')))))
+}
+
+/** This script runs in an element of the plan, while JMeter is going through that. Only what lies under it may change now. */
+void attachOnServer(plan, root) {
+    def under = plan.getTree(root).getTree(plan.list(root).find { it.name == 'Attach loadlab' })
+    List collectors = new ArrayList(under.list())
+    def (notesFile, sentFile) = collectors.collect { new ClientFile(collector: it.@listener) }
+    // A server outlives the test.
+    def forget = { -> props.keySet().removeIf { it.startsWith('loadlab.') } }
+    forget()
+    props.put('loadlab.notes', notesFile)
+    Closure finish
+    // Before the collectors, which close their files as the test ends.
+    under.clear()
+    under.add([
+        testStarted: { host = null -> finish = addListeners(plan, root, notesFile, sentFile) },
+        testEnded: { host = null -> finish(); forget() },
+    ] as TestStateListener)
+    collectors.each { under.add(it) }
+}
+
+try {
+    def plan = StandardJMeterEngine.engine.test
+    if (props.get('loadlabElements')) attachHere(plan, plan.getArray()[0])
+    else attachOnServer(plan, plan.getArray()[0])
 } catch (Throwable error) {
     // JMeter would only log an exception, and send the load unchecked.
     System.err.println('loadlab cannot attach to JMeter: ' + error)

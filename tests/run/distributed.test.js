@@ -49,6 +49,29 @@ async function startJmeterServer(t, folder) {
   return `127.0.0.1:${port}`;
 }
 
+/** It logs each path, and after the trial repeats it in a failure. */
+const TELLING_SERVICE = `
+  import { createServer } from 'node:http';
+  let pages = 0;
+  createServer(({ url }, response) => {
+    console.log(url);
+    if (url === '/login') return response.end(JSON.stringify({ ticket: 't1cket' + Math.random() }));
+    response.writeHead(pages++ ? 404 : 200).end('No page ' + url);
+  }).listen(process.env.PORT, '127.0.0.1');
+`;
+
+const THREE_USERS = `<jmeterTestPlan version="1.2"><hashTree>
+  <TestPlan guiclass="TestPlanGui" testname="\${__P(users)} \${__P(loops)}"/><hashTree>
+    <ThreadGroup guiclass="ThreadGroupGui" testname="Users"><stringProp name="ThreadGroup.num_threads">3</stringProp>
+      <elementProp name="ThreadGroup.main_controller" elementType="LoopController">
+        <stringProp name="LoopController.loops">1</stringProp><boolProp name="LoopController.continue_forever">false</boolProp>
+      </elementProp>
+    </ThreadGroup><hashTree>
+      <HTTPSamplerProxy guiclass="HttpTestSampleGui" testname="Fail">
+        <stringProp name="HTTPSampler.path">\${__P(baseUrl)}/fail</stringProp><stringProp name="HTTPSampler.method">GET</stringProp>
+      </HTTPSamplerProxy><hashTree/>
+    </hashTree></hashTree></hashTree></jmeterTestPlan>`;
+
 test('two JMeter servers share the planned load, and Ctrl-C stops them too', async (t) => {
   const { url, received } = await recordingServer(t);
   const home = workFolder(t);
@@ -80,6 +103,31 @@ test('two JMeter servers share the planned load, and Ctrl-C stops them too', asy
     for (let sent = 0; sent < received.length; await setTimeout(1500)) sent = received.length;
     assert.ok(received.length < before + 1200, `${signal} left the servers running`);
   }
+});
+
+test("JMeter servers hand back the tokens that they captured, first replies, and an own plan's load", async (t) => {
+  const home = workFolder(t);
+  const jmeterServers = await Promise.all([startJmeterServer(t, home), startJmeterServer(t, home)]);
+  const remote = { engine: 'jmeter', jmeterServers, parameters: { 'server.rmi.ssl.disable': true } };
+  const folder = workFolder(t, {
+    'server.mjs': TELLING_SERVICE,
+    's.yaml': {
+      ...{ ...remote, command: 'node server.mjs', probe: false, users: 2, loops: 2 },
+      login: [{ route: '/login', capture: { ticket: '$.ticket' } }],
+      flows: [{ name: 'Me', steps: [{ route: '/me/{{ticket}}' }] }],
+    },
+  });
+  const [flows] = firstRuns(await reportOf(folder, ['run', 's.yaml']));
+  assert.equal(flows.errors[0].firstReply.body, 'No page /me/{{ticket}}');
+  assert.equal(readFileSync(filesNamed(folder, /^server\.log$/)[0], 'utf8').split('/me/{{ticket}}').length - 1, 5);
+  for (const file of filesNamed(join(folder, 'results'), /./)) assert.doesNotMatch(readFileSync(file, 'utf8'), /t1cket/, file);
+
+  const { url } = await troubleServer(t);
+  const files = { 'own.jmx': THREE_USERS };
+  const { run } = await outcomeOf(t, { ...remote, url, jmeter: 'own.jmx', users: 4, loops: 1 }, { files });
+  assert.match(run.problem, /On one of the 2 servers, the plan .* ran 3 users, not 2/);
+  const asked = await outcomeOf(t, { ...remote, url, jmeter: 'own.jmx', users: 6, loops: 1 }, { files });
+  assert.deepEqual([asked.run.status, asked.run.summary.failed, asked.run.errors[0].firstReply.body], ['complete', 6, 'ok']);
 });
 
 test('a JMeter server checks a certificate, but not in a later run that sets `insecure`', async (t) => {

@@ -1,7 +1,9 @@
 // One scenario means the same on every engine. Each rule is held to what the server saw.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { describe, test } from 'node:test';
 import { certificatesIn, countsByCause, outcomeOf, troubleServer } from './trouble-server.js';
+import { ITEMS, siteServer } from './site-server.js';
 import { workFolder } from './support.js';
 
 const TOKEN = 'Bearer t0ken-for-the-right-server';
@@ -32,6 +34,49 @@ const SET_IN_FLOW = [
 ];
 const KEPT = 'json={"a":1}; comma=a,b; list=a, b=c; quoted="q r"; empty=; late=1; a[b]=1; nopath=1';
 const setting = (path, cookies) => ({ route: path, query: { cookies: JSON.stringify(cookies) } });
+
+const distinct = (requests, pick) => [...new Set(requests.map(pick))];
+const me = (name) => ({ name: 'Me', route: '/me', body: { token: `{{${name}}}` } });
+
+/** One flow for each rule, so that one run holds them all. */
+const siteFlows = (elsewhere) => ({
+  Poll: [
+    { name: 'Start', route: '/jobs', method: 'POST', capture: { id: '$.id' } },
+    { name: 'Wait', route: '/job?id={{id}}', think: '100ms', until: { '$.state': 'done' }, expect: { contains: 'done' } },
+  ],
+  Stuck: [{ name: 'Stuck', route: '/stuck', think: '300ms', timeout: '2s', until: { status: 200 } }, { route: '/unstuck' }],
+  Values: [
+    { route: '/items', capture: { id: '$.items[*].id', name: '$.items[*].name', shelf: '$.shelves[*][*].id' } },
+    { route: '/csrf-cookie', capture: { xsrf: { cookie: 'XSRF-TOKEN', decode: 'url' } } },
+    me('xsrf'),
+    {
+      route: '/form',
+      capture: {
+        state: { pattern: 'value="(.+?)"', decode: 'html' },
+        html: { pattern: 'href="(.+?)"', decode: 'html' },
+        url: { pattern: 'href="(.+?)"', decode: 'url' },
+      },
+    },
+    me('state'),
+    {
+      route: '/events',
+      body: Object.fromEntries(
+        ['id', 'name', 'shelf', 'html', 'url', 'timestamp', 'timestamp(s)', 'timestamp(iso)'].map((name) => [name, `{{${name}}}`]),
+      ),
+    },
+  ],
+  Redirects: [
+    {
+      ...{ name: 'Post', route: '/shop/cart/moved', query: { to: '../a b?x=1#part', set: 'hop=1' }, form: { a: 'b' } },
+      ...{ capture: { hop: { cookie: 'hop' } }, expect: { '$.path': '/shop/a%20b' } },
+    },
+    { route: '/moved', method: 'PUT', query: { status: 307, to: '/kept' }, body: 'hop {{hop}}' },
+    { route: '/moved', query: { to: '/accepted' }, expect: { status: 302 } },
+    { route: '/moved', query: { to: '/accepted' }, okStatuses: [302], followRedirects: false },
+    { name: 'Away', route: '/away', query: { to: `${elsewhere}/stolen` } },
+  ],
+  Loop: [{ name: 'Loop', route: '/loop' }],
+});
 
 function assertTimedOut(run, label, server, path) {
   const cutOff = server.seen(path).filter(({ wasTrial }) => !wasTrial);
@@ -73,6 +118,81 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
       assertTimedOut(run, 'Body', server, '/later/drip-body');
       assertTimedOut(run, 'Headers', server, '/later/drip-headers');
       for (const { cause } of run.errors) assert.match(cause, /request timeout/);
+    });
+
+    test('polls, random items, decoding, the time, redirects, a login elsewhere and a client certificate', async (t) => {
+      const { authority, trusted, client } = await certificatesIn(workFolder(t));
+      const site = await siteServer(t, { tls: { ...trusted, ca: readFileSync(authority), requestCert: true } });
+      const auth = await siteServer(t, { tokens: site.tokens, host: 'localhost' });
+      const flows = Object.entries(siteFlows(auth.url)).map(([name, steps]) => ({ name, steps }));
+      const login = [
+        { name: 'Token', route: '${AUTH_URL}/token', form: { grant_type: 'password' }, capture: { token: '$.token' } },
+        { route: `${auth.url}/moved`, query: { to: `${site.url}/callback` }, headers: { Authorization: 'Basic eDp5' } },
+        me('token'),
+      ];
+      const shared = { headers: { 'X-Api-Key': 'for-the-target' }, query: { v: 1 }, ready: '/ready' };
+      const { run, all } = await outcomeOf(
+        t,
+        { engine, url: site.url, ...(await client()), ...shared, followRedirects: true, users: 10, loops: 6, login, flows },
+        { env: { SSL_CERT_FILE: authority, AUTH_URL: auth.url } },
+      );
+      assert.equal(run?.status, 'complete', all);
+      const count = (path) => site.seen(path).length - 1;
+      const failed = (name) => labelOf(run, name).failed;
+      assert.deepEqual(distinct(site.received, ({ client }) => client), ['client']);
+
+      // The other server gets the logins alone, and neither gets what is the other's.
+      assert.deepEqual(distinct(auth.received, ({ path }) => path), ['/token', '/moved']);
+      assert.deepEqual(distinct(auth.seen('/token'), ({ url, headers }) => url + headers['x-api-key']), ['/tokenundefined']);
+      assert.match(auth.seen('/moved')[0].headers.cookie, /^session=/);
+      assert.deepEqual(distinct(site.seen('/callback'), ({ headers }) => headers.authorization ?? headers.cookie), [undefined]);
+      assert.deepEqual([labelOf(run, 'Token').kind, labelOf(run, 'Token').requests], ['setup', 10]);
+
+      assert.equal(labelOf(run, 'Wait').succeeded, 3 * count('/jobs'));
+      assert.ok(gapsOf(site.seen('/job').filter(({ query }) => query.get('id') === '0')).every((gap) => gap > 80));
+      assert.equal(labelOf(run, 'Stuck').requests, count('/stuck'));
+      assert.ok(count('/stuck') >= 2 * failed('Stuck') && count('/unstuck') === 0);
+
+      const events = site.seen('/events').map(({ body, timeMs }) => ({ ...JSON.parse(body), timeMs }));
+      assert.ok(distinct(events, ({ id }) => id).length > 1);
+      for (const { id, name, shelf, html, url, timeMs, ...times } of events) {
+        assert.ok(ITEMS.includes(id));
+        assert.deepEqual([name, shelf, html, url], [`item ${id}`, 7, '/?a=1&copy=2&b=%2B+%zz', '/?a=1&copy=2&amp;b=++%zz']);
+        assert.match(times['timestamp(iso)'], /^\d{4}-\d\d-\d\dT[\d:]{8}\.\d{3}Z$/);
+        for (const sentMs of [times.timestamp, 1000 * times['timestamp(s)'], Date.parse(times['timestamp(iso)'])])
+          assert.ok(Number.isInteger(sentMs) && Math.abs(timeMs - sentMs) < 30_000, JSON.stringify(times));
+      }
+
+      const shown = ({ method, url, body, headers }) => [method, url, body, headers['content-type'], headers.cookie, headers['x-api-key']].join();
+      assert.deepEqual(distinct(site.seen('/shop/a%20b'), shown), ['GET,/shop/a%20b?x=1,,,hop=1,for-the-target']);
+      assert.deepEqual(distinct(site.seen('/kept'), shown), ['PUT,/kept,hop 1,text/plain; charset=utf-8,hop=1,for-the-target']);
+      assert.deepEqual(site.seen('/accepted'), []);
+      assert.equal(labelOf(run, 'Post').succeeded, 2 * count('/kept'));
+      assert.equal(count('/loop'), 11 * failed('Loop'));
+
+      assert.deepEqual(countsByCause(run), {
+        'expected the status 200 within 2 s': failed('Stuck'),
+        'HTTP 302 to another server': count('/away'),
+        'more than 10 redirects': failed('Loop'),
+      });
+      // A further try or a redirect begins no journey.
+      assert.equal(run.summary.journeys, 60);
+    });
+
+    test('each user logs in again, afresh, under an arrival rate and among users', async (t) => {
+      // k6's VUs each log in for themselves.
+      for (const [load, mostUsers] of [[{ rate: 10, vus: 5 }, engine === 'k6' ? 5 : 1], [{ users: 2, think: ['100ms', '100ms'] }, 2]]) {
+        const { url, seen, tokens } = await siteServer(t);
+        const login = [{ name: 'Login', route: '/token', capture: { token: '$.token' } }];
+        const flows = [{ name: 'Me', steps: [me('token')] }];
+        const { run, all } = await outcomeOf(t, { engine, url, ...load, duration: '5s', loginEvery: '1s', login, flows });
+        const ages = seen('/me').map(({ body, timeMs }) => timeMs - tokens.get(JSON.parse(body).token));
+        assert.ok(Math.max(...ages) < 3500, `${ages}`);
+        const logins = labelOf(run, 'Login');
+        assert.ok(logins.requests >= 3 && logins.requests <= 10 * mostUsers, `${logins.requests} logins`);
+        assert.deepEqual([logins.kind, run.summary.failed, run.summary.requests], ['setup', 0, ages.length - 1], all);
+        assert.deepEqual(distinct(seen('/token'), ({ headers }) => headers.cookie), [undefined]);
+      }
     });
 
     test('a failed step keeps its pause, and those of the steps that it skips', async (t) => {

@@ -50,8 +50,8 @@ export async function troubleServer(t, certificate) {
 
 /** An authority's file, a certificate that it signed for loopback and one for another name, and one that it did not. */
 export async function certificatesIn(cwd) {
-  async function make(name, extensions, signer = []) {
-    const args = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=${name} -keyout ${name}.key -out ${name}.pem`;
+  async function make(name, extensions, signer = [], type = 'ec -pkeyopt ec_paramgen_curve:P-256') {
+    const args = `req -x509 -newkey ${type} -nodes -subj /CN=${name} -keyout ${name}.key -out ${name}.pem`;
     await execa('openssl', [...args.split(' '), ...extensions.flatMap((each) => ['-addext', each]), ...signer], {
       cwd,
     });
@@ -64,14 +64,20 @@ export async function certificatesIn(cwd) {
     authority: join(cwd, 'authority.pem'),
     trusted: await make('trusted', leafFor('IP:127.0.0.1'), signer),
     misnamed: await make('misnamed', leafFor('DNS:example.com'), signer),
+    /** Its key is RSA, in the older of the two PEM forms. */
+    async client() {
+      await make('client', ['basicConstraints=critical,CA:FALSE'], signer, 'rsa:2048');
+      await execa('openssl', 'rsa -traditional -in client.key -out client.key'.split(' '), { cwd });
+      return { cert: join(cwd, 'client.pem'), key: join(cwd, 'client.key') };
+    },
     selfSigned: await make('own', leafFor('IP:127.0.0.1')),
   };
 }
 
 /** Runs a scenario, however that ends. */
-export async function outcomeOf(t, scenario, { files = {}, env = {} } = {}) {
+export async function outcomeOf(t, scenario, { files = {}, env = {}, flags = [] } = {}) {
   const folder = workFolder(t, { ...files, 's.yaml': scenario });
-  const { exitCode, all } = await loadlab(folder, ['run', 's.yaml'], { env });
+  const { exitCode, all } = await loadlab(folder, ['run', 's.yaml', ...flags], { env });
   const [report] = filesNamed(join(folder, 'results'), /^report\.json$/);
   if (!report && exitCode !== 3) throw new Error(all);
   const runs = report ? firstRuns(readJson(report)) : [];

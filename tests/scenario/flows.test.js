@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
+import { createPrivateKey } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { readTable } from '../../dist/scenario/flows/data.js';
 import { workFolder } from '../run/support.js';
+import { certificatesIn } from '../run/trouble-server.js';
 import { planOf, testRefusals } from './support.js';
 
 /** The first step is on line 6. */
@@ -36,7 +38,21 @@ testRefusals({
   ],
   'braces without quotes': [flow('{ route: /, body: { a: {{uuid}} } }'), /:6: Put quotes around/],
   'a step without a route': [flow('{ name: Home }'), /:6: route: Give each step a route/],
-  'a path to many values': [flow("{ route: /, capture: { a: '$.a[*]' } }"), /:6: .* is not a path to one JSON value/],
+  'a path to many values': [flow("{ route: /, capture: { a: '$..a' } }"), /:6: .* is not a path to one JSON value/],
+  'an expectation of a random item': [flow("{ route: /, until: { '$.a[*]': 1 } }"), /:6: .*only `capture` takes it/],
+  'nothing to wait for': [flow('{ route: /, until: {} }'), /:6: Give what to wait for/],
+  'an unknown decoding': [flow('{ route: /, capture: { a: { header: A, decode: xml } } }'), /:6: .*html/],
+  'an unknown unit of time': [flow("{ route: '/{{timestamp(h)}}' }"), /:6: Write \{\{timestamp\}\} for/],
+  'a step at another server': [flow("{ route: 'https://example.com/a' }"), /:6: .*Only a step of `login`/],
+  'a login at a server that a reply names': [
+    `${flow(cart)}login: [${cart}, { route: 'https://{{cart}}/a' }]`,
+    /:7: A server cannot come from/,
+  ],
+  'a password in the URL of a login': [`${flow(cart)}login: [{ route: 'https://a:b@example.com' }]`, /:7: Send cred/],
+  'loginEvery without a login': [`${flow(cart)}loginEvery: 1m`, /:7: `loginEvery` needs a `login`/],
+  'redirects of a script': ['k6: own.js', /A script or plan decides that itself/, { followRedirects: true }],
+  'a key without a certificate': [`${flow(cart)}key: own.js`, /:7: `key` needs the certificate/],
+  'a certificate that is none': [`${flow(cart)}cert: own.js`, /:7: .*own\.js holds no PEM certificate/],
   'a bad pattern': [flow("{ route: /, capture: { a: { pattern: '(' } } }"), /:6: Invalid regular expression/],
   'a misspelt source': [flow('{ route: /, capture: { a: { haeder: X } } }'), /:6: .*header/],
   'a misspelt expectation': [
@@ -59,6 +75,21 @@ test('a rate counts journeys, and a step that is off needs nothing', async (t) =
     variants[0].flows.journeys.flows[0].steps.map(({ name }) => name),
     ['GET /cart'],
   );
+});
+
+test('a client certificate needs its own key, without a passphrase, and HTTPS', async (t) => {
+  const folder = workFolder(t);
+  const { trusted } = await certificatesIn(folder);
+  const locked = { type: 'pkcs8', format: 'pem', cipher: 'aes-128-cbc', passphrase: 'open sesame' };
+  writeFileSync(join(folder, 'locked.key'), createPrivateKey(trusted.key).export(locked));
+  writeFileSync(join(folder, 'both.pem'), trusted.key + trusted.cert);
+  const plan = (cert, key, scheme = 'https') =>
+    planOf(t, flow(cart).replace('http', scheme), { cert: join(folder, cert), key: key && join(folder, key) });
+  await plan('both.pem');
+  await assert.rejects(plan('trusted.pem'), /holds no PEM private key/);
+  await assert.rejects(plan('trusted.pem', 'own.key'), /does not belong/);
+  await assert.rejects(plan('trusted.pem', 'locked.key'), /has a passphrase/);
+  await assert.rejects(plan('trusted.pem', 'trusted.key', 'http'), /--cert cannot take effect without HTTPS/);
 });
 
 test('data is read alike however a spreadsheet saved it', (t) => {

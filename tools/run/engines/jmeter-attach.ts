@@ -1,25 +1,26 @@
-// What loadlab adds to a plan as it runs, and what it tells of the load afterwards.
+// What loadlab adds to a plan as it runs.
 import { readFile, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { z } from 'zod';
 import { RunError } from '../../errors.js';
 import { bundledPath } from '../../paths.js';
 import { readClientCertificate } from '../../scenario/plan/client-certificate.js';
-import type { Parameter } from '../../scenario/plan/request.js';
-import { describeSeconds } from '../../text/durations.js';
-import { counted } from '../../text/words.js';
 import type { Job } from './engine.js';
-import { atStart, groovy, setUpTls, timeOut } from './jmeter-elements.js';
-import { arrivalsIn } from './jmeter-schedule.js';
-import { asked, askedUsers, notTheLoad, otherUsers } from './sent-load.js';
+import { atStart, element, groovy, property, setUpTls, timeOut } from './jmeter-elements.js';
+import { countingProperties } from './jmeter-sent.js';
 
 /** Functions in the result file's name are the only code that JMeter runs between loading a plan and starting it. */
-const ATTACHING_NAME = '${__P(loadlabResults)}${__groovy(evaluate(new File(props.loadlabAttach)))}';
+const ATTACHING_NAME = '${__P(loadlabResults)}${__groovy(evaluate(props.loadlabAttach))}';
 const PLAIN_TIME_OUT = /<SampleTimeout[^]*?<hashTree\/>/;
 const TOP_OF_PLAN = /(<\/TestPlan>|<TestPlan\b[^>]*\/>)\s*<hashTree>/;
-/** A thread that wakes late on a busy machine can still send a request just after the end. */
-const latestStartMsOf = (parameters: Parameter[]): number =>
-  asked(parameters, 'durationSeconds') && 1100 * asked(parameters, 'durationSeconds') + 2000;
+
+/** They get no sample of the plan, since they lie under no sampler. A server's lines for the two files come through them. */
+const ATTACH_ON_SERVER = atStart(
+  'Attach loadlab',
+  'evaluate(props.loadlabAttach)',
+  ['loadlabNotes', 'loadlabSent'].map((file) =>
+    element('ResultCollector', 'SimpleDataWriter', file, [property('filename', `\${__P(${file})}`)]),
+  ),
+);
 
 const KEEP_RELATIVE_PATHS = atStart(
   'Keep relative paths',
@@ -87,71 +88,26 @@ export async function attach(job: Job, given: Record<string, string>): Promise<A
     ...(given.loadlabLabels && !isBundled ? [SEND_LABELS] : []),
     ...(settings.timeout && !isBundled ? ownTimeOut(settings.timeout) : []),
   ];
-  const shared = { loadlabCertificates: await readFile(bundledPath('jmeter', 'certificates.groovy'), 'utf8') };
-  if (isBundled) return { plan: await copyWith(elements, job), results: resultFile, shared };
-  if (settings.jmeterServers) {
-    const plan = await copyWith([KEEP_RELATIVE_PATHS, ...elements], job);
-    return { plan, results: resultFile, local: { loadlabPlan: script }, shared };
-  }
+  const shared = {
+    loadlabCertificates: await readFile(bundledPath('jmeter', 'certificates.groovy'), 'utf8'),
+    loadlabAttach: await readFile(bundledPath('jmeter', 'attach.groovy'), 'utf8'),
+    ...(!isBundled && countingProperties(parameters)),
+  };
+  if (isBundled && !settings.jmeterServers) return { plan: await copyWith(elements, job), results: resultFile, shared };
 
-  const [elementsFile, sentFile] = [join(scratchFolder, 'elements.jmx'), join(scratchFolder, 'sent.json')];
+  const [elementsFile, sentFile] = [join(scratchFolder, 'elements.jmx'), join(scratchFolder, 'sent.txt')];
+  await writeFile(sentFile, '');
+  const counted = { shared, ...(!isBundled && { sentFile }) };
+  if (settings.jmeterServers) {
+    const plan = await copyWith([ATTACH_ON_SERVER, ...(isBundled ? [] : [KEEP_RELATIVE_PATHS]), ...elements], job);
+    // A server would drop the body of a reply that failed before attach.groovy could note it.
+    const keeping = !settings.flows && { sample_sender_strip_also_on_error: 'false' };
+    return { ...counted, plan, results: resultFile, local: { loadlabPlan: script, loadlabSent: sentFile, ...keeping } };
+  }
   await writeFile(
     elementsFile,
     `<jmeterTestPlan version="1.2"><hashTree>${elements.join('\n')}</hashTree></jmeterTestPlan>`,
   );
-  await writeFile(sentFile, '');
-  const local = {
-    loadlabAttach: bundledPath('jmeter', 'attach.groovy'),
-    loadlabResults: resultFile ?? '',
-    loadlabElements: elementsFile,
-    loadlabSent: sentFile,
-    loadlabUsers: String(askedUsers(parameters)),
-    loadlabDurationMs: String(1000 * asked(parameters, 'durationSeconds')),
-    loadlabLatestStartMs: String(latestStartMsOf(parameters)),
-  };
-  return { plan: script, results: ATTACHING_NAME, local, shared, sentFile };
-}
-
-const sentSchema = z.object({
-  groups: z.array(z.object({ users: z.number(), userMs: z.number(), loops: z.number() })),
-  labelCounts: z.array(z.number()),
-  lastStartMs: z.number(),
-});
-
-function differenceOf(parameters: Parameter[], sent: z.infer<typeof sentSchema>, threadsStopped: boolean) {
-  const total = (groups: typeof sent.groups, key: 'users' | 'userMs' | 'loops') =>
-    groups.reduce((sum, group) => sum + group[key], 0);
-  const schedule = parameters.find(({ name }) => name === 'schedule');
-  if (schedule) {
-    // Each arrival is a thread. The report itself tells of too few, which may be the machine's fault.
-    const [arrivals, planned] = [total(sent.groups, 'users'), arrivalsIn(schedule.value)];
-    const isMore = arrivals > 1.1 * planned + sent.groups.length;
-    return isMore ? `started ${counted(arrivals, 'arrival')}, not ${Math.floor(planned)}` : undefined;
-  }
-
-  const users = askedUsers(parameters);
-  // Beside the users, a group of one thread does a chore, such as renewing a token.
-  const [busiest, ...others] = sent.groups.toSorted(
-    (one, other) => other.users - one.users || other.userMs - one.userMs,
-  );
-  const withoutChores = busiest ? [busiest, ...others.filter((group) => group.users > 1)] : [];
-  const groups = total(withoutChores, 'users') === users ? withoutChores : sent.groups;
-  const other = otherUsers(parameters, { users: total(groups, 'users'), userSeconds: total(groups, 'userMs') / 1000 });
-  if (other) return other;
-
-  const seconds = asked(parameters, 'durationSeconds');
-  if (seconds && sent.lastStartMs > latestStartMsOf(parameters))
-    return `went on for ${describeSeconds(Math.round(sent.lastStartMs / 1000))}, not ${describeSeconds(seconds)}`;
-  const loops = asked(parameters, 'loops') || asked(parameters, 'bursts');
-  // The loop may be the thread group's or an inner one.
-  if (loops && !threadsStopped && ![total(groups, 'loops'), ...sent.labelCounts].includes(users * loops))
-    return `ran neither its thread groups nor any sampler ${counted(loops, 'time')} for each user`;
-  return undefined;
-}
-
-/** Why the load of a user's own plan was not the scenario's, if it was not. */
-export async function otherLoadIn(sentFile: string, parameters: Parameter[], threadsStopped: boolean) {
-  const text = await readFile(sentFile, 'utf8');
-  const difference = text && differenceOf(parameters, sentSchema.parse(JSON.parse(text)), threadsStopped);
-  return difference ? notTheLoad('The plan', difference) : null;
+  const local = { loadlabResults: resultFile ?? '', loadlabElements: elementsFile, loadlabSent: sentFile };
+  return { ...counted, plan: script, results: ATTACHING_NAME, local };
 }

@@ -9,11 +9,12 @@ import { SettingError, loadKinds } from '../../scenario/plan/load.js';
 import type { Settings } from '../../scenario/schema.js';
 import { runFiles } from '../../store/layout.js';
 import type { LoadEngine } from './engine.js';
-import { attach, otherLoadIn } from './jmeter-attach.js';
+import { attach } from './jmeter-attach.js';
 import { bundledPlanFor, flowsPlanFor } from './jmeter-flows.js';
 import { LOG_LEVELS, stopsIn } from './jmeter-log.js';
 import { refuseMissingPlugIns, standInsFor } from './jmeter-plugins.js';
 import { scheduleOf } from './jmeter-schedule.js';
+import { otherLoadIn } from './jmeter-sent.js';
 import { activeTextOf } from './jmeter-source.js';
 import { userParameters, variablesOf } from './parameters.js';
 import { jmeterRecords } from './records-jmeter.js';
@@ -161,7 +162,7 @@ export const jmeter: LoadEngine = {
         const finished = exitCode === 0;
         const loops = parameters.find(({ name }) => name === 'loops' || name === 'bursts');
         const { problem, warnings } = await stopsIn(details, finished ? Number(loops?.value ?? 0) : 0);
-        const otherLoad = sentFile && resultFile ? await otherLoadIn(sentFile, parameters, warnings.length > 0) : null;
+        const otherLoad = sentFile && resultFile ? await otherLoadIn(sentFile, parameters, warnings.length > 0, finished ? servers?.length : 0) : null;
         return { finished, interrupted: null, problem: problem ?? otherLoad, warnings };
       },
       ...(servers && { loadIsMadeBy: 'other-machines' }),
