@@ -72,42 +72,7 @@ const THREE_USERS = `<jmeterTestPlan version="1.2"><hashTree>
       </HTTPSamplerProxy><hashTree/>
     </hashTree></hashTree></hashTree></jmeterTestPlan>`;
 
-test('two JMeter servers share the planned load, and Ctrl-C stops them too', async (t) => {
-  const { url, received } = await recordingServer(t);
-  const home = workFolder(t);
-  const jmeterServers = await Promise.all([startJmeterServer(t, home), startJmeterServer(t, home)]);
-  const scenario = {
-    engine: 'jmeter',
-    jmeterServers,
-    parameters: { 'server.rmi.ssl.disable': true },
-    url,
-    route: '/',
-    stages: '0s:40,2s:40',
-  };
-  const folder = workFolder(t, { 's.yaml': scenario });
-
-  const [{ summary }] = firstRuns(await reportOf(folder, ['run', 's.yaml']));
-  assert.deepEqual([summary.planned, summary.succeeded, summary.requests, received.length], [80, 80, 80, 80]);
-  const rows = readFileSync(filesNamed(folder, /\.jtl$/)[0], 'utf8');
-  for (const server of jmeterServers) assert.equal(rows.split(`${server}-`).length - 1, 40);
-
-  for (const [signal, exitCode] of [
-    ['SIGINT', 130],
-    ['SIGKILL', undefined],
-  ]) {
-    const before = received.length;
-    const batch = loadlab(folder, ['run', 's.yaml', '--stages', '0s:40,60s:40']);
-    await until(() => received.length > before + 20, 'the load');
-    batch.kill(signal);
-    assert.equal((await batch).exitCode, exitCode);
-    for (let sent = 0; sent < received.length; await setTimeout(1500)) sent = received.length;
-    assert.ok(received.length < before + 1200, `${signal} left the servers running`);
-  }
-});
-
-test("JMeter servers hand back the tokens that they captured, first replies, and an own plan's load", async (t) => {
-  const home = workFolder(t);
-  const jmeterServers = await Promise.all([startJmeterServer(t, home), startJmeterServer(t, home)]);
+async function assertNotesComeBack(t, jmeterServers) {
   const remote = { engine: 'jmeter', jmeterServers, parameters: { 'server.rmi.ssl.disable': true } };
   const folder = workFolder(t, {
     'server.mjs': TELLING_SERVICE,
@@ -128,6 +93,41 @@ test("JMeter servers hand back the tokens that they captured, first replies, and
   assert.match(run.problem, /On one of the 2 servers, the plan .* ran 3 users, not 2/);
   const asked = await outcomeOf(t, { ...remote, url, jmeter: 'own.jmx', users: 6, loops: 1 }, { files });
   assert.deepEqual([asked.run.status, asked.run.summary.failed, asked.run.errors[0].firstReply.body], ['complete', 6, 'ok']);
+}
+
+test('two JMeter servers share the planned load, and Ctrl-C stops them too', async (t) => {
+  const { url, received } = await recordingServer(t);
+  const home = workFolder(t);
+  const jmeterServers = await Promise.all([startJmeterServer(t, home), startJmeterServer(t, home)]);
+  const scenario = {
+    engine: 'jmeter',
+    jmeterServers,
+    parameters: { 'server.rmi.ssl.disable': true },
+    url,
+    route: '/',
+    stages: '0s:40,2s:40',
+  };
+  const folder = workFolder(t, { 's.yaml': scenario });
+
+  const [{ summary }] = firstRuns(await reportOf(folder, ['run', 's.yaml']));
+  assert.deepEqual([summary.planned, summary.succeeded, summary.requests, received.length], [80, 80, 80, 80]);
+  const rows = readFileSync(filesNamed(folder, /\.jtl$/)[0], 'utf8');
+  for (const server of jmeterServers) assert.equal(rows.split(`${server}-`).length - 1, 40);
+
+  await t.test("they hand back captured tokens, first replies and an own plan's load", (inner) => assertNotesComeBack(inner, jmeterServers));
+
+  for (const [signal, exitCode] of [
+    ['SIGINT', 130],
+    ['SIGKILL', undefined],
+  ]) {
+    const before = received.length;
+    const batch = loadlab(folder, ['run', 's.yaml', '--stages', '0s:40,60s:40']);
+    await until(() => received.length > before + 20, 'the load');
+    batch.kill(signal);
+    assert.equal((await batch).exitCode, exitCode);
+    for (let sent = 0; sent < received.length; await setTimeout(1500)) sent = received.length;
+    assert.ok(received.length < before + 1200, `${signal} left the servers running`);
+  }
 });
 
 test('a JMeter server checks a certificate, but not in a later run that sets `insecure`', async (t) => {

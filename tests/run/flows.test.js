@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
 import { parse, stringify } from 'yaml';
+import { siteServer } from './site-server.js';
 import { filesNamed, firstRuns, loadlab, reportOf, workFolder } from './support.js';
+import { certificatesIn } from './trouble-server.js';
 
 const PASSWORDS = ['lovelace-1815', 'semi;colon', 'plain-secret'];
 const USERS = ['${__threadNum}', 'ada', 'lin', 'zoë & co'];
@@ -112,3 +114,16 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
     assertNotStored(folder, ['forgotten-one']);
   });
 }
+
+test('-L follows the redirect of one URL, whose braces stay text, and --cert is shown', async (t) => {
+  const folder = workFolder(t);
+  const { authority, trusted, client } = await certificatesIn(folder);
+  await client();
+  const { url, seen } = await siteServer(t, { tls: { ...trusted, ca: readFileSync(authority), requestCert: true } });
+  const flags = '-k -L --cert client.pem --key client.key --rate 5 --duration 2s -H X-Note:{{uuid}}'.split(' ');
+  const [{ summary }] = firstRuns(await reportOf(folder, ['run', `${url}/moved`, ...flags]));
+  const arrived = seen('/here').slice(1);
+  assert.deepEqual([summary.failed, summary.journeys, summary.requests], [0, arrived.length, 2 * arrived.length]);
+  assert.deepEqual([arrived[0].client, arrived[0].headers['x-note']], ['client', '{{uuid}}']);
+  assertNotStored(folder, [readFileSync(join(folder, 'client.key'), 'utf8').split('\n')[2], 'PRIVATE KEY']);
+});

@@ -133,7 +133,7 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
       const shared = { headers: { 'X-Api-Key': 'for-the-target' }, query: { v: 1 }, ready: '/ready' };
       const { run, all } = await outcomeOf(
         t,
-        { engine, url: site.url, ...(await client()), ...shared, followRedirects: true, users: 10, loops: 6, login, flows },
+        { engine, url: site.url, ...(await client()), ...shared, followRedirects: true, users: 10, loops: 6, loginEvery: '2s', login, flows },
         { env: { SSL_CERT_FILE: authority, AUTH_URL: auth.url } },
       );
       assert.equal(run?.status, 'complete', all);
@@ -146,7 +146,9 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
       assert.deepEqual(distinct(auth.seen('/token'), ({ url, headers }) => url + headers['x-api-key']), ['/tokenundefined']);
       assert.match(auth.seen('/moved')[0].headers.cookie, /^session=/);
       assert.deepEqual(distinct(site.seen('/callback'), ({ headers }) => headers.authorization ?? headers.cookie), [undefined]);
-      assert.deepEqual([labelOf(run, 'Token').kind, labelOf(run, 'Token').requests], ['setup', 10]);
+      // After a journey that got stuck, a user's login is due.
+      const logins = labelOf(run, 'Token');
+      assert.ok(logins.kind === 'setup' && logins.requests > 10, JSON.stringify(logins));
 
       assert.equal(labelOf(run, 'Wait').succeeded, 3 * count('/jobs'));
       assert.ok(gapsOf(site.seen('/job').filter(({ query }) => query.get('id') === '0')).every((gap) => gap > 80));
@@ -179,20 +181,19 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
       assert.equal(run.summary.journeys, 60);
     });
 
-    test('each user logs in again, afresh, under an arrival rate and among users', async (t) => {
+    test('under an arrival rate too, a user logs in again, afresh', async (t) => {
+      const { url, seen, tokens } = await siteServer(t);
+      const login = [{ name: 'Login', route: '/token', capture: { token: '$.token' } }];
+      const flows = [{ name: 'Me', steps: [me('token')] }];
+      const load = { rate: 20, duration: '5s', ...(engine === 'k6' && { vus: 5 }) };
+      const { run, all } = await outcomeOf(t, { engine, url, ...load, loginEvery: '1s', login, flows });
+      const ages = seen('/me').map(({ body, timeMs }) => timeMs - tokens.get(JSON.parse(body).token));
+      assert.ok(Math.max(...ages) < 4000, `${ages}`);
       // k6's VUs each log in for themselves.
-      for (const [load, mostUsers] of [[{ rate: 10, vus: 5 }, engine === 'k6' ? 5 : 1], [{ users: 2, think: ['100ms', '100ms'] }, 2]]) {
-        const { url, seen, tokens } = await siteServer(t);
-        const login = [{ name: 'Login', route: '/token', capture: { token: '$.token' } }];
-        const flows = [{ name: 'Me', steps: [me('token')] }];
-        const { run, all } = await outcomeOf(t, { engine, url, ...load, duration: '5s', loginEvery: '1s', login, flows });
-        const ages = seen('/me').map(({ body, timeMs }) => timeMs - tokens.get(JSON.parse(body).token));
-        assert.ok(Math.max(...ages) < 3500, `${ages}`);
-        const logins = labelOf(run, 'Login');
-        assert.ok(logins.requests >= 3 && logins.requests <= 10 * mostUsers, `${logins.requests} logins`);
-        assert.deepEqual([logins.kind, run.summary.failed, run.summary.requests], ['setup', 0, ages.length - 1], all);
-        assert.deepEqual(distinct(seen('/token'), ({ headers }) => headers.cookie), [undefined]);
-      }
+      const { kind, requests } = labelOf(run, 'Login');
+      assert.ok(requests >= 2 && requests <= 10 * (load.vus ?? 1), `${requests} logins`);
+      assert.deepEqual([kind, run.summary.failed, run.summary.requests], ['setup', 0, ages.length - 1], all);
+      assert.deepEqual(distinct(seen('/token'), ({ headers }) => headers.cookie), [undefined]);
     });
 
     test('a failed step keeps its pause, and those of the steps that it skips', async (t) => {

@@ -75,9 +75,9 @@ export async function certificatesIn(cwd) {
 }
 
 /** Runs a scenario, however that ends. */
-export async function outcomeOf(t, scenario, { files = {}, env = {}, flags = [] } = {}) {
+export async function outcomeOf(t, scenario, { files = {}, env = {} } = {}) {
   const folder = workFolder(t, { ...files, 's.yaml': scenario });
-  const { exitCode, all } = await loadlab(folder, ['run', 's.yaml', ...flags], { env });
+  const { exitCode, all } = await loadlab(folder, ['run', 's.yaml'], { env });
   const [report] = filesNamed(join(folder, 'results'), /^report\.json$/);
   if (!report && exitCode !== 3) throw new Error(all);
   const runs = report ? firstRuns(readJson(report)) : [];
