@@ -31,7 +31,6 @@ import { rejoinMessage } from './stray-delimiters.js';
 const { HYPHEN, ZERO } = ascii;
 const TRANSACTION = Literal.of(TRANSACTION_MESSAGE);
 const FIRST_WORD = Literal.of('Number');
-/** The data type that jmeter/flows.groovy gives a login. */
 /** The data types by which loadlab's flows mark a login, and a step's further try or redirect. */
 const [SET_UP, REPEAT] = [Literal.of('setup'), Literal.of('repeat')];
 
