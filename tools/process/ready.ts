@@ -1,9 +1,10 @@
 import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
 import http from 'node:http';
 import https from 'node:https';
 import { connect } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
-import type { TLSSocket } from 'node:tls';
+import { rootCertificates, type TLSSocket } from 'node:tls';
 import { RunError } from '../errors.js';
 import type { Child } from './child.js';
 import { unlessInterrupted } from '../caller.js';
@@ -44,10 +45,18 @@ export async function waitUntilReady(child: Child | null, { check, timeoutSecond
   }
 }
 
+/** Node's own, and as the engines do, those of SSL_CERT_FILE. */
+async function readAuthorities(): Promise<string[] | undefined> {
+  const { SSL_CERT_FILE, NODE_EXTRA_CA_CERTS = '' } = process.env;
+  if (!SSL_CERT_FILE) return undefined;
+  const files = [SSL_CERT_FILE, NODE_EXTRA_CA_CERTS].map((file) => readFile(file, 'utf8').catch(() => []));
+  return [rootCertificates, ...(await Promise.all(files))].flat();
+}
+
 /** A readiness check: the URL answers below 400. A redirect counts, and is not followed to a host nobody named. */
 export async function answers(url: string, insecure = false, clientPem?: string): Promise<void> {
   const { get } = url.startsWith('https:') ? https : http;
-  const tls = { rejectUnauthorized: !insecure, cert: clientPem, key: clientPem };
+  const tls = { rejectUnauthorized: !insecure, ca: get === https.get ? await readAuthorities() : undefined, cert: clientPem, key: clientPem };
   const request = get(url, { agent: false, ...tls, signal: AbortSignal.timeout(5000) });
   const [response] = (await once(request, 'response').catch(({ name, code, message }: NodeJS.ErrnoException) => {
     if (!insecure && (request.socket as TLSSocket | null)?.authorizationError)
