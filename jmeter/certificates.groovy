@@ -86,12 +86,16 @@ class CheckingContext extends SSLContextSpi {
 
 @CompileStatic
 class CheckingContexts extends Provider.Service {
-    CheckingContexts(CheckingProvider provider, String protocol) { super(provider, 'SSLContext', protocol, CheckingContext.name, null, null) }
+    final KeyManager[] keys
+    final TrustManager[] trust
 
-    Object newInstance(Object ignored) {
-        def given = (CheckingProvider) provider
-        new CheckingContext(context: SSLContext.getInstance(algorithm), keys: given.clientKeys, trust: given.trust)
+    CheckingContexts(Provider provider, String protocol, KeyManager[] keys, TrustManager[] trust) {
+        super(provider, 'SSLContext', protocol, CheckingContext.name, null, null)
+        this.keys = keys
+        this.trust = trust
     }
+
+    Object newInstance(Object ignored) { new CheckingContext(context: SSLContext.getInstance(algorithm), keys: keys, trust: trust) }
 }
 
 @CompileStatic
@@ -117,7 +121,7 @@ class CheckingProvider extends Provider {
         factory.keyManagers
     }
 
-    Provider.Service getService(String type, String protocol) { new CheckingContexts(this, protocol) }
+    Provider.Service getService(String type, String protocol) { new CheckingContexts(this, protocol, clientKeys, trust) }
 }
 
 try {
