@@ -76,7 +76,9 @@ export function keep(jar, cookies) {
   const fresh = cookies.filter(({ value }) => !jar.some((kept) => kept.value === value));
   for (const { isForeign, ...cookie } of cookies) {
     if (isForeign) continue;
-    const index = jar.findIndex(({ name, path, domain }) => name === cookie.name && path === cookie.path && domain === cookie.domain);
+    const index = jar.findIndex(
+      ({ name, path, domain }) => name === cookie.name && path === cookie.path && domain === cookie.domain,
+    );
     jar[index < 0 ? jar.length : index] = cookie;
   }
   return fresh;

@@ -29,7 +29,8 @@ function split(url) {
 }
 
 /** @param {{ scheme?: string | undefined, host?: string | undefined }} url */
-const origin = ({ scheme, host }) => `${scheme}://${host}`.toLowerCase().replace(/^(http:.*):80$|^(https:.*):443$/, '$1$2');
+const origin = ({ scheme, host }) =>
+  `${scheme}://${host}`.toLowerCase().replace(/^(http:.*):80$|^(https:.*):443$/, '$1$2');
 
 /**
  * By RFC 3986.
@@ -42,7 +43,10 @@ function resolve(location, base) {
   const path = isWhole ? to.path : to.path ? from.path.replace(/[^/]*$/, '') + to.path : from.path;
   /** @type {string[]} */
   const segments = [];
-  for (const segment of path.replace(/\/\.\.?$/, '$&/').replace(/^\//, '').split('/')) {
+  for (const segment of path
+    .replace(/\/\.\.?$/, '$&/')
+    .replace(/^\//, '')
+    .split('/')) {
     if (segment === '..') segments.pop();
     else if (segment !== '.') segments.push(segment);
   }

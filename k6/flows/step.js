@@ -37,7 +37,8 @@ export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resol
  * @returns {Promise<Response | string>}
  */
 async function send(step, { method, url, headers, body }, user, tags) {
-  const responseCallback = statusJudges.get(step) ?? http.expectedStatuses(...step.okStatuses, ...(step.redirects ?? []));
+  const responseCallback =
+    statusJudges.get(step) ?? http.expectedStatuses(...step.okStatuses, ...(step.redirects ?? []));
   statusJudges.set(step, responseCallback);
   try {
     // Without `throw`, k6 would log the URL of a request that fails, with any token in it.

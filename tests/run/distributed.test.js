@@ -85,14 +85,18 @@ async function assertNotesComeBack(t, jmeterServers) {
   const [flows] = firstRuns(await reportOf(folder, ['run', 's.yaml']));
   assert.equal(flows.errors[0].firstReply.body, 'No page /me/{{ticket}}');
   assert.equal(readFileSync(filesNamed(folder, /^server\.log$/)[0], 'utf8').split('/me/{{ticket}}').length - 1, 5);
-  for (const file of filesNamed(join(folder, 'results'), /./)) assert.doesNotMatch(readFileSync(file, 'utf8'), /t1cket/, file);
+  for (const file of filesNamed(join(folder, 'results'), /./))
+    assert.doesNotMatch(readFileSync(file, 'utf8'), /t1cket/, file);
 
   const { url } = await troubleServer(t);
   const files = { 'own.jmx': THREE_USERS };
   const { run } = await outcomeOf(t, { ...remote, url, jmeter: 'own.jmx', users: 4, loops: 1 }, { files });
   assert.match(run.problem, /On one of the 2 servers, the plan .* ran 3 users, not 2/);
   const asked = await outcomeOf(t, { ...remote, url, jmeter: 'own.jmx', users: 6, loops: 1 }, { files });
-  assert.deepEqual([asked.run.status, asked.run.summary.failed, asked.run.errors[0].firstReply.body], ['complete', 6, 'ok']);
+  assert.deepEqual(
+    [asked.run.status, asked.run.summary.failed, asked.run.errors[0].firstReply.body],
+    ['complete', 6, 'ok'],
+  );
 }
 
 test('two JMeter servers share the planned load, and Ctrl-C stops them too', async (t) => {
@@ -114,7 +118,9 @@ test('two JMeter servers share the planned load, and Ctrl-C stops them too', asy
   const rows = readFileSync(filesNamed(folder, /\.jtl$/)[0], 'utf8');
   for (const server of jmeterServers) assert.equal(rows.split(`${server}-`).length - 1, 40);
 
-  await t.test("they hand back captured tokens, first replies and an own plan's load", (inner) => assertNotesComeBack(inner, jmeterServers));
+  await t.test("they hand back captured tokens, first replies and an own plan's load", (inner) =>
+    assertNotesComeBack(inner, jmeterServers),
+  );
 
   for (const [signal, exitCode] of [
     ['SIGINT', 130],

@@ -42,9 +42,18 @@ const me = (name) => ({ name: 'Me', route: '/me', body: { token: `{{${name}}}` }
 const siteFlows = (elsewhere) => ({
   Poll: [
     { name: 'Start', route: '/jobs', method: 'POST', capture: { id: '$.id' } },
-    { name: 'Wait', route: '/job?id={{id}}', think: '100ms', until: { '$.state': 'done' }, expect: { contains: 'done' } },
+    {
+      name: 'Wait',
+      route: '/job?id={{id}}',
+      think: '100ms',
+      until: { '$.state': 'done' },
+      expect: { contains: 'done' },
+    },
   ],
-  Stuck: [{ name: 'Stuck', route: '/stuck', think: '300ms', timeout: '2s', until: { status: 200 } }, { route: '/unstuck' }],
+  Stuck: [
+    { name: 'Stuck', route: '/stuck', think: '300ms', timeout: '2s', until: { status: 200 } },
+    { route: '/unstuck' },
+  ],
   Values: [
     { route: '/items', capture: { id: '$.items[*].id', name: '$.items[*].name', shelf: '$.shelves[*][*].id' } },
     { route: '/csrf-cookie', capture: { xsrf: { cookie: 'XSRF-TOKEN', decode: 'url' } } },
@@ -61,7 +70,10 @@ const siteFlows = (elsewhere) => ({
     {
       route: '/events',
       body: Object.fromEntries(
-        ['id', 'name', 'shelf', 'html', 'url', 'timestamp', 'timestamp(s)', 'timestamp(iso)'].map((name) => [name, `{{${name}}}`]),
+        ['id', 'name', 'shelf', 'html', 'url', 'timestamp', 'timestamp(s)', 'timestamp(iso)'].map((name) => [
+          name,
+          `{{${name}}}`,
+        ]),
       ),
     },
   ],
@@ -133,19 +145,42 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
       const shared = { headers: { 'X-Api-Key': 'for-the-target' }, query: { v: 1 }, ready: '/ready' };
       const { run, all } = await outcomeOf(
         t,
-        { engine, url: site.url, ...(await client()), ...shared, followRedirects: true, users: 10, loops: 6, loginEvery: '2s', login, flows },
+        {
+          engine,
+          url: site.url,
+          ...(await client()),
+          ...shared,
+          followRedirects: true,
+          users: 10,
+          loops: 6,
+          loginEvery: '2s',
+          login,
+          flows,
+        },
         { env: { SSL_CERT_FILE: authority, AUTH_URL: auth.url } },
       );
       assert.equal(run?.status, 'complete', all);
       const count = (path) => site.seen(path).length - 1;
       const failed = (name) => labelOf(run, name).failed;
-      assert.deepEqual(distinct(site.received, ({ client }) => client), ['client']);
+      assert.deepEqual(
+        distinct(site.received, ({ client }) => client),
+        ['client'],
+      );
 
       // The other server gets the logins alone, and neither gets what is the other's.
-      assert.deepEqual(distinct(auth.received, ({ path }) => path), ['/token', '/moved']);
-      assert.deepEqual(distinct(auth.seen('/token'), ({ url, headers }) => url + headers['x-api-key']), ['/tokenundefined']);
+      assert.deepEqual(
+        distinct(auth.received, ({ path }) => path),
+        ['/token', '/moved'],
+      );
+      assert.deepEqual(
+        distinct(auth.seen('/token'), ({ url, headers }) => url + headers['x-api-key']),
+        ['/tokenundefined'],
+      );
       assert.match(auth.seen('/moved')[0].headers.cookie, /^session=/);
-      assert.deepEqual(distinct(site.seen('/callback'), ({ headers }) => headers.authorization ?? headers.cookie), [undefined]);
+      assert.deepEqual(
+        distinct(site.seen('/callback'), ({ headers }) => headers.authorization ?? headers.cookie),
+        [undefined],
+      );
       // After a journey that got stuck, a user's login is due.
       const logins = labelOf(run, 'Token');
       assert.ok(logins.kind === 'setup' && logins.requests > 10, JSON.stringify(logins));
@@ -159,15 +194,21 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
       assert.ok(distinct(events, ({ id }) => id).length > 1);
       for (const { id, name, shelf, html, url, timeMs, ...times } of events) {
         assert.ok(ITEMS.includes(id));
-        assert.deepEqual([name, shelf, html, url], [`item ${id}`, 7, '/?a=1&copy=2&b=%2B+%zz', '/?a=1&copy=2&amp;b=++%zz']);
+        assert.deepEqual(
+          [name, shelf, html, url],
+          [`item ${id}`, 7, '/?a=1&copy=2&b=%2B+%zz', '/?a=1&copy=2&amp;b=++%zz'],
+        );
         assert.match(times['timestamp(iso)'], /^\d{4}-\d\d-\d\dT[\d:]{8}\.\d{3}Z$/);
         for (const sentMs of [times.timestamp, 1000 * times['timestamp(s)'], Date.parse(times['timestamp(iso)'])])
           assert.ok(Number.isInteger(sentMs) && Math.abs(timeMs - sentMs) < 30_000, JSON.stringify(times));
       }
 
-      const shown = ({ method, url, body, headers }) => [method, url, body, headers['content-type'], headers.cookie, headers['x-api-key']].join();
+      const shown = ({ method, url, body, headers }) =>
+        [method, url, body, headers['content-type'], headers.cookie, headers['x-api-key']].join();
       assert.deepEqual(distinct(site.seen('/shop/a%20b'), shown), ['GET,/shop/a%20b?x=1,,,hop=1,for-the-target']);
-      assert.deepEqual(distinct(site.seen('/kept'), shown), ['PUT,/kept,hop 1,text/plain; charset=utf-8,hop=1,for-the-target']);
+      assert.deepEqual(distinct(site.seen('/kept'), shown), [
+        'PUT,/kept,hop 1,text/plain; charset=utf-8,hop=1,for-the-target',
+      ]);
       assert.deepEqual(site.seen('/accepted'), []);
       assert.equal(labelOf(run, 'Post').succeeded, 2 * count('/kept'));
       assert.equal(count('/loop'), 11 * failed('Loop'));
@@ -193,7 +234,10 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
       const { kind, requests } = labelOf(run, 'Login');
       assert.ok(requests >= 2 && requests <= 10 * (load.vus ?? 1), `${requests} logins`);
       assert.deepEqual([kind, run.summary.failed, run.summary.requests], ['setup', 0, ages.length - 1], all);
-      assert.deepEqual(distinct(seen('/token'), ({ headers }) => headers.cookie), [undefined]);
+      assert.deepEqual(
+        distinct(seen('/token'), ({ headers }) => headers.cookie),
+        [undefined],
+      );
     });
 
     test('a failed step keeps its pause, and those of the steps that it skips', async (t) => {

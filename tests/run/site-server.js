@@ -26,10 +26,17 @@ export async function siteServer(t, { tls, tokens = new Map(), host = '127.0.0.1
     '/me': ({ body }) => [tokens.has(JSON.parse(body).token) ? 200 : 401, {}],
     '/csrf-cookie': () => [200, {}, { 'Set-Cookie': `XSRF-TOKEN=${encodeURIComponent(issue())}; Path=/elsewhere` }],
     '/form': () => {
-      const escaped = issue().replace('&', '&amp;').replace('+', '&#x2B;').replace('é', '&eacute;').replace('/', '&#47;');
+      const escaped = issue()
+        .replace('&', '&amp;')
+        .replace('+', '&#x2B;')
+        .replace('é', '&eacute;')
+        .replace('/', '&#47;');
       return [200, `<input name="state" value="${escaped}"><a href="/?a=1&copy=2&amp;b=%2B+%zz">`];
     },
-    '/items': () => [200, { items: ITEMS.map((id) => ({ id, name: `item ${id}` })), shelves: [[], [{}, { id: 7 }], [{ id: null }]] }],
+    '/items': () => [
+      200,
+      { items: ITEMS.map((id) => ({ id, name: `item ${id}` })), shelves: [[], [{}, { id: 7 }], [{ id: null }]] },
+    ],
     '/jobs': () => [202, { id: looks.push(0) - 1 }],
     '/job': ({ query }) => [200, { state: ++looks[query.get('id')] >= 3 ? 'done' : 'running' }],
     // These two serve the trial, and nobody after it.

@@ -56,7 +56,12 @@ async function readAuthorities(): Promise<string[] | undefined> {
 /** A readiness check: the URL answers below 400. A redirect counts, and is not followed to a host nobody named. */
 export async function answers(url: string, insecure = false, clientPem?: string): Promise<void> {
   const { get } = url.startsWith('https:') ? https : http;
-  const tls = { rejectUnauthorized: !insecure, ca: get === https.get ? await readAuthorities() : undefined, cert: clientPem, key: clientPem };
+  const tls = {
+    rejectUnauthorized: !insecure,
+    ca: get === https.get ? await readAuthorities() : undefined,
+    cert: clientPem,
+    key: clientPem,
+  };
   const request = get(url, { agent: false, ...tls, signal: AbortSignal.timeout(5000) });
   const [response] = (await once(request, 'response').catch(({ name, code, message }: NodeJS.ErrnoException) => {
     if (!insecure && (request.socket as TLSSocket | null)?.authorizationError)

@@ -79,12 +79,15 @@ async function copyWith(elements: string[], { script, scratchFolder }: Job): Pro
 export async function attach(job: Job, given: Record<string, string>): Promise<Attached> {
   const { script, parameters, settings, resultFile, scratchFolder } = job;
   const isBundled = settings.flows !== undefined || isBundledPlan(script);
-  const mayUseTls = !isBundled || given.baseUrl?.startsWith('https:') || settings.login?.some(({ route }) => !route.startsWith('/'));
+  const mayUseTls =
+    !isBundled || given.baseUrl?.startsWith('https:') || settings.login?.some(({ route }) => !route.startsWith('/'));
   // In the plan, since JMeter and its servers log their properties.
   const pem = readClientCertificate(settings);
   const clientPem = pem && `new String('${btoa(pem)}'.decodeBase64())`;
   const elements = [
-    ...(mayUseTls && (pem || !given.insecure) ? [setUpTls('props.loadlabCertificates', !given.insecure, clientPem)] : []),
+    ...(mayUseTls && (pem || !given.insecure)
+      ? [setUpTls('props.loadlabCertificates', !given.insecure, clientPem)]
+      : []),
     ...(given.loadlabLabels && !isBundled ? [SEND_LABELS] : []),
     ...(settings.timeout && !isBundled ? ownTimeOut(settings.timeout) : []),
   ];

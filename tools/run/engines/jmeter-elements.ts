@@ -30,7 +30,10 @@ export const groovy = (type: string, name: string, script: string) =>
 export const timeOut = (variable: string): string[] => [
   // JMeter works this out as it starts the timer, so the time that is added and taken away notes that moment.
   element('SampleTimeout', 'SampleTimeoutGui', 'Time out', [
-    property('InterruptTimer.timeout', `\${__longSum(\${${variable}},\${__time(,loadlabStartMs)},-\${loadlabStartMs})}`),
+    property(
+      'InterruptTimer.timeout',
+      `\${__longSum(\${${variable}},\${__time(,loadlabStartMs)},-\${loadlabStartMs})}`,
+    ),
   ]),
   groovy(
     'PostProcessor',
@@ -48,12 +51,18 @@ export const timeOut = (variable: string): string[] => [
 
 /** Runs Groovy as the test starts, before any thread does, also on a JMeter server. It may hold no comma. */
 export const atStart = (name: string, expression: string, under: string[] = []) =>
-  element('Arguments', 'ArgumentsPanel', name, [
-    '<collectionProp name="Arguments.arguments"><elementProp name="loadlabAtStart" elementType="Argument">',
-    property('Argument.name', 'loadlabAtStart'),
-    property('Argument.value', `\${__groovy(${expression})}`),
-    '</elementProp></collectionProp>',
-  ], under);
+  element(
+    'Arguments',
+    'ArgumentsPanel',
+    name,
+    [
+      '<collectionProp name="Arguments.arguments"><elementProp name="loadlabAtStart" elementType="Argument">',
+      property('Argument.name', 'loadlabAtStart'),
+      property('Argument.value', `\${__groovy(${expression})}`),
+      '</elementProp></collectionProp>',
+    ],
+    under,
+  );
 
 /** Runs certificates.groovy. `script` and `clientPem` are Groovy that gives their texts. */
 export const setUpTls = (script: string, checksServer: boolean, clientPem = 'null') =>

@@ -61,7 +61,8 @@ export async function otherLoadIn(sentFile: string, parameters: Parameter[], thr
     .map((note) => sentSchema.parse(JSON.parse(Buffer.from(note, 'base64').toString())))
     .map((sent) => differenceOf(parameters, sent, threadsStopped))
     .find(Boolean);
-  if (difference) return notTheLoad(servers > 1 ? `On one of the ${servers} servers, the plan` : 'The plan', difference);
+  if (difference)
+    return notTheLoad(servers > 1 ? `On one of the ${servers} servers, the plan` : 'The plan', difference);
   return notes.length < servers
     ? `${counted(servers - notes.length, 'JMeter server')} did not tell what load the plan made. See the log there.`
     : null;

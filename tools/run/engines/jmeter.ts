@@ -162,7 +162,10 @@ export const jmeter: LoadEngine = {
         const finished = exitCode === 0;
         const loops = parameters.find(({ name }) => name === 'loops' || name === 'bursts');
         const { problem, warnings } = await stopsIn(details, finished ? Number(loops?.value ?? 0) : 0);
-        const otherLoad = sentFile && resultFile ? await otherLoadIn(sentFile, parameters, warnings.length > 0, finished ? servers?.length : 0) : null;
+        const otherLoad =
+          sentFile && resultFile
+            ? await otherLoadIn(sentFile, parameters, warnings.length > 0, finished ? servers?.length : 0)
+            : null;
         return { finished, interrupted: null, problem: problem ?? otherLoad, warnings };
       },
       ...(servers && { loadIsMadeBy: 'other-machines' }),

@@ -118,7 +118,9 @@ export const locust: LoadEngine = {
     const [pem, pemFile] = [readClientCertificate(settings), join(scratchFolder, CLIENT_CERTIFICATE.value)];
     if (pem) await writeFile(pemFile, pem, { mode: 0o600 });
     const isOwn = !isBundled(script);
-    const beside = [...(variables.LOADLAB_LABELS ? ['loadlab_labels.py'] : []), HOLDER, ...LISTENERS].map((name) => join(FOLDER, name));
+    const beside = [...(variables.LOADLAB_LABELS ? ['loadlab_labels.py'] : []), HOLDER, ...LISTENERS].map((name) =>
+      join(FOLDER, name),
+    );
     const files = isOwn ? [basename(script), ...beside] : [...MODULES, basename(script), ...LISTENERS];
     let [wasSignalled, hasAdvised] = [false, false];
     return {

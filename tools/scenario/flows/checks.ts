@@ -85,7 +85,10 @@ export function expectationsOf(step: StepSettings, holder: 'expect' | 'until', s
     if (key.startsWith('$')) {
       const source = jsonSource(key, place);
       if (source.json?.includes(null))
-        throw mistakeAt(place, '[*] is an item at random, so only `capture` takes it. Give an index, or use `contains`.');
+        throw mistakeAt(
+          place,
+          '[*] is an item at random, so only `capture` takes it. Give an index, or use `contains`.',
+        );
       return [equality(source, key, given)];
     }
     if (key === 'status') return [];

@@ -33,7 +33,10 @@ const stepSchema = z
     capture: z
       .record(
         z.string(),
-        z.union([text, source], { error: 'Give $.a.path, { header: NAME }, { cookie: NAME } or { pattern: REGEX }. Those three take decode: html, or url.' }),
+        z.union([text, source], {
+          error:
+            'Give $.a.path, { header: NAME }, { cookie: NAME } or { pattern: REGEX }. Those three take decode: html, or url.',
+        }),
       )
       .describe('Values to take from the reply, for {{name}} in later steps.'),
     expect: z

@@ -27,5 +27,8 @@ export function splitRoute(route: string, scope: Scope, place: Place): { server?
   if (url.username || url.password) throw mistakeAt(place, 'Send credentials in `headers`, not as part of the URL.');
   const written = named.includes('${') ? named : url.origin;
   const rest = route.slice(named.length);
-  return { server: templateOf(written, 'text', scope, place), rest: holdsUrl || rest.startsWith('/') ? rest : `/${rest}` };
+  return {
+    server: templateOf(written, 'text', scope, place),
+    rest: holdsUrl || rest.startsWith('/') ? rest : `/${rest}`,
+  };
 }

@@ -7,7 +7,10 @@ import { holdsName } from './template.js';
 /** No interpreter reads `parameters`, but JMeter itself needs them to reach its servers. */
 export function refuseUnread({ parameters, jmeterServers }: Settings, beside: keyof Settings): void {
   if (parameters && !jmeterServers)
-    throw new SettingError('parameters', `\`parameters\` cannot take effect with \`${beside}\`. Remove one of the two.`);
+    throw new SettingError(
+      'parameters',
+      `\`parameters\` cannot take effect with \`${beside}\`. Remove one of the two.`,
+    );
 }
 
 export function refuseStrays(settings: Settings): void {

@@ -34,7 +34,9 @@ const hasSamples = (row: LabelTally) => row.succeeded + row.failed > 0;
 /** Those whose URL was also sent with another method. */
 function sharingUrls(labels: readonly LabelTally[]): LabelTally[] {
   const withMethod = labels.filter((row) => row.method !== undefined && hasSamples(row));
-  return groupBy(withMethod, (row) => `${row.kind} ${row.name}`).flatMap((rows) => (rows.some(({ method }) => method !== rows[0]!.method) ? rows : []));
+  return groupBy(withMethod, (row) => `${row.kind} ${row.name}`).flatMap((rows) =>
+    rows.some(({ method }) => method !== rows[0]!.method) ? rows : [],
+  );
 }
 
 /** The labels that have samples, in the order of their first use. Each method of a URL that has several is one. */
