@@ -29,10 +29,11 @@ export const groovy = (type: string, name: string, script: string) =>
  */
 export const timeOut = (variable: string): string[] => [
   // JMeter works this out as it starts the timer, so the time that is added and taken away notes that moment.
+  // It takes a sum's last term first, hence the 0.
   element('SampleTimeout', 'SampleTimeoutGui', 'Time out', [
     property(
       'InterruptTimer.timeout',
-      `\${__longSum(\${${variable}},\${__time(,loadlabStartMs)},-\${loadlabStartMs})}`,
+      `\${__longSum(\${${variable}},\${__time(,loadlabStartMs)},-\${loadlabStartMs},0)}`,
     ),
   ]),
   groovy(
