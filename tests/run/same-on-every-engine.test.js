@@ -95,7 +95,7 @@ function assertTimedOut(run, label, server, path) {
   const { failed, succeeded, latencyMs } = labelOf(run, label);
   assert.ok(cutOff.length > 0);
   assert.deepEqual([failed, succeeded], [cutOff.length, 0], label);
-  assert.ok(latencyMs.all.min > 500 && latencyMs.all.max < 4000, `${label} took ${JSON.stringify(latencyMs.all)}`);
+  assert.ok(latencyMs.all.min > 1500 && latencyMs.all.max < 12_000, `${label} took ${JSON.stringify(latencyMs.all)}`);
   assert.ok(cutOff.every(({ wasAnswered }) => !wasAnswered));
 }
 
@@ -105,7 +105,7 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
       const server = await troubleServer(t);
       const capture = { near: { cookie: 'near' } };
       const { run } = await outcomeOf(t, {
-        ...{ engine, url: server.url, rate: 3, duration: '2s', timeout: '1s', headers: { Cookie: 'consent=yes' } },
+        ...{ engine, url: server.url, rate: 3, duration: '2s', timeout: '3s', headers: { Cookie: 'consent=yes' } },
         login: [setting('/set', SET_AT_LOGIN)],
         flows: [
           {
@@ -259,7 +259,7 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
       const { runs, all } = await outcomeOf(
         t,
         {
-          ...{ engine, users: 1, loops: 1, timeout: '1s', headers: { Authorization: TOKEN }, url: good.url },
+          ...{ engine, users: 1, loops: 1, timeout: '3s', headers: { Authorization: TOKEN }, url: good.url },
           variants: [
             { name: 'Drip', route: '/drip-body' },
             ...bad.map(({ url }, index) => ({ name: `Bad ${index}`, url, route: '/' })),

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { filesNamed, firstRuns, loadlab, readJson, workFolder } from './support.js';
 
-const DRIP = { everyMs: 200, times: 30 };
+const DRIP = { everyMs: 200, times: 100 };
 
 function drip(socket, opening, drop, closing) {
   let left = DRIP.times;
