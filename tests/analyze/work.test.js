@@ -146,13 +146,16 @@ test('only a loop that is new fails the gate', () => {
   assert.equal(check(plus(loop), shop({ calls: [], unhooked: ['asyncpg'] })), 'unknown');
   assert.equal(check({ calls: null }), undefined);
   assert.equal(check({ unhooked: ['mongodb'] }), undefined);
-  assert.match(judgeGate(compared({ unhooked: ['mongodb'] }), []).note, /could not rule out a repeated query: mongodb/);
+  assert.match(
+    judgeGate(compared({ unhooked: ['mongodb'] }), []).note,
+    /could not rule out a repeated query or a leak: mongodb/,
+  );
 });
 
 test('the gate fails on a leak of memory or connections that the other side lacks', () => {
   for (const [fault, words] of [
     [{ liveHeap: LEAKING }, /live heap (went|grew) from 54 to 113 MB/],
-    [{ pools: [leakingPool(12)] }, /get_order \(shop\/orders.py:58\) never gave 12 connections back to QueuePool/],
+    [{ pools: [leakingPool(12)] }, /orders.py:58\), for Get order, takes connections from QueuePool/],
   ]) {
     const report = compared(fault);
     assert.equal(outcome(report), 'missed');
@@ -166,7 +169,7 @@ test('the gate fails on a leak of memory or connections that the other side lack
 });
 
 test('a heap that levels off, steps once, swings or holds a backlog is no leak', () => {
-  const grows = (...course) => findHeapGrowth({ extraRun: { liveHeap: heap(...course) } }) !== undefined;
+  const grows = (...course) => findHeapGrowth({ extraRun: { seconds: 8, liveHeap: heap(...course) } }) !== undefined;
   assert.ok(grows([20, 21, 22.1, 22.9, 24, 24.2]));
   assert.ok(!grows([20, 40, 48, 51, 52, 52.2]));
   assert.ok(!grows([20, 20, 20, 20.1, 45, 45]));
@@ -175,7 +178,10 @@ test('a heap that levels off, steps once, swings or holds a backlog is no leak',
   assert.ok(!grows([20, 20.2, 20.4, 20.6, 20.8, 20.9]));
   assert.ok(!grows([20, 30, 40, 50, 60, 21], [50, 100, 150, 200, 250, 0]));
   assert.ok(!grows([20, 25, 30, 35, 40, 41], [50, 100, 150, 200, 250, 260]));
-  assert.ok(!grows([20, 40, 60]));
+  // No collection came at rest.
+  assert.ok(!grows([20, 40, 60, 80, 100]));
+  // A healthy service on .NET, as recorded: the engine's connections grow, and are closed at the end.
+  assert.ok(!grows([4.49, 5.14, 5.85, 6.55, 7.21, 7.22, 5.37]));
 });
 
 test('a larger reply is a finding, which the default gate leaves to a budget', () => {

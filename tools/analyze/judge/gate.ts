@@ -45,7 +45,10 @@ export function judgeGate(report: Report, names: string[]): Gate {
     .sort((a, b) => factor(b) - factor(a));
   const isRegressionTest = report.against ?? report.baselineComparisons;
   const uncounted = isRegressionTest && chosen.map(findUncounted).find(Boolean);
-  const note = [widest && marginInWords(widest), uncounted && `It could not rule out a repeated query: ${uncounted}.`]
+  const note = [
+    widest && marginInWords(widest),
+    uncounted && `It could not rule out a repeated query or a leak: ${uncounted}.`,
+  ]
     .filter(Boolean)
     .join(' ');
   return { outcome: 'met', reasons, ...(note && { note }) };

@@ -9,8 +9,12 @@ export interface HeapGrowth {
   bytesPerRequest: number;
 }
 
-/** The first collection still has the start-up in it, and two stretches need three more. */
-export const isHeapMeasured = ({ extraRun }: Partial<CallRecording>): boolean => (extraRun?.liveHeap.length ?? 0) >= 4;
+/**
+ * The first collection still has the start-up in it, and two stretches need three more. The last has to be at rest:
+ * under load, each connection that the engine opens keeps about 10 kB alive.
+ */
+export const isHeapMeasured = ({ extraRun }: Partial<CallRecording>): boolean =>
+  extraRun !== undefined && extraRun.liveHeap.length >= 4 && extraRun.liveHeap.at(-1)!.atSeconds > extraRun.seconds;
 
 /**
  * Only what is never given back counts, so a backlog that drains is no growth. A leak goes on at its pace, where a

@@ -32,10 +32,11 @@ export function findingStatement({ variants }: Report, finding: Finding): Statem
   return { ...(looks[finding.kind] ?? { title: 'Finding' }), text: findingInWords(finding, variants.length > 1) };
 }
 
-/** That a variant's only label is faster than in the first variant, the table already says. */
+/** That a variant's only label is faster than in the first variant, or that all of its requests fail, the table already says. */
 function repeatsTable({ variants }: Report, { kind, variant, change }: Finding): boolean {
-  const hasOneLabel = variants.find(({ name }) => name === variant)?.labels.length === 1;
-  return kind === 'label-faster' && hasOneLabel && change?.against !== null;
+  const own = variants.find(({ name }) => name === variant);
+  if (kind === 'label-failing') return own?.overview?.successRate === 0;
+  return kind === 'label-faster' && own?.labels.length === 1 && change?.against !== null;
 }
 
 /** The call or the pool that grew is no news once the verdict has blamed its line. */
@@ -78,7 +79,7 @@ export function underVerdict(report: Report): Statement[] {
     report.findings,
   );
   // The finding of a loop has its own remedy.
-  const loops = report.findings?.filter(({ call }) => call?.repeated);
+  const loops = report.findings?.filter(({ kind, call }) => kind === 'more-queries' && call?.repeated);
   return [
     ...shown,
     ...culprits.map((text) => ({ title: 'Code', tone: 'caution' as const, text })),

@@ -95,7 +95,7 @@ const sentences = {
     /** Null for a before and an after; `against` is null for the baseline. */
     sides: { variant: string; against: string | null } | null;
     isSingleRun: boolean;
-    work: { metric: string; from: number; to: number };
+    work: { metric: string; from: number; to: number; calls: number | undefined };
     isCause: boolean;
   }) {
     const than = s.sides?.against ? named(s.sides.against) : 'the baseline';
@@ -115,12 +115,15 @@ const sentences = {
     isLossy: boolean;
     budget: Outcome | null;
     missed: string[];
+    /** The default check that is unknown, where the user's budgets are not. */
+    open: string | undefined;
   }) {
     const scope = `${counted(s.requests, 'request')}${s.runs > 1 ? ` in ${s.runs} runs` : ''}`;
     const figures = s.isLossy
       ? `${s.failures} in ${scope}, and ${figure(s.entry)} for the rest`
       : `${figure(s.entry)} and ${s.failures}, over ${scope}`;
     const which = s.missed.length > 0 ? ` (${list(s.missed)})` : '';
+    if (s.open) return `${named(s.entry.name)} cannot be judged on ${budgetInWords(s.open)}, with ${figures}`;
     return `${named(s.entry.name)} ${s.budget ? `${budgetVerb(s.budget, 1)}${which}, with` : 'had'} ${figures}`;
   },
   'all-failed': (s: { names: string[]; errors: string[] }) =>

@@ -32,11 +32,21 @@ export function addedQueryInWords(
 }
 
 /** What a request does more of, such as "makes 52 queries a request, up from 2". */
-export function moreWorkInWords({ metric, ...change }: { metric: string; from: number; to: number }): string {
+export function moreWorkInWords({
+  metric,
+  calls,
+  ...change
+}: {
+  metric: string;
+  from: number;
+  to: number;
+  calls: number | undefined;
+}): string {
   const inWords = metric === 'queries' ? number : metric === 'bytes' ? bytesInWords : duration;
   const [from, to] = toldApart(inWords, change.from, change.to);
   if (metric === 'queries') return `makes ${queriesInWords(to)}, up from ${from}`;
   if (metric === 'bytes') return `replies with ${to}, up from ${from}`;
-  const call = metric === 'http-time' ? 'outgoing call' : 'query';
+  const [call, several] = metric === 'http-time' ? ['outgoing call', 'outgoing calls'] : ['query', 'queries'];
+  if (calls) return `spends ${to} on ${number(calls)} ${several}${change.from > 0 ? `, up from ${from}` : ''}`;
   return change.from > 0 ? `spends ${to} on one ${call}, up from ${from}` : `spends ${to} on a new ${call}`;
 }

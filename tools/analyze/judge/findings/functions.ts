@@ -42,8 +42,8 @@ export function grownFunctions({ matches }: { matches: readonly Match[] }): Find
     const metric = `${!fault ? 'thread' : culprit.activity === 'leak' ? 'pool' : culprit.activity}-time`;
     const singleRun = [earlier, variant].some((each) => cleanRunsOf(each).length === 1);
     const change = { against: isBaseline ? null : earlier.name, metric, from, to, singleRun };
-    const { statement = '', function: name, file, line } = culprit;
-    const call = fault && { call: { statement, function: name, file, line } };
+    const { statement = '', function: name, file, line, repeats } = culprit;
+    const call = fault && { call: { statement, function: name, file, line, ...(repeats && { repeated: repeats }) } };
     const headline = describeGrowth(growth, match);
     return { kind: 'function-grew', variant: variant.name, label, headline, change, ...call };
   });

@@ -76,7 +76,8 @@ export function highlight(judging: Judging): Highlight | undefined {
   const judged = judging.variants.filter(isJudged);
   const found = judging.findings.flatMap((finding): Highlight[] => {
     const variant = judged.find(({ name }) => name === finding.variant);
-    if (!variant) return [];
+    // That every request failed is told of the variant as a whole.
+    if (!variant || (finding.kind === 'label-failing' && variant.overview!.successRate === 0)) return [];
     const isBehind = judged.some((other) => beats(judging, other, variant));
     const isGood = finding.kind === 'label-faster';
     // With one label, a change between variants is the one that the ranking tells. Along time, it is why one is behind.

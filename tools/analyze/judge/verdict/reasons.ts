@@ -22,7 +22,10 @@ export function findReasons(finding: Finding, judging: Judging): Finding[] {
 function stateCall({ kind, call }: Finding): Statement[] {
   if (!call) return [];
   const site = placeInWords(call);
-  const text = kind === 'more-queries' ? addedQueryInWords(call, site) : `That is ${callInWords(call, site)}.`;
+  const text =
+    kind === 'more-queries'
+      ? addedQueryInWords(call, site)
+      : `${call.repeated ? 'Each' : 'That'} is ${callInWords(call, site)}.`;
   return [{ kind: 'quote', text }];
 }
 
@@ -46,7 +49,7 @@ export function stateWithReasons(finding: Finding, reasons: Finding[], judging: 
     factor: to / from,
     sides: isNow ? null : { variant: finding.variant, against },
     isSingleRun: singleRun,
-    work: first.change!,
+    work: { ...first.change!, calls: first.call?.repeated },
     isCause: grown ? isSameCall(grown) : first.call?.repeated !== undefined,
   };
   return [slower, ...stateCall(first), ...others];

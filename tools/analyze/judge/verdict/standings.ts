@@ -69,6 +69,7 @@ function alone(variant: Variant, judging: Judging): Statement[] {
   const missed = variant.budgetResults.flatMap((result) =>
     budget && result.outcome === 'missed' ? result.budget : [],
   );
+  const open = variant.budgetResults.find(({ outcome }) => budget === 'unknown' && outcome === 'unknown')?.budget;
   const error = isLossy && commonestError(variant);
   return [
     ...(reason ? [reason] : []),
@@ -81,6 +82,7 @@ function alone(variant: Variant, judging: Judging): Statement[] {
       isLossy,
       budget,
       missed,
+      open: judging.budgets.some(({ text }) => text === open) ? undefined : open,
     },
     ...(error ? [{ kind: 'commonest-error', error } as const] : []),
     ...onLabels(variant),
