@@ -79,6 +79,7 @@ test('a loop of queries, a slow query and a slow call each get their statement, 
     [loop, 'repeated-query'],
     [slowEvents(120), 'slow-query'],
     [slowPrice, 'slow-call'],
+    [{ price: call('Price', 'http', 'GET rates/:id', 30, 1, 30) }, 'slow-call'],
   ]) {
     const [{ statement, line, label }] = Object.values(changes);
     const { diagnoses, culprits } = shop(changes).runs[0];

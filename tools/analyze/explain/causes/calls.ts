@@ -40,6 +40,8 @@ function blame(
   return { function: name, file, line, ...facts, call: null, share, labels: label === null ? [] : [label] };
 }
 
+const isRepeatedCall = ({ kind, repeats }: Call) => kind === 'http' && repeats >= leastRepeats;
+
 const headlines = {
   'repeated-query': 'A repeated query',
   'slow-query': 'A slow query',
@@ -60,8 +62,11 @@ export function describeCall(call: TimedCall, { labels }: CallEvidence): CallFau
     headline: headlines[cause],
     evidence: [`${who} ${activityInWords(culprit)}${place ? `, from ${place}` : ''}.`],
   };
-  if (kind === 'http' && repeats >= leastRepeats) words.remedy = 'Ask for all of it in one call, or cache the answers.';
-  return { cause, words, culprit, labels: own };
+  const batch = {
+    headline: 'A repeated outgoing call',
+    remedy: 'Ask for all of it in one call, or cache the answers.',
+  };
+  return { cause, words: isRepeatedCall(call) ? { ...words, ...batch } : words, culprit, labels: own };
 }
 
 const namePool = ({ name, size }: Pool) => (size === null ? name : `${name} (${counted(size, 'connection')})`);
@@ -106,11 +111,11 @@ export function findHolder({ statement }: Call, { calls, extraRun, labels }: Cal
   return { pool, holder, call: own.find(fills) };
 }
 
-/** A repeated query matters when it is a notable part of a request. However quick, each costs the service some work. */
+/** A repeated query or call matters when it is a notable part of a request. However quick, each costs the service some work. */
 export function isCostlyLoop(call: Call, { extraRun }: CallRecording): boolean {
   const wholeMs = extraRun.labels.find(({ label }) => label === call.label)?.meanMs ?? Infinity;
   return (
-    isRepeated(call) &&
+    (isRepeated(call) || isRepeatedCall(call)) &&
     Math.max(call.msPerRequest, call.perRequest * limits.resolutionMs) >= limits.culpritShare * wholeMs
   );
 }
