@@ -199,18 +199,19 @@ export function shopReport() {
         [8, 2, 10],
       ],
     };
-    const culprit = {
-      function: 'Shop.Pay',
-      file: 'Shop.cs',
-      line: 42,
-      activity: 'sleep',
-      call: 'Thread.Sleep',
-      share: 0.8,
-      labels: [],
-    };
-    return { ...measured, stacks, culprits: checkoutMs > 1000 ? [culprit] : [] };
+    return { ...measured, stacks, culprits: [] };
   };
   const report = reportOf({ before: [run(602, 1), run(602, 2)], after: [run(2408, 1), run(2408, 2)] });
+  const culprit = {
+    function: 'Shop.Pay',
+    file: 'Shop.cs',
+    line: 42,
+    activity: 'sleep',
+    call: 'Thread.Sleep',
+    share: 0.8,
+    labels: [],
+  };
+  for (const each of report.variants[1].runs) each.culprits = [culprit];
   const spans = [{ fromSeconds: 2, toSeconds: 5 }];
   const findings = [{ kind: 'tail-rise', variant: 'after', label: null, headline: 'The tail rose for 3 s.', spans }];
   return { ...report, findings, verdict: { text: 'They differ.', winner: null } };
