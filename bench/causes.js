@@ -9,7 +9,7 @@ import { execa } from 'execa';
 import { stringify } from 'yaml';
 import { machine } from './gate/shared.js';
 
-const SHOPS = { node: 'node/shop.js', python: 'python/shop.js', jvm: 'jvm/service.js', dotnet: 'dotnet/service.js' };
+const SHOPS = { node: 'node/shop.js', python: 'python/shop.js', jvm: 'jvm/programs.js', dotnet: 'dotnet/service.js' };
 /** A cause has a statement and a line. The others are findings. */
 const FAULTS = {
   none: {},
