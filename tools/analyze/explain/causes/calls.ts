@@ -8,7 +8,7 @@ import type { Culprit } from '../../../model/stacks.js';
 import { timeParts } from '../../../model/time.js';
 import { counted, duration, named, number, percent } from '../../../text/words.js';
 import { groupBy, lowest, rounded, sum } from '../../numbers.js';
-import { meanMs, quickestMs, timeCalls, type TimedCall } from '../time/labels.js';
+import { isOftenFull, meanMs, quickestMs, timeCalls, type TimedCall } from '../time/labels.js';
 import { noticeableMs } from '../time/seconds.js';
 import type { Words } from './words.js';
 
@@ -102,7 +102,7 @@ export function describePool(pool: Pool, holder: Holder, { calls, labels }: Call
 
 /** The pool that these waits are for, if it was full, with the call that its chief holder spends most of the time in. */
 export function findHolder({ statement }: Call, { calls, extraRun, labels }: CallEvidence) {
-  const pool = extraRun.pools.find(({ name, fullShare }) => name === statement && fullShare >= limits.culpritShare);
+  const pool = extraRun.pools.find((each) => each.name === statement && isOftenFull(each));
   const holder = pool?.holders[0];
   if (!holder) return undefined;
   const own = labels.flatMap((label) => (label.name === holder.label ? timeCalls(label, calls) : []));

@@ -1,5 +1,6 @@
 // Divides the time of each label's mean request into its parts.
-import type { Call, CallRecording } from '../../../model/calls.js';
+import type { Call, CallRecording, Pool } from '../../../model/calls.js';
+import { limits } from '../../../model/limits.js';
 import type { Label } from '../../../model/run.js';
 import type { RecordedStack } from '../../../model/stacks.js';
 import { type Time, type TimePart, timeParts } from '../../../model/time.js';
@@ -19,6 +20,7 @@ export type TimedCall = Call & { ms: number };
 
 export const meanMs = ({ latencyMs }: Label) => latencyMs.all?.mean ?? 0;
 export const quickestMs = ({ latencyMs }: Label) => latencyMs.succeeded?.min ?? 0;
+export const isOftenFull = ({ fullShare }: Pool) => fullShare >= limits.culpritShare;
 
 /** The same to each request, as far as its label has room. Gives what a request of each label got. */
 function spread(totalMs: number, labels: Label[], findRoom: (label: Label) => number): [Label, number][] {
@@ -38,10 +40,18 @@ function spread(totalMs: number, labels: Label[], findRoom: (label: Label) => nu
  * A wait for a pool grows with the backlog, and may be longer here; but the quickest request had none.
  */
 function fitCalls(label: Label, roomMs: number, { calls, extraRun }: CallRecording): [TimePart, number][] {
-  const wholeMs = extraRun.labels.find((each) => each.label === label.name)?.meanMs;
-  if (!wholeMs) return [];
+  const servedMs = extraRun.labels.find((each) => each.label === label.name)?.meanMs;
+  if (!servedMs) return [];
   const own = calls.filter((call) => call.label === label.name);
   const timeIn = (kind: Call['kind']) => sum(own.map((call) => (call.kind === kind ? call.msPerRequest : 0)));
+  // Behind a full pool, requests also queue for the threads that wait at it.
+  const isBehindPool = extraRun.pools.some(
+    (pool) => isOftenFull(pool) && own.some((call) => call.statement === pool.name),
+  );
+  const wholeMs = Math.min(
+    servedMs,
+    isBehindPool ? sum(own.map((call) => call.msPerRequest)) + quickestMs(label) : Infinity,
+  );
   const poolMs = Math.max(0, Math.min(roomMs - quickestMs(label), (roomMs * timeIn('pool')) / wholeMs));
   const scale = Math.min(1, (roomMs - poolMs) / Math.max(wholeMs - timeIn('pool'), Number.EPSILON));
   return [
