@@ -16,6 +16,7 @@ import org.apache.jmeter.samplers.SampleEvent
 import org.apache.jmeter.samplers.SampleListener
 import org.apache.jmeter.samplers.SampleResult
 import org.apache.jmeter.save.SaveService
+import org.apache.jmeter.services.FileServer
 import org.apache.jmeter.testelement.AbstractTestElement
 import org.apache.jmeter.testelement.TestStateListener
 import org.apache.jmeter.testelement.ThreadListener
@@ -158,6 +159,8 @@ void attachOnServer(plan, root) {
     def under = plan.getTree(root).getTree(plan.list(root).find { it.name == 'Attach loadlab' })
     List collectors = new ArrayList(under.list())
     def (notesFile, sentFile) = collectors.collect { new ClientFile(collector: it.@listener) }
+    // The client runs a copy of the plan, whose folder has none of the plan's files.
+    FileServer.fileServer.base = [new File(props.get('loadlabPlanFolder')), new File('').absoluteFile].find { it.directory }
     // A server outlives the test.
     def forget = { -> props.keySet().removeIf { it.startsWith('loadlab.') } }
     forget()

@@ -62,13 +62,15 @@ const TELLING_SERVICE = `
 
 const THREE_USERS = `<jmeterTestPlan version="1.2"><hashTree>
   <TestPlan guiclass="TestPlanGui" testname="\${__P(users)} \${__P(loops)}"/><hashTree>
+    <CSVDataSet guiclass="TestBeanGUI"><stringProp name="filename">pages.csv</stringProp><stringProp name="variableNames">page</stringProp>
+      <stringProp name="delimiter">,</stringProp><boolProp name="recycle">true</boolProp></CSVDataSet><hashTree/>
     <ThreadGroup guiclass="ThreadGroupGui" testname="Users"><stringProp name="ThreadGroup.num_threads">3</stringProp>
       <elementProp name="ThreadGroup.main_controller" elementType="LoopController">
         <stringProp name="LoopController.loops">1</stringProp><boolProp name="LoopController.continue_forever">false</boolProp>
       </elementProp>
     </ThreadGroup><hashTree>
       <HTTPSamplerProxy guiclass="HttpTestSampleGui" testname="Fail">
-        <stringProp name="HTTPSampler.path">\${__P(baseUrl)}/fail</stringProp><stringProp name="HTTPSampler.method">GET</stringProp>
+        <stringProp name="HTTPSampler.path">\${__P(baseUrl)}/\${page}</stringProp><stringProp name="HTTPSampler.method">GET</stringProp>
       </HTTPSamplerProxy><hashTree/>
     </hashTree></hashTree></hashTree></jmeterTestPlan>`;
 
@@ -89,7 +91,7 @@ async function assertNotesComeBack(t, jmeterServers) {
     assert.doesNotMatch(readFileSync(file, 'utf8'), /t1cket/, file);
 
   const { url } = await troubleServer(t);
-  const files = { 'own.jmx': THREE_USERS };
+  const files = { 'own.jmx': THREE_USERS, 'pages.csv': 'fail\n' };
   const { run } = await outcomeOf(t, { ...remote, url, jmeter: 'own.jmx', users: 4, loops: 1 }, { files });
   assert.match(run.problem, /On one of the 2 servers, the plan .* ran 3 users, not 2/);
   const asked = await outcomeOf(t, { ...remote, url, jmeter: 'own.jmx', users: 6, loops: 1 }, { files });

@@ -22,11 +22,6 @@ const ATTACH_ON_SERVER = atStart(
   ),
 );
 
-const KEEP_RELATIVE_PATHS = atStart(
-  'Keep relative paths',
-  'props.loadlabPlan?.with { org.apache.jmeter.services.FileServer.fileServer.setBaseForScript(new File(it)) }',
-);
-
 const ownTimeOut = (seconds: number) => [
   groovy(
     'PreProcessor',
@@ -94,6 +89,7 @@ export async function attach(job: Job, given: Record<string, string>): Promise<A
   const shared = {
     loadlabCertificates: await readFile(bundledPath('jmeter', 'certificates.groovy'), 'utf8'),
     loadlabAttach: await readFile(bundledPath('jmeter', 'attach.groovy'), 'utf8'),
+    loadlabPlanFolder: dirname(script),
     ...(!isBundled && countingProperties(parameters)),
   };
   if (isBundled && !settings.jmeterServers) return { plan: await copyWith(elements, job), results: resultFile, shared };
@@ -102,10 +98,10 @@ export async function attach(job: Job, given: Record<string, string>): Promise<A
   await writeFile(sentFile, '');
   const counted = { shared, ...(!isBundled && { sentFile }) };
   if (settings.jmeterServers) {
-    const plan = await copyWith([ATTACH_ON_SERVER, ...(isBundled ? [] : [KEEP_RELATIVE_PATHS]), ...elements], job);
+    const plan = await copyWith([ATTACH_ON_SERVER, ...elements], job);
     // A server would drop the body of a reply that failed before attach.groovy could note it.
     const keeping = !settings.flows && { sample_sender_strip_also_on_error: 'false' };
-    return { ...counted, plan, results: resultFile, local: { loadlabPlan: script, loadlabSent: sentFile, ...keeping } };
+    return { ...counted, plan, results: resultFile, local: { loadlabSent: sentFile, ...keeping } };
   }
   await writeFile(
     elementsFile,
