@@ -1,6 +1,7 @@
 using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.Diagnostics;
+using System.Linq;
 using System.Reflection;
 using System.Threading;
 using LoadLab.Probe.Symbols;
@@ -16,7 +17,7 @@ internal sealed class Callers(EventFile events, OwnCode own)
 
     private readonly AsyncLocal<Request?> current = new();
     private readonly AsyncLocal<List<Json.Raw>?> sending = new();
-    private readonly ConcurrentDictionary<(MethodBase, int), Json.Raw?> places = new();
+    private readonly ConcurrentDictionary<(MethodBase, int), Place?> places = new();
 
     internal void BeginRequest(string? label, string route)
     {
@@ -50,26 +51,34 @@ internal sealed class Callers(EventFile events, OwnCode own)
 
     private List<Json.Raw> ReadFrames()
     {
-        List<Json.Raw> frames = [];
+        List<Place> frames = [];
         foreach (var frame in new StackTrace(fNeedFileInfo: false).GetFrames())
         {
             if (frame.GetMethod() is not { DeclaringType: { } type } method) continue;
             // Below a continuation lies whatever completed its task, which may be another request.
-            if (type == typeof(ExecutionContext) || frames.Count == MostFrames) break;
+            if (type == typeof(ExecutionContext)) break;
             if (places.GetOrAdd((method, frame.GetILOffset()), Locate) is { } place) frames.Add(place);
         }
-        return frames;
+        // Beside code with symbols, an assembly without them is a library that was copied into the project.
+        var hasSources = frames.Exists(place => place.HasSource);
+        return [.. frames.Where(place => place.HasSource == hasSources).Take(MostFrames).Select(place => place.Frame)];
     }
 
-    private Json.Raw? Locate((MethodBase Method, int IlOffset) place)
+    private Place? Locate((MethodBase Method, int IlOffset) place)
     {
         var (method, ilOffset) = place;
         lock (own)
         {
             return own.Locate(method.Module.FullyQualifiedName, method.MetadataToken, ilOffset < 0 ? null : ilOffset) is var (file, line)
-                ? new Json.Raw(Json.Object(("function", Names.Readable(Methods.TypeOf(method), method.Name)), ("file", file), ("line", line)))
+                ? new Place(file is not null, Json.Object(("function", Names.Readable(Methods.TypeOf(method), method.Name)), ("file", file), ("line", line)))
                 : null;
         }
+    }
+
+    private sealed class Place(bool hasSource, string json)
+    {
+        internal bool HasSource => hasSource;
+        internal Json.Raw Frame { get; } = new(json);
     }
 
     private sealed class Request(long id)

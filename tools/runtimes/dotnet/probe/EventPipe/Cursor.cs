@@ -1,6 +1,4 @@
 using System;
-using System.IO;
-using System.Text;
 
 namespace LoadLab.Probe.EventPipe;
 
@@ -8,17 +6,6 @@ namespace LoadLab.Probe.EventPipe;
 internal sealed class Cursor(byte[] bytes, int position = 0)
 {
     internal bool HasMore => position < bytes.Length;
-
-    /// <summary>Waits for that many bytes of a stream.</summary>
-    internal static byte[] Take(Stream stream, int count)
-    {
-        var taken = new byte[count];
-        for (int filled = 0, read; filled < count; filled += read)
-        {
-            if ((read = stream.Read(taken, filled, count - filled)) == 0) throw new EndOfStreamException("the runtime ended its trace.");
-        }
-        return taken;
-    }
 
     /// <summary>Gives the position from before.</summary>
     internal int Skip(int count) => (position += count) - count;
@@ -53,6 +40,8 @@ internal sealed class Cursor(byte[] bytes, int position = 0)
     {
         var start = position;
         while ((bytes[position] | bytes[position + 1]) != 0) position += 2;
-        return Encoding.Unicode.GetString(bytes, start, Skip(2) - start);
+        var letters = new char[(Skip(2) - start) / 2];
+        Buffer.BlockCopy(bytes, start, letters, 0, 2 * letters.Length);
+        return new(letters);
     }
 }

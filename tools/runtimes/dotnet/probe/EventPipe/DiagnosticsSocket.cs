@@ -16,33 +16,55 @@ internal sealed class DiagnosticsSocket : IDisposable
     private const int ConnectTimeoutMs = 10_000;
 
     private static readonly Lazy<string> Name = new(FindName);
+    private static readonly Lazy<byte[]> Address = new(() => UnixSocket.Address(Encoding.UTF8.GetBytes(Name.Value)));
+    private static readonly byte[] Magic = Encoding.ASCII.GetBytes("DOTNET_IPC_V1\0");
 
-    // On Unix, a pipe whose name is a full path is that socket.
-    private readonly NamedPipeClientStream pipe = new(".", Name.Value, PipeDirection.InOut);
+    private readonly UnixSocket? socket;
+    private readonly NamedPipeClientStream? pipe;
 
-    internal Stream Stream => pipe;
+    internal DiagnosticsSocket()
+    {
+        if (RuntimeInformation.IsOSPlatform(OSPlatform.Linux)) socket = new();
+        // On macOS, a pipe whose name is a full path is that socket.
+        else pipe = new(".", Name.Value, PipeDirection.InOut);
+    }
 
     internal void Send(byte command, byte[] payload)
     {
-        pipe.Connect(ConnectTimeoutMs);
-        byte[] message =
-        [
-            .. Encoding.ASCII.GetBytes("DOTNET_IPC_V1\0"),
-            .. BitConverter.GetBytes((ushort)(HeaderBytes + payload.Length)),
-            EventPipeCommands, command, 0, 0,
-            .. payload,
-        ];
-        pipe.Write(message, 0, message.Length);
+        var message = new byte[HeaderBytes + payload.Length];
+        Magic.CopyTo(message, 0);
+        new byte[] { (byte)message.Length, (byte)(message.Length >> 8), EventPipeCommands, command }.CopyTo(message, Magic.Length);
+        payload.CopyTo(message, HeaderBytes);
+        socket?.Connect(Address.Value);
+        socket?.Write(message);
+        pipe?.Connect(ConnectTimeoutMs);
+        pipe?.Write(message, 0, message.Length);
     }
 
     /// <summary>Reads the reply, which names the session.</summary>
     internal ulong Receive()
     {
-        if (Cursor.Take(pipe, HeaderBytes)[ReplyKindAt] == 0) return BitConverter.ToUInt64(Cursor.Take(pipe, 8), 0);
-        throw new IOException($"the runtime refused to trace (error 0x{BitConverter.ToUInt32(Cursor.Take(pipe, 4), 0):x}).");
+        if (Take(HeaderBytes)[ReplyKindAt] == 0) return BitConverter.ToUInt64(Take(8), 0);
+        throw new IOException($"the runtime refused to trace (error 0x{BitConverter.ToUInt32(Take(4), 0):x}).");
     }
 
-    public void Dispose() => pipe.Dispose();
+    /// <summary>Waits for that many bytes.</summary>
+    internal byte[] Take(int count)
+    {
+        var taken = new byte[count];
+        for (int filled = 0, read; filled < count; filled += read)
+        {
+            read = socket?.Read(taken, filled, count - filled) ?? pipe!.Read(taken, filled, count - filled);
+            if (read == 0) throw new EndOfStreamException("the runtime ended its trace.");
+        }
+        return taken;
+    }
+
+    public void Dispose()
+    {
+        socket?.Dispose();
+        pipe?.Dispose();
+    }
 
     private static string FindName()
     {

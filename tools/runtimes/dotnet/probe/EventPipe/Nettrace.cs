@@ -1,7 +1,6 @@
 using System;
 using System.Collections.Generic;
 using System.IO;
-using System.Text;
 
 namespace LoadLab.Probe.EventPipe;
 
@@ -16,19 +15,19 @@ internal readonly struct TraceEvent((string Provider, int Id) kind, long thread,
 }
 
 /// <summary>Reads versions 4 and 5 of the format of this process's own traces: a series of named blocks.</summary>
-internal sealed class Nettrace(Stream stream)
+internal sealed class Nettrace(DiagnosticsSocket socket)
 {
     private const string Magic = "Nettrace\x14\0\0\0!FastSerialization.1";
     private const byte BeginObject = 5;
     private const int TraceObjectBytes = 48;
 
-    private readonly Dictionary<int, (string, int)> kinds = [];
+    private readonly Dictionary<long, Tuple<string, int>> kinds = [];
     private readonly Dictionary<long, ulong[]> stacks = [];
     private long position;
 
     internal IEnumerable<TraceEvent> Events()
     {
-        if (Encoding.ASCII.GetString(Take(Magic.Length)) != Magic) throw new InvalidDataException("the runtime's trace has an unknown format.");
+        if (TakeText(Magic.Length) != Magic) throw new InvalidDataException("the runtime's trace has an unknown format.");
         while (Take(1)[0] == BeginObject)
         {
             var (name, block) = NextBlock();
@@ -42,7 +41,7 @@ internal sealed class Nettrace(Stream stream)
     private (string Name, byte[] Block) NextBlock()
     {
         Take(10); // Two tags and two versions.
-        var name = Encoding.ASCII.GetString(Take(BitConverter.ToInt32(Take(4), 0)));
+        var name = TakeText(BitConverter.ToInt32(Take(4), 0));
         Take(1);
         var size = TraceObjectBytes;
         if (name != "Trace")
@@ -58,10 +57,12 @@ internal sealed class Nettrace(Stream stream)
     private byte[] Take(int count)
     {
         position += count;
-        return Cursor.Take(stream, count);
+        return socket.Take(count);
     }
 
-    private void ReadKind(Cursor payload) => kinds[payload.ReadInt32()] = (payload.ReadText(), payload.ReadInt32());
+    private string TakeText(int count) => new(Array.ConvertAll(Take(count), letter => (char)letter));
+
+    private void ReadKind(Cursor payload) => kinds[payload.ReadInt32()] = new(payload.ReadText(), payload.ReadInt32());
 
     private void ReadStacks(Cursor block)
     {
@@ -89,7 +90,7 @@ internal sealed class Nettrace(Stream stream)
             if ((fields & 16) != 0) block.Skip(16); // The activity.
             if ((fields & 32) != 0) block.Skip(16); // Its parent.
             if ((fields & 128) != 0) size = block.ReadVarInt();
-            kinds.TryGetValue((int)kind, out var known);
+            var known = kinds.TryGetValue(kind, out var found) ? (found.Item1, found.Item2) : default;
             yield return new(known, thread, ticks, stacks.TryGetValue(stack, out var addresses) ? addresses : [], block.ReadBytes((int)size));
         }
     }

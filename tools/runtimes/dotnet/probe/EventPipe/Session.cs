@@ -13,20 +13,27 @@ internal sealed class Session : IDisposable
     private const int NettraceFormat = 1;
     private const int Verbose = 5;
 
+    // Before .NET 9, events have their stacks whether they are wanted or not.
+    private static readonly bool CanOmitStacks = Environment.Version.Major >= 9;
+
     private readonly DiagnosticsSocket socket = new();
     private readonly ulong id;
 
-    /// <summary>With `rundown`, the runtime lists all its code when the session stops.</summary>
-    internal Session((string Name, ulong Keywords)[] providers, bool stacks = false, bool rundown = false)
+    internal Session(byte[] settings)
     {
-        // Before .NET 9, events have their stacks whether they are wanted or not.
-        var canOmitStacks = Environment.Version.Major >= 9;
+        socket.Send(CanOmitStacks ? CollectTracing3 : CollectTracing2, settings);
+        id = socket.Receive();
+    }
+
+    /// <summary>With `rundown`, the runtime lists all its code when the session stops.</summary>
+    internal static byte[] Settings((string Name, ulong Keywords)[] providers, bool stacks = false, bool rundown = false)
+    {
         var payload = new MemoryStream();
         var writer = new BinaryWriter(payload);
         writer.Write(BufferLimitMegabytes);
         writer.Write(NettraceFormat);
         writer.Write(rundown);
-        if (canOmitStacks) writer.Write(stacks);
+        if (CanOmitStacks) writer.Write(stacks);
         writer.Write(providers.Length);
         foreach (var (name, keywords) in providers)
         {
@@ -36,12 +43,11 @@ internal sealed class Session : IDisposable
             writer.Write(Encoding.Unicode.GetBytes(name + "\0"));
             writer.Write(0); // The length of the provider's arguments.
         }
-        socket.Send(canOmitStacks ? CollectTracing3 : CollectTracing2, payload.ToArray());
-        id = socket.Receive();
+        return payload.ToArray();
     }
 
     /// <summary>The events as they happen.</summary>
-    internal IEnumerable<TraceEvent> Events() => new Nettrace(socket.Stream).Events();
+    internal IEnumerable<TraceEvent> Events() => new Nettrace(socket).Events();
 
     /// <summary>Ends the session, and gives its events.</summary>
     internal IEnumerable<TraceEvent> Stop()

@@ -34,21 +34,29 @@ internal static class Activities
     private static readonly Dictionary<string, string?> Known = [];
 
     /// <summary>The outermost blocking call decides: a lock that sleeps between its attempts is still a lock.</summary>
-    internal static string Of(Frame[] rootFirst, long thread) =>
-        Enumerable.Reverse(rootFirst).TakeWhile(IsBaseLibrary).Select(OfCall).LastOrDefault(activity => activity is not null)
-        ?? (rootFirst.LastOrDefault() is { CallsNative: true } && !IsRunning(thread) ? "io" : Cpu);
+    internal static string Of(Frame[] rootFirst, long thread)
+    {
+        for (var at = FindCall(rootFirst); at < rootFirst.Length; at++)
+        {
+            if (OfCall(rootFirst[at]) is { } activity) return activity;
+        }
+        return rootFirst.Length > 0 && rootFirst[rootFirst.Length - 1].CallsNative && !IsRunning(thread) ? "io" : Cpu;
+    }
 
     /// <summary>The base library has locks of its own, as in Task.Delay or Console.WriteLine, and the caller's line has none.</summary>
     internal static bool IsLockOfRuntime(Place place) =>
-        place.Activity == "lock"
-        && !LockTypes.Contains(Enumerable.Reverse(place.Frames).TakeWhile(IsBaseLibrary).Last().Function.Split('.')[0]);
+        place.Activity == "lock" && !LockTypes.Contains(Names.Before(place.Frames[FindCall(place.Frames)].Function, '.'));
+
+    /// <summary>Where the stack enters the base library for the last time.</summary>
+    private static int FindCall(Frame[] rootFirst) => Array.FindLastIndex(rootFirst, frame => !IsBaseLibrary(frame)) + 1;
 
     /// <summary>A native library may compute or wait. Linux can tell which; elsewhere it is taken to wait.</summary>
     private static bool IsRunning(long thread)
     {
         try
         {
-            return File.ReadAllText($"/proc/self/task/{thread}/stat").Split(')').Last()[1] == 'R';
+            var status = File.ReadAllBytes($"/proc/self/task/{thread}/stat");
+            return status[Array.FindLastIndex(status, letter => letter == ')') + 2] == 'R';
         }
         catch (IOException)
         {
@@ -62,8 +70,8 @@ internal static class Activities
     private static string? OfCall(Frame frame) =>
         Known.TryGetValue(frame.Function, out var activity)
             ? activity
-            : Known[frame.Function] = Calls.FirstOrDefault(entry => Matches(frame.Function, entry.Call)).Activity;
+            : Known[frame.Function] = Array.Find(Calls, entry => Matches(frame.Function, entry.Call)).Activity;
 
     private static bool Matches(string function, string call) =>
-        call.Last() == '*' ? function.StartsWith(call.TrimEnd('*'), StringComparison.Ordinal) && !function.Contains("Async") : function == call;
+        call[call.Length - 1] == '*' ? function.StartsWith(call.TrimEnd('*'), StringComparison.Ordinal) && !function.Contains("Async") : function == call;
 }

@@ -13,10 +13,12 @@ namespace LoadLab.Probe.Stacks;
 internal sealed class Sampler(StackReader reader, StackFile file)
 {
     private const string Provider = "Microsoft-DotNETCore-SampleProfiler";
-    private const double ShortestGapMs = 150, LongestGapMs = 2000;
+    private const double ShortestGapMs = 250, LongestGapMs = 2000;
     private const double GapPerLookTime = 100;
     private const int LongestWindowMs = 64;
     private const int LineMs = 750;
+
+    private static readonly byte[] Settings = Session.Settings([(Provider, 0)], stacks: true);
 
     private readonly Random random = new();
     private readonly Stopwatch clock = Stopwatch.StartNew();
@@ -59,7 +61,7 @@ internal sealed class Sampler(StackReader reader, StackFile file)
 
     private static (Dictionary<long, ulong[]> Stacks, double LookMs) LookFor(int windowMs)
     {
-        using var session = new Session([(Provider, 0)], stacks: true);
+        using var session = new Session(Settings);
         Thread.Sleep(windowMs);
         var stacks = new Dictionary<long, ulong[]>();
         long firstTicks = 0, lastTicks = 0;

@@ -12,20 +12,24 @@ internal sealed class StackFile(LineFile file)
     // Past the first limit a new stack is cut down to its deepest own frame, and past the second to its activity.
     private const int MostWhole = 10_000, MostCut = 12_000;
 
-    private readonly Dictionary<(string, string?, int?, bool), int> frameIds = [];
-    private readonly Dictionary<string, int> stackIds = [];
+    private readonly Dictionary<string, int> frameIds = [], stackIds = [];
     private readonly List<object?[]> newFrames = [], newStacks = [];
-    private readonly List<(Frame[] Frames, string Activity, double Ms)> pending = [];
+    private readonly Dictionary<string, Sample> pending = [];
 
-    internal void Add(Place place, double threadMs) => pending.Add((Shortened(place.Frames), place.Activity, threadMs));
+    internal void Add(Place place, double threadMs) => Add(Shortened(place.Frames), place.Activity, threadMs);
 
     internal void AppendLine(long fromMs, long toMs)
     {
         if (pending.Count == 0) return;
         if (!file.Exists) ForgetDeclarations();
-        var samples = Largest().GroupBy(stack => Declare(stack.Frames, stack.Activity), stack => stack.Ms)
-            .Select(equal => new object[] { equal.Key, Math.Round(equal.Sum()) })
-            .ToList();
+        if (pending.Count > MostSamples)
+        {
+            // Half stay whole. The rest keep their deepest own frame, and the least of those nothing.
+            CutAfter(MostSamples / 2, DeepestOwn);
+            CutAfter(MostSamples / 2 + MostSamples / 3, _ => []);
+        }
+        List<object[]> samples = [];
+        foreach (var sample in pending.Values) samples.Add([Declare(sample.Frames, sample.Activity), Math.Round(sample.Ms)]);
         pending.Clear();
         var line = Json.Object(
             ("stacks", 1), ("pid", Recorder.Pid), ("runtime", Recorder.Runtime),
@@ -44,57 +48,54 @@ internal sealed class StackFile(LineFile file)
         newStacks.Clear();
     }
 
-    /// <summary>If there are too many, half stay whole. The rest keep their deepest own frame, and the least of those nothing.</summary>
-    private IEnumerable<(Frame[] Frames, string Activity, double Ms)> Largest()
+    private void Add(Frame[] frames, string activity, double ms)
     {
-        var whole = Summed(pending);
-        if (whole.Count <= MostSamples) return whole;
-        var cut = Summed(whole.Skip(MostSamples / 2).Select(stack => stack with { Frames = DeepestOwn(stack.Frames) }));
-        return whole.Take(MostSamples / 2).Concat(cut.Select((stack, rank) => rank < MostSamples / 3 ? stack : stack with { Frames = [] }));
+        var key = activity + string.Join("\n", Array.ConvertAll(frames, frame => frame.Identity));
+        if (!pending.TryGetValue(key, out var sample)) pending[key] = sample = new(frames, activity);
+        sample.Ms += ms;
     }
 
-    private static List<(Frame[] Frames, string Activity, double Ms)> Summed(IEnumerable<(Frame[] Frames, string Activity, double Ms)> stacks) =>
-        stacks.GroupBy(stack => (stack.Activity, stack.Frames), SameStack.Comparer)
-            .Select(equal => equal.First() with { Ms = equal.Sum(stack => stack.Ms) })
-            .OrderByDescending(stack => stack.Ms)
-            .ToList();
+    private void CutAfter(int count, Func<Frame[], Frame[]> cut)
+    {
+        var lesser = pending.OrderByDescending(entry => entry.Value.Ms).Skip(count).ToList();
+        foreach (var entry in lesser) pending.Remove(entry.Key);
+        foreach (var sample in lesser.Select(entry => entry.Value)) Add(cut(sample.Frames), sample.Activity, sample.Ms);
+    }
 
     private int Declare(Frame[] frames, string activity)
     {
-        string Key() => $"{activity} {string.Join(",", frames.Select(frame => frameIds.TryGetValue(Identity(frame), out var id) ? id : -1))}";
+        string Key() => activity + string.Concat(Array.ConvertAll(frames, frame => frameIds.TryGetValue(frame.Identity, out var id) ? $" {id}" : " ?"));
         if (stackIds.TryGetValue(Key(), out var known)) return known;
 
         var count = Math.Max(stackIds.Count, frameIds.Count);
         if (count >= MostWhole && frames.Length > 1) return Declare(DeepestOwn(frames), activity);
         if (count >= MostCut && frames.Length > 0) return Declare([], activity);
-        newStacks.Add([stackIds.Count, frames.Select(Declare).ToArray(), activity, null]);
+        newStacks.Add([stackIds.Count, Array.ConvertAll(frames, frame => (object)Declare(frame)), activity, null]);
         return stackIds[Key()] = stackIds.Count;
     }
 
     private int Declare(Frame frame)
     {
-        if (frameIds.TryGetValue(Identity(frame), out var known)) return known;
+        if (frameIds.TryGetValue(frame.Identity, out var known)) return known;
         newFrames.Add([frameIds.Count, frame.Function, frame.File, frame.Line, frame.IsOwn]);
-        return frameIds[Identity(frame)] = frameIds.Count;
+        return frameIds[frame.Identity] = frameIds.Count;
     }
-
-    private static (string, string?, int?, bool) Identity(Frame frame) => (frame.Function, frame.File, frame.Line, frame.IsOwn);
 
     private static Frame[] Shortened(Frame[] frames)
     {
-        var nearLeaf = frames.Skip(frames.Length - MostFrames).ToArray();
-        return nearLeaf.Any(frame => frame.IsOwn) || DeepestOwn(frames) is not { Length: 1 } own ? nearLeaf : [.. own, .. nearLeaf.Skip(1)];
+        if (frames.Length <= MostFrames) return frames;
+        var nearLeaf = new Frame[MostFrames];
+        Array.Copy(frames, frames.Length - MostFrames, nearLeaf, 0, MostFrames);
+        if (DeepestOwn(nearLeaf).Length == 0 && DeepestOwn(frames) is { Length: 1 } own) nearLeaf[0] = own[0];
+        return nearLeaf;
     }
 
     private static Frame[] DeepestOwn(Frame[] frames) => Array.FindLast(frames, frame => frame.IsOwn) is { } own ? [own] : [];
 
-    private sealed class SameStack : IEqualityComparer<(string Activity, Frame[] Frames)>
+    private sealed class Sample(Frame[] frames, string activity)
     {
-        internal static readonly SameStack Comparer = new();
-
-        public bool Equals((string Activity, Frame[] Frames) a, (string Activity, Frame[] Frames) b) =>
-            a.Activity == b.Activity && a.Frames.Select(Identity).SequenceEqual(b.Frames.Select(Identity));
-
-        public int GetHashCode((string Activity, Frame[] Frames) stack) => (stack.Frames.Length, stack.Frames.LastOrDefault()?.Function).GetHashCode();
+        internal Frame[] Frames => frames;
+        internal string Activity => activity;
+        internal double Ms { get; set; }
     }
 }

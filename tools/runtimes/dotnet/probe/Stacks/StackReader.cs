@@ -1,16 +1,16 @@
 using System;
 using System.Collections.Generic;
-using System.Linq;
 using LoadLab.Probe.Symbols;
 
 namespace LoadLab.Probe.Stacks;
 
 /// <summary>Threads that are at the same place. The frames start at the root.</summary>
-internal sealed class Place(Frame[] frames, List<long> threads)
+internal sealed class Place(Frame[] frames, long firstThread)
 {
     internal Frame[] Frames => frames;
-    internal int Threads => threads.Count;
-    internal string Activity { get; } = Activities.Of(frames, threads[0]);
+    internal int Threads { get; set; } = 1;
+    internal string Activity { get; } = Activities.Of(frames, firstThread);
+    internal Frame? Entry { get; } = Array.Find(frames, frame => frame.IsOwn);
 }
 
 /// <summary>Names the stacks of one moment, and keeps those of threads that serve a request or compute in the user's code.</summary>
@@ -23,11 +23,15 @@ internal sealed class StackReader(CodeMap code, OwnCode own)
         lock (code)
         {
             // A trace has one array for equal stacks.
-            var places = stackByThread.GroupBy(entry => entry.Value, entry => entry.Key)
-                .Select(equal => new Place(frames.Of(equal.Key), equal.ToList()))
-                .Where(place => !Activities.IsLockOfRuntime(place))
-                .ToList();
-            return places.FindAll(place => ServesRequest(place, places) || (place.Activity == Activities.Cpu && Entry(place) is not null));
+            Dictionary<object, Place> known = [];
+            List<Place> places = [];
+            foreach (var entry in stackByThread)
+            {
+                if (known.TryGetValue(entry.Value, out var place)) place.Threads++;
+                else places.Add(known[entry.Value] = new(frames.Of(entry.Value), entry.Key));
+            }
+            return places.FindAll(place => !Activities.IsLockOfRuntime(place)
+                && (ServesRequest(place, places) || place is { Activity: Activities.Cpu, Entry: not null }));
         }
     }
 
@@ -37,17 +41,16 @@ internal sealed class StackReader(CodeMap code, OwnCode own)
     /// </summary>
     private bool ServesRequest(Place place, List<Place> all)
     {
-        var below = place.Frames.TakeWhile(frame => !frame.IsOwn).ToList();
-        if (!below.Exists(frame => frame.Function == "ThreadPoolWorkQueue.Dispatch")) return false;
-        if (Passes(below, "Microsoft.AspNetCore.")) return true;
-        if (Passes(below, "System.Threading.TimerQueueTimer") && !Passes(below, "System.Threading.Tasks.")) return false;
-        if (Entry(place) is not { } entry) return true;
+        var depth = place.Entry is null ? place.Frames.Length : Array.FindIndex(place.Frames, frame => frame.IsOwn);
+        bool IsBelow(Predicate<Frame> matches) => Array.FindIndex(place.Frames, 0, depth, matches) >= 0;
+        bool Passes(string types) => IsBelow(frame => frame.Type.StartsWith(types, StringComparison.Ordinal));
 
-        var isAlone = all.Where(other => Entry(other)?.Function == entry.Function).Sum(other => other.Threads) == 1;
+        if (!IsBelow(frame => frame.Function == "ThreadPoolWorkQueue.Dispatch")) return false;
+        if (Passes("Microsoft.AspNetCore.")) return true;
+        if (Passes("System.Threading.TimerQueueTimer") && !Passes("System.Threading.Tasks.")) return false;
+        if (place.Entry is not { } entry) return true;
+
+        var isAlone = place.Threads == 1 && !all.Exists(other => other != place && other.Entry?.Function == entry.Function);
         return !(isAlone && code.RanBeforeRequests(entry.Type, entry.Method));
     }
-
-    private static bool Passes(List<Frame> frames, string types) => frames.Exists(frame => frame.Type.StartsWith(types, StringComparison.Ordinal));
-
-    private static Frame? Entry(Place place) => Array.Find(place.Frames, frame => frame.IsOwn);
 }

@@ -21,7 +21,7 @@ internal static class CodeEvents
 
     internal static void Follow(CodeMap code, Action onListening, CancellationToken stop)
     {
-        using var session = new Session([(Runtime, Loader | Jit | IlMaps | Precompiled), (Private, RichDebugInfo)]);
+        using var session = new Session(Session.Settings([(Runtime, Loader | Jit | IlMaps | Precompiled), (Private, RichDebugInfo)]));
         onListening();
         foreach (var item in session.Events())
         {
@@ -32,7 +32,7 @@ internal static class CodeEvents
 
     internal static void CatchUp(CodeMap code)
     {
-        using var session = new Session([(Runtime, Loader)], rundown: true);
+        using var session = new Session(Session.Settings([(Runtime, Loader)], rundown: true));
         foreach (var item in session.Stop()) Apply(item, code);
     }
 

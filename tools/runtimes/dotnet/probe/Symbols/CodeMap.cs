@@ -12,11 +12,13 @@ internal sealed class Code(ulong methodId, ulong start, uint size, string type, 
     internal ulong Start => start;
     internal uint Size => size;
     /// <summary>With its namespace, but not its type arguments.</summary>
-    internal string Type { get; } = string.Intern(type.Split('[')[0]);
+    internal string Type { get; } = string.Intern(Names.Before(type, '['));
     internal string Name => name;
     internal ulong Module { get; set; }
     internal int Token { get; set; }
     internal Offsets Offsets { get; } = new();
+    /// <summary>By offset, or by its complement for the leaf of a stack.</summary>
+    internal Dictionary<long, Frame[]>? KnownFrames { get; set; }
 }
 
 /// <summary>The code that is loaded, by address. Lock it to use it.</summary>
@@ -27,7 +29,7 @@ internal sealed class CodeMap
 
     private readonly List<ulong> starts = [];
     private readonly List<Code> sorted = [];
-    private readonly Dictionary<ulong, Code> recent = [];
+    private readonly Dictionary<long, Code> recent = [];
     private readonly HashSet<(string, string)> early = [];
     private bool hasServed;
 
@@ -41,7 +43,7 @@ internal sealed class CodeMap
         Remove(code.Start);
         AddIfNew(code);
         if (recent.Count >= RecentCount) recent.Clear();
-        recent[code.MethodId] = code;
+        recent[(long)code.MethodId] = code;
     }
 
     internal void AddIfNew(Code code)
@@ -63,7 +65,7 @@ internal sealed class CodeMap
     }
 
     /// <summary>The code that a method has just got, for the events that follow it with details.</summary>
-    internal Code? Latest(ulong methodId) => recent.TryGetValue(methodId, out var code) ? code : null;
+    internal Code? Latest(ulong methodId) => recent.TryGetValue((long)methodId, out var code) ? code : null;
 
     internal Code? At(ulong address)
     {

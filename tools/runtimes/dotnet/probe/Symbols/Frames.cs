@@ -2,19 +2,22 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
-using System.Runtime.CompilerServices;
 
 namespace LoadLab.Probe.Symbols;
 
 /// <summary>A place in a method. `type` and `method` are the runtime's names, and `source` is null unless it is the user's.</summary>
 internal sealed class Frame(string type, string method, (string? File, int? Line)? source)
 {
+    private string? identity;
+
     internal string Type => type;
     internal string Method => method;
     internal string Function { get; } = Names.Readable(type, method);
     internal string? File => source?.File;
     internal int? Line => source?.Line;
     internal bool IsOwn => source is not null;
+    /// <summary>Equal for frames that a report shows as one.</summary>
+    internal string Identity => identity ??= source is null ? Function : $"{Function} {File}:{Line}";
     /// <summary>Never set for the framework, whose blocking calls are known by name.</summary>
     internal bool CallsNative { get; set; }
 }
@@ -22,16 +25,21 @@ internal sealed class Frame(string type, string method, (string? File, int? Line
 /// <summary>Turns addresses into frames, with those of inlined methods put back.</summary>
 internal sealed class Frames(CodeMap map, OwnCode own)
 {
-    private readonly ConditionalWeakTable<Code, Dictionary<(int, bool), Frame[]>> known = new();
-
     /// <summary>The root first. An async method is one frame, without the stub and the builder that start it.</summary>
     internal Frame[] Of(ulong[] leafFirst)
     {
-        var frames = leafFirst.Select((address, depth) => At(address, isLeaf: depth == 0)).Reverse()
-            .SelectMany(atAddress => atAddress)
-            .Where(frame => !IsAsyncPlumbing(frame))
-            .ToArray();
-        return frames.Where((frame, at) => frame.IsOwn || frames.ElementAtOrDefault(at + 1)?.Function != frame.Function).ToArray();
+        List<Frame> frames = [];
+        for (var depth = leafFirst.Length - 1; depth >= 0; depth--)
+        {
+            foreach (var frame in At(leafFirst[depth], isLeaf: depth == 0))
+            {
+                if (IsAsyncPlumbing(frame)) continue;
+                var isAfterStub = frames.Count > 0 && frames[frames.Count - 1] is { IsOwn: false } caller && caller.Function == frame.Function;
+                if (isAfterStub) frames[frames.Count - 1] = frame;
+                else frames.Add(frame);
+            }
+        }
+        return frames.ToArray();
     }
 
     private static bool IsAsyncPlumbing(Frame frame) =>
@@ -44,8 +52,8 @@ internal sealed class Frames(CodeMap map, OwnCode own)
         var address = returnAddress - 1;
         if (map.At(address) is not { } code) return [];
         var offset = (int)(address - code.Start);
-        var places = known.GetOrCreateValue(code);
-        return places.TryGetValue((offset, isLeaf), out var frames) ? frames : places[(offset, isLeaf)] = Find(code, offset, isLeaf);
+        var (known, key) = (code.KnownFrames ??= [], isLeaf ? ~offset : offset);
+        return known.TryGetValue(key, out var frames) ? frames : known[key] = Find(code, offset, isLeaf);
     }
 
     private Frame[] Find(Code code, int offset, bool isLeaf)
@@ -59,8 +67,8 @@ internal sealed class Frames(CodeMap map, OwnCode own)
         if (map.HasUnloadableCode) return [.. frames];
 
         var places = inlined.ConvertAll(place => (Method: Methods.Of(place.Method), place.IlOffset));
-        frames.AddRange(places.Select(place => FrameOf(place.Method, place.IlOffset)));
-        if (!isLeaf || Names.IsFramework(frames.Last().Type)) return [.. frames];
+        foreach (var place in places) frames.Add(FrameOf(place.Method, place.IlOffset));
+        if (!isLeaf || Names.IsFramework(frames[frames.Count - 1].Type)) return [.. frames];
 
         // Code that is made while the program runs has no token, and can be unloaded.
         if ((code.Token & 0xffffff) != 0) places.Insert(0, (Methods.Of((nint)code.MethodId), ilOffset));

@@ -12,11 +12,14 @@ internal static class Methods
     private const byte CallOpcode = 0x28, MethodTable = 0x06, ReferenceTable = 0x0a;
     private const int ArgumentBytes = 9;
 
+    private static readonly Func<IntPtr, RuntimeMethodHandle> ToHandle =
+        (Func<IntPtr, RuntimeMethodHandle>)Delegate.CreateDelegate(typeof(Func<IntPtr, RuntimeMethodHandle>), typeof(RuntimeMethodHandle), "FromIntPtr");
+
     /// <summary>The id is a pointer, so the method must be one that cannot be unloaded.</summary>
     internal static MethodBase Of(IntPtr id) =>
-        MethodBase.GetMethodFromHandle((RuntimeMethodHandle)typeof(RuntimeMethodHandle).Call("FromIntPtr", id), default);
+        MethodBase.GetMethodFromHandle(ToHandle(id), default);
 
-    internal static string TypeOf(MethodBase method) => method.DeclaringType?.ToString().Split('[')[0] ?? "";
+    internal static string TypeOf(MethodBase method) => Names.Before(method.DeclaringType?.ToString() ?? "", '[');
 
     /// <summary>A native function has no frame, so a stack that is inside one ends in the method that called it.</summary>
     internal static bool CallsNative(MethodBase method) =>

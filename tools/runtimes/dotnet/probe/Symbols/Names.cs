@@ -1,12 +1,13 @@
 using System;
-using System.Linq;
 
 namespace LoadLab.Probe.Symbols;
 
 /// <summary>Turns the names that the compiler makes into those that the author wrote.</summary>
 internal static class Names
 {
-    internal static bool IsFramework(string name) => name.Split('.', '+')[0] is "System" or "Microsoft" or "Interop";
+    internal static bool IsFramework(string name) => Before(Before(name, '.'), '+') is "System" or "Microsoft" or "Interop";
+
+    internal static string Before(string text, char end) => text.IndexOf(end) is >= 0 and var at ? text.Substring(0, at) : text;
 
     /// <summary>`Shop.Orders+&lt;Load&gt;d__3` and `MoveNext` give `Orders.Load`.</summary>
     internal static string Readable(string type, string method)
@@ -15,9 +16,10 @@ internal static class Names
         if (type == "dynamicClass") return method.TrimEnd("0123456789".ToCharArray());
 
         var nested = type.Split('+');
-        var isStateMachine = method == "MoveNext" && nested.Length > 1 && nested.Last()[0] == '<';
-        var owner = nested.LastOrDefault(name => !name.StartsWith("<", StringComparison.Ordinal)) ?? nested[0];
-        return $"{LastPart(owner).Split('`')[0]}.{Member(isStateMachine ? Split(nested.Last()).Inside : method)}";
+        var innermost = nested[nested.Length - 1];
+        var isStateMachine = method == "MoveNext" && nested.Length > 1 && innermost[0] == '<';
+        var owner = Array.FindLast(nested, name => !name.StartsWith("<", StringComparison.Ordinal)) ?? nested[0];
+        return $"{Before(LastPart(owner), '`')}.{Member(isStateMachine ? Split(innermost).Inside : method)}";
     }
 
     private static string Member(string name)
@@ -37,5 +39,5 @@ internal static class Names
         name.LastIndexOf('>') is > 0 and var end ? (name.Substring(1, end - 1), name.Substring(end + 1)) : (name.Substring(1), "");
 
     /// <summary>Without the namespace, or the interface of an explicit implementation.</summary>
-    private static string LastPart(string name) => name.Substring(name.LastIndexOfAny(['.', '-']) + 1);
+    private static string LastPart(string name) => name.Substring(Math.Max(name.LastIndexOf('.'), name.LastIndexOf('-')) + 1);
 }

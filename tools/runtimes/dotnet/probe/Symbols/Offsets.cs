@@ -69,6 +69,13 @@ internal sealed class Offsets
     }
 
     /// <summary>The entry that covers an offset. Negative IL offsets mark code that comes from no statement.</summary>
-    private static int? LastUpTo(int nativeOffset, int count, Func<int, int> native, Func<int, int> il) =>
-        Enumerable.Range(0, count).Where(entry => il(entry) >= 0 && native(entry) <= nativeOffset).OrderBy(native).Cast<int?>().LastOrDefault();
+    private static int? LastUpTo(int nativeOffset, int count, Func<int, int> native, Func<int, int> il)
+    {
+        int? last = null;
+        for (var entry = 0; entry < count; entry++)
+        {
+            if (il(entry) >= 0 && native(entry) <= nativeOffset && (last is not { } best || native(entry) >= native(best))) last = entry;
+        }
+        return last;
+    }
 }

@@ -1,5 +1,6 @@
 using System;
 using System.Collections;
+using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using System.Reflection;
@@ -9,6 +10,8 @@ namespace LoadLab.Probe.Symbols;
 /// <summary>The lines of an assembly, from a portable PDB inside or beside it, through the runtime's own reader.</summary>
 internal sealed class Pdb(object provider)
 {
+    private readonly Dictionary<long, (int, string, int)[]> known = [];
+
     private static Type Metadata(string name) => Type.GetType($"System.Reflection.{name}, System.Reflection.Metadata", throwOnError: true);
 
     /// <summary>Null if there is none that belongs to this build of the assembly.</summary>
@@ -30,7 +33,10 @@ internal sealed class Pdb(object provider)
     }
 
     /// <summary>A method's statements in the order of its IL. One that the compiler made up has none.</summary>
-    internal (int IlOffset, string File, int Line)[] Statements(int token)
+    internal (int IlOffset, string File, int Line)[] Statements(int token) =>
+        known.TryGetValue(token, out var statements) ? statements : known[token] = Read(token);
+
+    private (int, string, int)[] Read(int token)
     {
         var reader = provider.Call("GetMetadataReader");
         var method = Metadata("Metadata.Ecma335.MetadataTokens").Call("MethodDefinitionHandle", token & 0xffffff);
