@@ -1,6 +1,6 @@
 // A pipeline or a transaction is one round trip, and so one query.
 const { beginQuery } = require('../record.cjs');
-const { endingPromise, watch, wrap } = require('../wrap.cjs');
+const { endingCallback, endingPromise, watch, wrap } = require('../wrap.cjs');
 
 /** What clients send of their own accord, as they connect and while they are idle. */
 const HOUSEKEEPING = new Set(['AUTH', 'CLIENT', 'CLUSTER', 'HELLO', 'INFO', 'PING', 'QUIT', 'READONLY', 'SELECT']);
@@ -60,4 +60,21 @@ function hookNodeRedis({ default: { prototype } }) {
   );
 }
 
-module.exports = { hookIoredis, hookNodeRedis, hookPipeline };
+/** @param {any} exports Of version 3 or older. Newer ones stand on @redis/client. */
+function hookOldNodeRedis({ RedisClient }) {
+  /** @type {WeakSet<object>} One that waited for the connection comes again. */
+  const sent = new WeakSet();
+  watch(
+    RedisClient.prototype,
+    'internal_send_command',
+    (_, [command]) => (sent.has(command) ? undefined : beginCommand(command.command)),
+    (end, [command]) => {
+      sent.add(command);
+      if (command.callback) command.callback = endingCallback(end, command.callback);
+      else end();
+      return undefined;
+    },
+  );
+}
+
+module.exports = { hookIoredis, hookNodeRedis, hookOldNodeRedis, hookPipeline };
