@@ -18,6 +18,7 @@ internal sealed class Callers(EventFile events, OwnCode own)
     private readonly AsyncLocal<Request?> current = new();
     private readonly AsyncLocal<List<Json.Raw>?> sending = new();
     private readonly ConcurrentDictionary<(MethodBase, int), Place?> places = new();
+    private volatile bool hasSources;
 
     internal void BeginRequest(string? label, string route)
     {
@@ -60,7 +61,7 @@ internal sealed class Callers(EventFile events, OwnCode own)
             if (places.GetOrAdd((method, frame.GetILOffset()), Locate) is { } place) frames.Add(place);
         }
         // Beside code with symbols, an assembly without them is a library that was copied into the project.
-        var hasSources = frames.Exists(place => place.HasSource);
+        if (frames.Exists(place => place.HasSource)) hasSources = true;
         return [.. frames.Where(place => place.HasSource == hasSources).Take(MostFrames).Select(place => place.Frame)];
     }
 

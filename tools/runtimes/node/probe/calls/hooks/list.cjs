@@ -28,7 +28,10 @@ const hooks = {
     [/\/built\/(Redis|redis\/index)\.js$/, redis.hookIoredis],
     [/\/built\/[Pp]ipeline\.js$/, redis.hookPipeline],
   ],
-  redis: [[/\/client\/commands-queue\.js$/, redis.hookNodeRedis], [/\/redis\/index\.js$/, redis.hookOldNodeRedis]],
+  redis: [
+    [/\/client\/commands-queue\.js$/, redis.hookNodeRedis],
+    [/\/redis\/index\.js$/, redis.hookOldNodeRedis],
+  ],
   'sequelize-pool': [[/\/lib\/Pool\.js$/, pools.hookSequelizePool]],
   tarn: [[/\/(dist|lib)\/Pool\.js$/, pools.hookTarn]],
 };
