@@ -4,7 +4,7 @@ const { guarded, nowMs, write } = require('./events.cjs');
 
 const EVERY_MS = 1500;
 
-/** @returns {(options?: { type: 'minor' }) => void} V8's `gc`, which the service still does not get. */
+/** @returns {NodeJS.GCFunction} V8's `gc`, which the service still does not get. */
 function borrowCollector() {
   const { gc } = globalThis;
   if (gc) return gc;
