@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { execa } from 'execa';
+import { buildProject } from '../../dist/setup/dotnet-build.js';
+import { ensureTool } from '../../dist/setup/tools.js';
 import { launchBrowser, needsBrowser } from '../browser/browser.js';
-import { firstRuns, loadlab, recordingServer, reportOf, workFolder } from './support.js';
+import { setLoops } from '../scenario/import-support.js';
+import { firstRuns, loadlab, reportOf, workFolder } from './support.js';
 
 const PASSWORD = 'lovelace-1815';
 
@@ -17,26 +20,37 @@ async function startShop(t, log) {
   return { url: /http:\S+/.exec(line)[0], seen: () => readFileSync(log, 'utf8').trim().split('\n').map(JSON.parse) };
 }
 
-async function record(url, path) {
+async function record(path, browse) {
   const browser = await launchBrowser();
   try {
     const context = await browser.newContext({ recordHar: { path } });
-    const page = await context.newPage();
-    await page.goto(url);
-    await page.fill('[name=user]', 'ada');
-    await page.fill('[name=password]', PASSWORD);
-    await page.click('button');
-    await page.getByText('paid').waitFor();
+    await browse(await context.newPage());
     await context.close();
   } finally {
     await browser.close();
   }
 }
 
+async function startRazorSite(t) {
+  const dotnet = await ensureTool('dotnet');
+  const built = await buildProject(join(import.meta.dirname, 'razor-site'));
+  const args = [join(built, 'Site.dll'), '--urls', 'http://127.0.0.1:0'];
+  const site = execa(dotnet.command, args, { cwd: built, env: dotnet.env, reject: false });
+  t.after(() => site.kill());
+  const [line] = await once(site.stdout, 'data');
+  return String(line).trim();
+}
+
 test('a HAR that Chromium recorded from the shop replays under both engines', needsBrowser, async (t) => {
   const folder = workFolder(t);
   const recorded = await startShop(t, join(folder, 'recorded.jsonl'));
-  await record(recorded.url, join(folder, 'shop.har'));
+  await record(join(folder, 'shop.har'), async (page) => {
+    await page.goto(recorded.url);
+    await page.fill('[name=user]', 'ada');
+    await page.fill('[name=password]', PASSWORD);
+    await page.click('button');
+    await page.getByText('paid').waitFor();
+  });
   const { exitCode, all } = await loadlab(folder, ['init', '--from', 'shop.har']);
   assert.equal(exitCode, 0, all);
   assert.match(all, /static file[^]*Set PASSWORD in the environment/);
@@ -62,27 +76,40 @@ test('a HAR that Chromium recorded from the shop replays under both engines', ne
   }
 });
 
-test('imported curl commands send what curl itself sends', async (t) => {
-  const server = await recordingServer(t);
-  const commands = [
-    `-X PUT '/a%2Fb?x=1&x=2&e' -H 'X-Note: {{a}} $\{B}' --json '{ "n": 12345678901234567891, "password": "open sesame" }'`,
-    `/form -d a=1 -d a=b+c --data-urlencode 'q=x&y é' -u ada:secret -b visit=1`,
-    `-G /find -d page=2 --data-urlencode 'q=a&b' -A tester`,
-    `-X GET /search -H 'Content-Type: text/plain' --data-binary $' two\\nlines\\n'`,
-    `/file -H 'Content-Type: text/csv' --data-binary @rows.csv`,
-  ].map((command) => `curl -s --noproxy '*' ${command.replace('/', `${server.url}/`)}`);
-  const folder = workFolder(t, { 'rows.csv': 'a,b\r\n1,2\r\n' });
-  await execa('bash', ['-c', commands.join('\n')], { cwd: folder });
-  const byCurl = server.received.splice(0);
+test(
+  'a Razor Pages form with its anti-forgery token replays from a HAR under every engine',
+  needsBrowser,
+  async (t) => {
+    const folder = workFolder(t);
+    const recorded = await startRazorSite(t);
+    await record(join(folder, 'notes.har'), async (page) => {
+      const submit = async () => {
+        await Promise.all([page.waitForEvent('load'), page.click('button')]);
+        await page.getByText('Ready').waitFor();
+      };
+      await page.goto(`${recorded}/Login`);
+      await page.fill('[name=name]', 'ada');
+      await page.fill('[name=password]', PASSWORD);
+      await submit();
+      await page.fill('[name=text]', 'Tea & cake, 2+2 é');
+      await submit();
+    });
+    const { exitCode, all } = await loadlab(folder, ['init', '--from', 'notes.har']);
+    assert.equal(exitCode, 0, all);
+    assert.match(all, /1 cached request[^]*Set PASSWORD in the environment/);
+    // Every token and cookie of ASP.NET Core starts so.
+    assert.doesNotMatch(readFileSync(join(folder, 'loadlab.yaml'), 'utf8'), /CfDJ8|lovelace/);
 
-  writeFileSync(join(folder, 'commands.sh'), commands.join('\n').replaceAll("--noproxy '*' ", ''));
-  assert.equal((await loadlab(folder, ['init', 'perf', '--from', 'commands.sh'])).exitCode, 0);
-  const env = { PASSWORD: 'open sesame', BASIC_AUTH: btoa('ada:secret'), COOKIE: 'visit=1' };
-  await reportOf(folder, ['run', 'perf/loadlab.yaml', '--duration', '1s'], { env });
-  const essence = ({ method, url, headers, body }) => [
-    ...[method, url, body.replaceAll('+', '%20')],
-    ...['content-type', 'authorization', 'cookie', 'x-note'].map((name) => headers[name]),
-  ];
-  assert.equal(byCurl.length, commands.length);
-  assert.deepEqual(server.received.slice(0, commands.length).map(essence), byCurl.map(essence));
-});
+    setLoops(join(folder, 'loadlab.yaml'), 2, 2);
+    const url = await startRazorSite(t);
+    const listSaved = async () => (await fetch(`${url}/saved`)).json();
+    for (const engine of ['k6', 'jmeter', 'locust']) {
+      const before = await listSaved();
+      const args = ['run', 'loadlab.yaml', '--url', url, '--engine', engine];
+      const [run] = firstRuns(await reportOf(folder, args, { env: { PASSWORD } }));
+      assert.deepEqual(run.errors, []);
+      // One more is the trial's.
+      assert.deepEqual((await listSaved()).slice(before.length), Array(5).fill('ada: Tea & cake, 2+2 é'), engine);
+    }
+  },
+);

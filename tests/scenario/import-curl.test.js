@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { imported } from './import-support.js';
+import { splitCommands } from '../../dist/scenario/import/curl/shell.js';
+import { generateCommands, writeAsBrowserForCmd } from './import-commands.js';
+import { fixture, fixturePath, imported } from './import-support.js';
 
 const SPELLINGS = {
   'one line': `curl -sS -XPOST "https://shop.example.com/cart?a=1&b=2#top" -H 'Content-Type: application/json' -d "{\\"note\\":\\"it's 5$\\"}"`,
@@ -15,6 +17,10 @@ const SPELLINGS = {
     '  -H ^"content-type: application/json^" ^',
     '  --data-raw ^"^{^\\^"note^\\^":^\\^"it\'s 5^$^\\^"^}^"',
   ].join('\r\n'),
+  'typed for cmd':
+    'curl.exe "https://shop.example.com/cart?a=1&b=2" -H Content-Type:application/json -d "{\\"note\\":\\"it\'s 5$\\"}" 2>nul',
+  'typed for PowerShell': `PS C:\\shop> curl.exe 'https://shop.example.com/cart?a=1&b=2' --json '{"note":"it''s 5$"}' -H Accept: | jq`,
+  'typed for PowerShell 5': `curl.exe 'https://shop.example.com/cart?a=1&b=2' \`\r\n -H "Content-Type: application/json" -d '{\\"note\\":\\"it''s 5$\\"}'`,
   'a saved script': `\uFEFF#!/bin/sh\r\n# Don't forget\r\ncurl --request POST \\ \r\n --url https://shop.example.com/cart?a=1\\&b=2 \\\r\n --header Content-Type:application/json --data '{"note":"it'\\''s 5$"}' 2>/dev/null | jq .\r\n`,
   'a manual': `Try it:\n\n\`\`\`sh\n$ curl 'https://shop.example.com/cart?a=1&b=2' -H 'Content-Type: application/json' -d '{"note":"it'"'"'s 5$"}'\n\`\`\`\nThat's all.\n`,
 };
@@ -72,9 +78,20 @@ const MISTAKES = {
   'curl https://example.com -H @headers.txt': /reads a file/,
   'curl -X PURGE https://example.com': /cannot send the method PURGE/,
   'curl ftp://example.com': /not an HTTP URL/,
+  'curl https://example.com -H "A: `id`"': /value from another command/,
+  'curl https://example.com -d {"a":1,"b":2}': /braces with a comma/,
+  'curl https://example.com -d "${A:-b}"': /only a shell can fill in/,
+  "curl https://example.com -d $'\\xff'": /not text/,
+  'curl https://example.com/[1-5000]': /from 1 to 1000 requests/,
+  'curl https://example.com --cert a.pem:hidden': /PEM file without a password/,
+  "curl https://example.com -F 'a=1;headers=X: 1'": /nothing for -F's headers/,
+  "curl https://example.com ^\n -d '{}'": /for cmd, where single quotes/,
+  'curl.exe https://example.com/?a=1&b=2': /Put the URL in quotes/,
+  'curl.exe --% https://example.com `\n -v': /for PowerShell, where --%/,
+  'curl.exe https://example.com `\n -d (Get-Content a)': /value from another command/,
   'curl -v -s': /needs one URL/,
-  'Invoke-WebRequest -Uri https://example.com': /Copy as cURL/,
-  '': /is not a curl command, a HAR file or an OpenAPI 3 document/,
+  'Invoke-WebRequest -Uri https://example.com': /PowerShell's own request.*Copy as cURL/,
+  '': /is not a curl command, a HAR file, an OpenAPI/,
 };
 
 for (const [command, message] of Object.entries(MISTAKES)) {
@@ -93,4 +110,89 @@ test('a password in a multipart body becomes a variable, and the rest stays byte
   );
   assert.doesNotMatch(text, /hidden|4821/);
   assert.equal(steps[0].body, bodyWith('${PASSWORD}', '${PIN}'));
+});
+
+const CASES = {
+  'curl-chrome-brackets.txt': [{ route: '/orders?filter[state]=open&ids[]=7&q={a}' }],
+  'curl-cmd-one-line-carets.txt': [{ method: 'POST', route: '/search?q=red%20hat&page=2', body: '{"size":3}' }],
+  'curl-cmd-doubled-quotes.txt': [{ method: 'POST', route: '/orders', body: '{"item":"hat","count":2}' }],
+};
+
+for (const [name, expected] of Object.entries(CASES)) {
+  test(name, async (t) => assert.deepEqual((await imported(t, fixture(name))).steps, expected));
+}
+
+test('curl-multipart-raw.txt', async (t) => {
+  const { steps } = await imported(t, fixture('curl-multipart-raw.txt'));
+  assert.match(steps[0].body, /name="password"\r\n\r\n\$\{PASSWORD\}\r\n/);
+});
+
+test("PowerShell's and cmd's variables stay variables", async (t) => {
+  const cmd = 'curl "http://shop.example/caf%C3%A9" -H "Authorization: Bearer %API_TOKEN%"';
+  for (const command of [fixture('curl-powershell-env.txt'), cmd])
+    assert.deepEqual((await imported(t, command)).headers, { Authorization: 'Bearer ${API_TOKEN}' });
+  assert.equal((await imported(t, cmd)).steps[0].route, '/caf%C3%A9');
+});
+
+test('curl-cert.txt', async (t) => {
+  const { cert, key } = await imported(t, fixture('curl-cert.txt'), { folder: '.' });
+  assert.deepEqual([cert, key], ['client.pem', 'client.key']);
+});
+
+test('curl-options.txt', async (t) => {
+  const file = fixturePath('a.txt').replaceAll('\\', '/');
+  const { url, steps, comments } = await imported(t, fixture('curl-options.txt').replaceAll('a.txt', file));
+  assert.equal(url, 'http://127.0.0.1:${PORT}');
+  assert.deepEqual(
+    steps.map(({ method = 'GET', route, form, body, bodyFile }) => [`${method} ${route}`, form ?? body ?? bodyFile]),
+    [
+      ['POST /part', { meta: { text: '{"a":1}', type: 'application/json' } }],
+      ['POST /named', { f: { file, type: 'application/pdf', filename: 'report.pdf' } }],
+      ['PUT /dir/a.txt', file],
+      ['GET /plus?q=a%20b', undefined],
+      ['GET /items/1', undefined],
+      ['GET /items/2', undefined],
+      ['POST /lines', file],
+      ['POST /ansi', '{"a":"it\'s!\\n"}'],
+      ['POST /noct', '{"a":1}'],
+      ['GET /search', '{"a":1}'],
+      ['GET /up', undefined],
+    ],
+  );
+  assert.match(
+    comments,
+    /PUT \/dir\/a.txt and 1 more step: The body had no Content-Type.*POST \/lines: The file's line breaks/,
+  );
+});
+
+test("a browser's command for cmd gives back the words that it was made of", () => {
+  const commands = generateCommands('http://example.com', 300, 22);
+  const text = commands.map(writeAsBrowserForCmd).join(' &\r\n');
+  assert.deepEqual(
+    splitCommands(text),
+    commands.map((words) => ['curl', ...words]),
+  );
+});
+
+test('a step that `run` would refuse is switched off, with the reason', async (t) => {
+  const { steps, comments } = await imported(
+    t,
+    `curl example.com/a -X OPTIONS -d a=1
+     curl example.com/b --data-binary @missing.bin
+     curl example.com/c -H 'Idempotency-Key: 1' -H 'If-None-Match: "1"' -L`,
+  );
+  assert.deepEqual(
+    steps.map(({ enabled }) => enabled),
+    [false, false, undefined],
+  );
+  assert.equal(steps[2].followRedirects, true);
+  assert.match(comments, /not sent: if-none-match.*Switched off: 2 of 3.*request has no body.*There is no file/);
+});
+
+test("each login of -u has its own variable, and a cookie jar is the engine's", async (t) => {
+  const { steps } = await imported(t, 'curl example.com/a -u ada:1 -c jar\ncurl example.com/b -u lin:2 -b jar');
+  assert.deepEqual(
+    steps.map(({ headers }) => headers),
+    [{ Authorization: 'Basic ${BASIC_AUTH}' }, { Authorization: 'Basic ${BASIC_AUTH_2}' }],
+  );
 });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { imported } from './import-support.js';
+import { fixture, importText, imported } from './import-support.js';
 
 const listed = (headers) => Object.entries(headers).map(([name, value]) => ({ name, value }));
 const typeOf = (body) =>
@@ -178,4 +178,73 @@ test('a broken or empty recording is refused, and is not quoted', async (t) => {
     imported(t, har(['GET /a.css', { reply: 'x' }])),
     /no request to replay. Left out: 1 static file/,
   );
+});
+
+const CASES = {
+  'har-base64-body.har': [{ method: 'POST', route: '/orders', body: '{"item":"hat","count":2}' }],
+  'har-encoded-params.har': [
+    { method: 'POST', route: '/profile', form: { 'user[mail]': 'ann@shop.example', city: 'New York' } },
+  ],
+  'har-from-cache.har': [{ route: '/catalog' }, { route: '/cart' }],
+  'har-lost-body.har': [
+    {
+      method: 'POST',
+      route: '/orders',
+      headers: { 'Content-Type': 'application/x-www-form-urlencoded' },
+      expect: { status: 303 },
+      enabled: false,
+    },
+    { route: '/orders' },
+  ],
+  'har-xsrf-cookie.har': [
+    { route: '/csrf-cookie', capture: { xsrfToken: { cookie: 'XSRF-TOKEN', decode: 'url' } } },
+    { method: 'POST', route: '/notes', headers: { 'X-XSRF-TOKEN': '{{xsrfToken}}' }, body: '{"text":"hi"}' },
+  ],
+  'har-html-escaped.har': [
+    { route: '/form', capture: { state: { pattern: 'state"\\s+value="([^"]+)', decode: 'html' } } },
+    { method: 'POST', route: '/form', form: { state: '{{state}}' } },
+  ],
+};
+
+for (const [name, expected] of Object.entries(CASES)) {
+  test(name, async (t) => assert.deepEqual((await imported(t, fixture(name))).steps, expected));
+}
+
+test('har-header-braces.har', async (t) => {
+  const { journeys } = await imported(t, fixture('har-header-braces.har'));
+  assert.deepEqual(journeys.flows[0].steps[0].headers, [['X-Template', ['Hi {{first}}']]]);
+});
+
+test("a page's value is decoded for its place, also where this one had no escape", async (t) => {
+  const { steps } = await imported(
+    t,
+    har(
+      ['GET /', { reply: `<meta content='abcd1234efgh'><a href="/next?page=2&amp;after=ab%2B12cd34">` }],
+      ['GET /next?after=ab%2B12cd34', { headers: { 'X-Proof': 'abcd1234efgh' } }],
+    ),
+  );
+  assert.deepEqual(
+    Object.entries(steps[0].capture).map(([name, { decode }]) => [name, decode]),
+    [
+      ['after', 'url'],
+      ['proof', 'html'],
+    ],
+  );
+});
+
+test('a body that was cut short is switched off', async (t) => {
+  const recording = har(['GET /'], ['POST /a', { sent: '{"a":', headers: { 'Content-Length': '900' } }]);
+  assert.match((await imported(t, recording)).comments, /does not hold its body whole/);
+});
+
+test('each of 6,000 requests takes its id from the reply before it', async (t) => {
+  const requests = Array.from({ length: 6000 }, (_, index) => [
+    `GET /pages/page${index}x${index}end`,
+    {
+      headers: { 'X-Api-Key': `key-of-request-${index}` },
+      reply: `<a href="/pages/page${index + 1}x${index + 1}end">`,
+    },
+  ]);
+  const { text } = await importText(t, har(...requests));
+  assert.match(text, /route: .?\/pages\/\{\{pageId5999\}\}[^]*\$\{API_KEY_6000\}/);
 });

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { readScenario } from '../../dist/scenario/file.js';
@@ -7,15 +7,31 @@ import { importFrom } from '../../dist/scenario/import/source.js';
 import { scenarioText } from '../../dist/scenario/import/write.js';
 import { workFolder } from '../run/support.js';
 
-/** The scenario that a file becomes, once it is known to be one that loadlab can plan. An object is saved as JSON. */
-export async function imported(t, content, options = {}) {
+export const fixturePath = (name) => join(import.meta.dirname, '..', 'fixtures', 'imports', name);
+export const fixture = (name) => readFileSync(fixturePath(name), 'utf8');
+
+/** The text of the scenario that a file becomes. An object is saved as JSON. */
+export async function importText(t, content, options = {}) {
   const folder = workFolder(t, { given: typeof content === 'string' ? content : JSON.stringify(content) });
   const { draft, source } = await importFrom(join(folder, 'given'), { folder, ...options });
-  const text = scenarioText(draft, source, []);
+  return { folder, text: scenarioText(draft, source, []) };
+}
+
+/** That scenario, once it is known to be one that loadlab can plan. */
+export async function imported(t, content, options = {}) {
+  const { folder, text } = await importText(t, content, options);
   writeFileSync(join(folder, 'loadlab.yaml'), text);
   const { scenario } = readScenario(join(folder, 'loadlab.yaml'));
-  const { journeys } = planFlows(scenario, folder, () => 'set');
-  const written = parse(text);
   const comments = text.match(/(?<=^\s*# ).*/gm).join(' ');
+  const { journeys } = planFlows(scenario, folder, () => 'https://example.com');
+  const written = parse(text);
   return { ...written, text, comments, journeys, steps: written.flows.flatMap(({ steps }) => steps) };
+}
+
+/** Gives an imported scenario a load of so many journeys, in the place of one that lasts for a time. */
+export function setLoops(path, users, loops) {
+  writeFileSync(
+    path,
+    readFileSync(path, 'utf8').replace(/^rate: .*\nduration: .*/m, `users: ${users}\nloops: ${loops}`),
+  );
 }

@@ -5,7 +5,10 @@ export function addInit(program: Command): void {
     .command('init')
     .description('write a commented scenario for your own service')
     .argument('[dir]', 'where to write it', '.')
-    .option('--from <file>', 'import a curl command, a HAR file or an OpenAPI 3 document; - is standard input')
+    .option(
+      '--from <file>',
+      'import curl commands, a HAR file, OpenAPI, Swagger or a Postman collection; - is standard input',
+    )
     .option('--origin <host>', 'the server to keep of a HAR file (default: the busiest)')
     .action(async (folder: string, options: { from?: string; origin?: string }) => {
       const { paths, notes } = await (await import('../commands/init.js')).init(folder, options);

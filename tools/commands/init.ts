@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { InputError } from '../errors.js';
 import { bundledPath } from '../paths.js';
 import { asTemplate } from '../scenario/import/draft.js';
+import { asOneLine, listNotes } from '../scenario/import/notes.js';
 import { importFrom } from '../scenario/import/source.js';
-import { asOneLine, notesOf, scenarioText } from '../scenario/import/write.js';
+import { proposeStart, scenarioText } from '../scenario/import/write.js';
 import { projectFor, type Project } from '../scenario/project.js';
 import { checkDestinations } from './reporting/destinations.js';
 
@@ -13,6 +14,8 @@ interface Start {
   /** By name, the scenario first. */
   texts: Record<string, string>;
   notes: string[];
+  /** The keys that would start the project's service. */
+  start: string[];
 }
 
 async function fromTemplate(project: Project | undefined): Promise<Start> {
@@ -24,6 +27,7 @@ async function fromTemplate(project: Project | undefined): Promise<Start> {
       'load.js': await readFile(bundledPath('templates', 'load.js'), 'utf8'),
     },
     notes: [],
+    start: project?.lines ?? [],
   };
 }
 
@@ -31,7 +35,8 @@ async function imported(from: string, folder: string, origin?: string, project?:
   const { draft, source } = await importFrom(from, { folder, origin });
   return {
     texts: { 'loadlab.yaml': scenarioText(draft, source, project?.lines ?? []) },
-    notes: [asOneLine(`The load will go to ${asTemplate(draft.url)}.`), ...notesOf(draft)],
+    notes: [asOneLine(`The load will go to ${asTemplate(draft.url)}.`), ...listNotes(draft)],
+    start: proposeStart(draft, project?.lines ?? []),
   };
 }
 
@@ -42,7 +47,9 @@ export async function init(
 ): Promise<{ paths: string[]; notes: string[] }> {
   if (origin !== undefined && from === undefined) throw new InputError('--origin needs --from, with a HAR file.');
   const project = projectFor(folder);
-  const { texts, notes } = await (from === undefined ? fromTemplate(project) : imported(from, folder, origin, project));
+  const { texts, notes, start } = await (from === undefined
+    ? fromTemplate(project)
+    : imported(from, folder, origin, project));
   const files = Object.entries({
     ...texts,
     'scenario.schema.json': await readFile(bundledPath('schemas', 'scenario.schema.json'), 'utf8'),
@@ -58,8 +65,8 @@ export async function init(
   await mkdir(folder, { recursive: true });
   for (const { path, text } of files) await writeFile(path, text, { flag: 'wx' });
   if (project) {
-    const found = `Found ${project.found}. To have loadlab start it, give the scenario no \`url\`, and:`;
-    notes.push(asOneLine(found), ...project.lines.map((line) => `  ${line}`));
+    const found = `Found ${project.found}. To have loadlab start it, put this in place of the scenario's \`url\`:`;
+    notes.push(asOneLine(found), ...start.map((line) => `  ${line}`));
   }
   return { paths: files.map(({ path }) => path), notes };
 }

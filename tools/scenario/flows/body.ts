@@ -1,4 +1,5 @@
 import { basename, extname } from 'node:path';
+import mime from 'mime/lite';
 import { isJson } from '../plan/request.js';
 import type { Body, Escape, Template } from './journeys.js';
 import { mistakeAt, readNamedFile, type Place } from './place.js';
@@ -7,20 +8,8 @@ import { joined, pairsOf, separated, templateOf, type Scope } from './template.j
 
 const FORM = 'application/x-www-form-urlencoded';
 const BOUNDARY = 'loadlab-5c1f0e7a9b3d48c2a6e4f8017d2b9c35';
-const FILE_TYPES: Record<string, string> = {
-  '.csv': 'text/csv',
-  '.gif': 'image/gif',
-  '.jpeg': 'image/jpeg',
-  '.jpg': 'image/jpeg',
-  '.json': 'application/json',
-  '.pdf': 'application/pdf',
-  '.png': 'image/png',
-  '.txt': 'text/plain',
-  '.xml': 'application/xml',
-  '.zip': 'application/zip',
-};
 
-const typeOfFile = (name: string) => FILE_TYPES[extname(name).toLowerCase()] ?? 'application/octet-stream';
+const typeOfFile = (name: string) => mime.getType(extname(name)) ?? 'application/octet-stream';
 
 function filePiece(name: string, { files, folder }: Scope, place: Place): Body[number] {
   return { file: files.push(readNamedFile(name, folder, place)) - 1 };
@@ -75,17 +64,25 @@ function textOf(text: string, givenType: string | undefined, scope: Scope, place
 }
 
 function formOf(form: NonNullable<StepSettings['form']>, givenType: string | undefined, scope: Scope, place: Place) {
-  const fields = Object.entries(form);
+  const fields = Object.entries(form).flatMap(([name, given]) => [given].flat().map((value) => [name, value] as const));
   if (fields.every(([, value]) => typeof value === 'string') && !/^multipart\//i.test(givenType ?? '')) {
-    return { type: givenType ?? FORM, body: pairsOf(form as Record<string, string>, scope, place) };
+    const pairs = fields.map(([name, value]) => pairsOf({ [name]: value as string }, scope, place));
+    return { type: givenType ?? FORM, body: separated(pairs, '&') };
   }
   const quoted = (text: string) => `"${text.replace(/["\r\n]/g, encodeURIComponent)}"`;
   const parts = fields.flatMap(([name, value]): Body => {
-    const head = `--${BOUNDARY}\r\nContent-Disposition: form-data; name=${quoted(name)}`;
-    if (typeof value === 'string')
-      return [head, '\r\n\r\n', ...templateOf(value, 'text', scope, [...place, name]), '\r\n'];
-    const about = `; filename=${quoted(basename(value.file))}\r\nContent-Type: ${value.type ?? typeOfFile(value.file)}`;
-    return [head, about, '\r\n\r\n', filePiece(value.file, scope, [...place, name]), '\r\n'];
+    const [part, at] = [typeof value === 'string' ? { text: value } : value, [...place, name] as Place];
+    const { filename, type }: { filename?: string | undefined; type?: string | undefined } =
+      'file' in part
+        ? { filename: basename(part.file), type: typeOfFile(part.file), ...part }
+        : { type: undefined, ...part };
+    return [
+      `--${BOUNDARY}\r\nContent-Disposition: form-data; name=${quoted(name)}`,
+      filename === undefined ? '' : `; filename=${quoted(filename)}`,
+      type ? `\r\nContent-Type: ${type}\r\n\r\n` : '\r\n\r\n',
+      ...('file' in part ? [filePiece(part.file, scope, at)] : templateOf(part.text, 'text', scope, at)),
+      '\r\n',
+    ];
   });
   return { type: `multipart/form-data; boundary=${BOUNDARY}`, body: [...parts, `--${BOUNDARY}--\r\n`] };
 }

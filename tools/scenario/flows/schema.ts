@@ -16,10 +16,16 @@ const source = z
   })
   .partial();
 
-const upload = z.strictObject({
-  file: text.describe('Relative to the scenario.'),
+const aboutPart = {
   type: text.optional().describe("Its Content-Type. By default, from the file's ending."),
-});
+  filename: z.string().optional().describe('The file name that it is sent under.'),
+};
+const parts = [
+  scalar,
+  z.strictObject({ file: text.describe('Relative to the scenario.'), ...aboutPart }),
+  z.strictObject({ text: scalar, ...aboutPart }),
+] as const;
+const field = z.union([...parts, z.array(z.union(parts))], { error: 'Give text, a number or { file: PATH }.' });
 
 const stepSchema = z
   .strictObject({
@@ -27,7 +33,7 @@ const stepSchema = z
     route: text,
     ...{ method, query, headers, body, timeout, okStatuses, followRedirects },
     form: z
-      .record(z.string(), z.union([scalar, upload], { error: 'Give text, a number or { file: PATH }.' }))
+      .record(z.string(), field)
       .describe('Form fields. With a { file: PATH } among them, it is sent as multipart.'),
     bodyFile: text.describe('A file to send as the body, byte for byte.'),
     capture: z

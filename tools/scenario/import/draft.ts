@@ -3,10 +3,9 @@ import { withoutNames } from '../flows/template.js';
 import { asItIs } from '../plan/placeholders.js';
 
 export type Pair = [name: string, value: string];
-export interface Upload {
-  file: string;
-  type?: string;
-}
+/** Of a multipart body. */
+export type Part = string | (({ file: string } | { text: string }) & { type?: string; filename?: string });
+export type Capture = string | { header?: string; cookie?: string; pattern?: string; decode?: 'html' | 'url' };
 
 export interface DraftStep {
   name?: string;
@@ -14,20 +13,26 @@ export interface DraftStep {
   route: string;
   headers: Record<string, string>;
   body?: string;
-  form?: Record<string, string | Upload>;
+  form?: Record<string, Part | Part[]>;
   bodyFile?: string;
   timeout?: string;
-  capture?: Record<string, string | { header?: string; cookie?: string; pattern?: string }>;
+  followRedirects?: boolean;
+  capture?: Record<string, Capture>;
   expect?: { status: number };
   think?: string;
   /** Why it is switched off, as a sentence. */
   off?: string | undefined;
+  /** How it differs from what its source sends, a sentence each. */
+  differs?: string[];
+  /** The headers that its source sends, and it does not. */
+  leftOut?: string[];
 }
 
 export interface Draft {
   title: string;
   url: string;
-  insecure?: boolean;
+  /** How the server is trusted, and the client's certificate. */
+  tls?: { insecure?: boolean; cert?: string; key?: string };
   login: DraftStep[];
   flows: { name: string; steps: DraftStep[] }[];
   /** What the user should know before running it. */
@@ -45,29 +50,44 @@ const MARK = /~loadlab-(variable|value)~(\w+)~/g;
 export const variableMark = (name: string): string => `~loadlab-variable~${name}~`;
 export const valueMark = (name: string): string => `~loadlab-value~${name}~`;
 export const hasMark = (text: string): boolean => text.search(MARK) >= 0;
+export const isMark = (text: string): boolean => hasMark(text) && text.replace(MARK, '') === '';
 
-/** With `id2` and `id3` as `id`. */
-export const withoutCounts = (text: string): string =>
-  text.replace(MARK, (mark, kind, name: string) => (kind === 'value' ? valueMark(name.replace(/\d+$/, '')) : mark));
+export const replaceValueMarks = (text: string, replace: (name: string) => string): string =>
+  text.replace(MARK, (mark, kind, name: string) => (kind === 'value' ? valueMark(replace(name)) : mark));
 
-export function variablesIn(text: string): string[] {
-  return [...new Set([...text.matchAll(MARK)].flatMap(([, kind, name = '']) => (kind === 'variable' ? name : [])))];
+export function findMarks(text: string, wanted: 'variable' | 'value'): string[] {
+  return [...new Set([...text.matchAll(MARK)].flatMap(([, kind, name = '']) => (kind === wanted ? name : [])))];
 }
+
+/** The values that need no capture, by the names of their marks. */
+export const GENERATED = new Map([
+  ['uuid', 'uuid'],
+  ['timestamp', 'timestamp(s)'],
+  ['isoTimestamp', 'timestamp(iso)'],
+  ['random', 'random(0,1000)'],
+]);
 
 /** Marks become `${NAME}` and `{{name}}`, and text that only looks like one of those is escaped. */
 export function asTemplate(text: string): string {
-  return withoutNames(asItIs(text)).replace(MARK, (_, kind, name: string) =>
-    kind === 'variable' ? `\${${name}}` : `{{${name}}}`,
+  return withoutNames(asItIs(Buffer.from(text).toString())).replace(MARK, (_, kind, name: string) =>
+    kind === 'variable' ? `\${${name}}` : `{{${GENERATED.get(name) ?? name}}}`,
   );
 }
 
-/** `name`, or `name2` if that is taken, and so on. */
-export function unusedName(name: string, taken: Iterable<string>, separator = ''): string {
-  const names = new Set(taken);
-  let unused = name;
-  for (let count = 2; names.has(unused); count++) unused = `${name}${separator}${count}`;
-  return unused;
+/** Gives a function that returns `name`, or `name2` if that is taken, and so on. */
+export function uniqueNames(separator = '', reserved: Iterable<string> = []): (name: string) => string {
+  const taken = new Set(reserved);
+  const counts = new Map<string, number>();
+  return (name) => {
+    let [unused, count] = [name, counts.get(name) ?? 1];
+    while (taken.has(unused)) unused = `${name}${separator}${++count}`;
+    counts.set(name, count);
+    taken.add(unused);
+    return unused;
+  };
 }
+
+export const listSteps = ({ login, flows }: Draft): DraftStep[] => [...login, ...flows.flatMap(({ steps }) => steps)];
 
 /** Of `cartId`, `cart_id` or `X-Cart-ID`, in lower case. */
 export function wordsOf(name: string): string[] {

@@ -1,3 +1,6 @@
+import { visit } from 'jsonc-parser';
+import { checkDepth } from './limits.js';
+
 export interface Leaf {
   path: (string | number)[];
   /** A string's content, or a number with all its digits. */
@@ -7,33 +10,36 @@ export interface Leaf {
   end: number;
 }
 
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\],:]|[^\s"{}[\],:]+/g;
-
 export const looksLikeJson = (text: string): boolean => /^\s*(\{\s*["}]|\[)/.test(text);
 
-function contentOf(quoted: string): string {
-  try {
-    return JSON.parse(quoted) as string;
-  } catch {
-    return quoted.slice(1, -1);
-  }
+/** The strings and numbers of a JSON text, with their places: a parser would round long ids and lose the spacing. */
+export function visitLeaves(text: string, onLeaf: (leaf: Leaf) => void = () => {}): void {
+  let depth = 0;
+  const enter = () => checkDepth(++depth);
+  const leave = () => void depth--;
+  visit(text, {
+    onObjectBegin: enter,
+    onArrayBegin: enter,
+    onObjectEnd: leave,
+    onArrayEnd: leave,
+    onLiteralValue(given: unknown, start, length, _line, _column, findPath) {
+      const [isString, end] = [typeof given === 'string', start + length];
+      if (!isString && typeof given !== 'number') return;
+      onLeaf({ path: findPath(), value: isString ? String(given) : text.slice(start, end), isString, start, end });
+    },
+  });
 }
 
-/** The strings and numbers of a JSON text, with their places: a parser would round long ids and lose the spacing. */
-export function* leavesOf(text: string): Generator<Leaf> {
-  const path: Leaf['path'] = [];
-  let isKey = false;
-  for (const { 0: token, index: start } of text.matchAll(TOKEN)) {
-    const last = path.at(-1);
-    const isString = token.startsWith('"');
-    if (token === '{' || token === '[') path.push(token === '{' ? '' : 0);
-    else if (token === '}' || token === ']') path.pop();
-    else if (token === ',' && typeof last === 'number') path[path.length - 1] = last + 1;
-    else if (isString && isKey) path[path.length - 1] = contentOf(token);
-    else if (isString || /^-?\d/.test(token))
-      yield { path: [...path], value: isString ? contentOf(token) : token, isString, start, end: start + token.length };
-    isKey = token === '{' || (token === ',' && typeof last === 'string');
-  }
+/** The text with what `replace` gives in the place of a leaf, which is JSON. All else stays as it is. */
+export function replaceLeaves(text: string, replace: (leaf: Leaf) => string | undefined): string {
+  let [result, from] = ['', 0];
+  visitLeaves(text, (leaf) => {
+    const replaced = replace(leaf);
+    if (replaced === undefined) return;
+    result += text.slice(from, leaf.start) + replaced;
+    from = leaf.end;
+  });
+  return result + text.slice(from);
 }
 
 /** The keys on the way to a leaf, the nearest first. */

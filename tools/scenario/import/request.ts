@@ -1,15 +1,21 @@
 // Turns a request into a step, and offers each of its values to be replaced on the way.
 import { isSecretName } from '../../text/secret-names.js';
-import { requestKeys } from '../values.js';
-import type { DraftStep, Pair, Upload } from './draft.js';
-import { keysOf, leavesOf, looksLikeJson } from './json-leaves.js';
+import { asUrlText } from '../plan/request.js';
+import { HEADER_NAME, requestKeys } from '../values.js';
+import { isMark, type DraftStep, type Pair, type Part } from './draft.js';
+import { keysOf, looksLikeJson, replaceLeaves } from './json-leaves.js';
 
 export interface Request {
   method: string;
   /** The path and the query, encoded. */
   target: string;
   headers: Pair[];
-  body?: { text: string } | { file: string } | { parts: [name: string, value: string | Upload][] } | undefined;
+  /** A form that `isExact` keeps its every byte, and any other may get "%20" for "+". */
+  body?: { text: string; isExact?: boolean } | { file: string } | { parts: [name: string, part: Part][] } | undefined;
+  /** How this already differs from what its source sends, a sentence each. */
+  differs?: string[];
+  /** The headers that were already taken out. */
+  leftOut?: string[];
 }
 
 export interface SentValue {
@@ -25,13 +31,20 @@ export interface SentValue {
 export type Replace = (sent: SentValue) => string;
 
 export const FORM = 'application/x-www-form-urlencoded';
-/** The engine's own business, or a browser's; a condition would be answered with 304. */
+/** Each engine sets these itself. A name with a colon is HTTP/2's form of the request line. */
+const OF_THE_CONNECTION = /^(content-length|connection|keep-alive|:.*)$/i;
+/** An engine's business too, or a browser's; a condition would be answered with 304. */
 const NOT_REPLAYED =
-  /^(content-length|connection|keep-alive|transfer-encoding|expect|te|priority|proxy-.*|sec-(ch|fetch|gpc).*|if-none-match|if-modified-since)$/i;
+  /^(transfer-encoding|expect|te|priority|proxy-.*|sec-(ch|fetch|gpc).*|if-none-match|if-modified-since)$/i;
+const NOT_ASCII = /[^\t -~]+/g;
 
 export const isSupported = (method: string): boolean => requestKeys.method.safeParse(method).success;
 
 export const isLogout = (path: string): boolean => /(log|sign)[_-]?(out|off)\b/i.test(path);
+
+/** Why a request that was never seen to be harmless is not sent until the user says so. */
+export const refuseWrites = (method: string, path: string): string | undefined =>
+  /^(GET|HEAD|OPTIONS)$/.test(method) && !isLogout(path) ? undefined : 'It changes data.';
 
 export function headerIn(headers: Pair[], wanted: string): string | undefined {
   return headers.find(([name]) => name.toLowerCase() === wanted)?.[1].trim();
@@ -39,7 +52,7 @@ export function headerIn(headers: Pair[], wanted: string): string | undefined {
 
 export const encoded = (text: string): string => encodeURIComponent(Buffer.from(text).toString());
 
-function decoded(text: string): string | undefined {
+export function decoded(text: string): string | undefined {
   try {
     return decodeURIComponent(text);
   } catch {
@@ -84,23 +97,19 @@ function routeOf(target: string, replace: Replace): string {
 }
 
 function replaceInJson(text: string, subject: string, replace: Replace): string {
-  let [result, from] = ['', 0];
-  for (const leaf of leavesOf(text)) {
+  return replaceLeaves(text, (leaf) => {
     const [name = '', owner = subject] = keysOf(leaf);
     const replaced = replace({ place: leaf.isString ? 'field' : 'number', name, owner, value: leaf.value });
-    if (replaced === leaf.value) continue;
-    result += text.slice(from, leaf.start) + (leaf.isString ? JSON.stringify(replaced) : replaced);
-    from = leaf.end;
-  }
-  return result + text.slice(from);
+    if (replaced === leaf.value) return undefined;
+    return leaf.isString ? JSON.stringify(replaced) : replaced;
+  });
 }
 
-/** Undefined where a map would change the form: a name that comes twice, is a number, or has no value. */
-function fieldsOf(text: string): Record<string, string> | undefined {
-  const pairs = text.split('&').map((pair) => splitAt(pair.replaceAll('+', ' '), '=').map((part) => decoded(part!)));
-  const fields = Object.fromEntries(pairs) as Record<string, string>;
-  const isWhole = pairs.every((pair) => pair.length === 2 && !pair.includes(undefined));
-  return isWhole && Object.keys(fields).join() === pairs.map(([name]) => name).join() ? fields : undefined;
+/** Undefined where a map would send other bytes, as with a name that comes twice, is a number, or has no value. */
+function readFields(text: string): Record<string, string> | undefined {
+  const fields = Object.fromEntries(new URLSearchParams(text));
+  const again = Object.entries(fields).map((pair) => pair.map(encoded).join('='));
+  return text && again.join('&') === text && !/[{]|__proto__/.test(Object.keys(fields).join()) ? fields : undefined;
 }
 
 /** A multipart body as a browser copies it: whole, with its boundary. All but the values of its fields stays as it is. */
@@ -116,33 +125,44 @@ function replaceInParts(text: string, owner: string, replace: Replace): string {
   return text.split(delimiter).map(replaceInPart).join(delimiter);
 }
 
-function contentOf({ body, target, headers }: Request, replace: Replace): Partial<DraftStep> {
+function groupParts(parts: [string, Part][], owner: string, replace: Replace): NonNullable<DraftStep['form']> {
+  const byName = new Map<string, Part[]>();
+  for (const [name, part] of parts) {
+    const replaceIn = (value: string) =>
+      looksLikeJson(value) && !isSecretName(name)
+        ? replaceInJson(value, name, replace)
+        : replace({ place: 'field', name, owner, value });
+    if (!byName.has(name)) byName.set(name, []);
+    byName
+      .get(name)!
+      .push(
+        typeof part === 'string' ? replaceIn(part) : 'text' in part ? { ...part, text: replaceIn(part.text) } : part,
+      );
+  }
+  return Object.fromEntries([...byName].map(([name, all]) => [name, all.length > 1 ? all : all[0]!]));
+}
+
+function makeContent({ body, target, headers }: Request, replace: Replace): Partial<DraftStep> {
   if (!body) return {};
   if ('file' in body) return { bodyFile: body.file };
   const owner = subjectOf(target);
-  if ('parts' in body) {
-    const parts = body.parts.map(([name, value]) => [
-      name,
-      typeof value === 'string' ? replace({ place: 'field', name, owner, value }) : value,
-    ]);
-    const form = Object.fromEntries(parts) as NonNullable<DraftStep['form']>;
-    const hasRepeats = Object.keys(form).length < parts.length;
-    return { form, ...(hasRepeats && { off: 'It has several parts of one name, and `form` holds only the last.' }) };
-  }
-  if (/^multipart\//i.test(headerIn(headers, 'content-type') ?? ''))
-    return { body: replaceInParts(body.text, owner, replace) };
+  if ('parts' in body) return { form: groupParts(body.parts, owner, replace) };
+  const type = headerIn(headers, 'content-type')?.toLowerCase() ?? '';
+  if (type.startsWith('multipart/')) return { body: replaceInParts(body.text, owner, replace) };
   if (looksLikeJson(body.text)) return { body: replaceInJson(body.text, owner, replace) };
-  if (!headerIn(headers, 'content-type')?.toLowerCase().startsWith(FORM) || /^\s*</.test(body.text))
+  if (!type.startsWith(FORM) || /^\s*</.test(body.text))
     return { body: replace({ place: 'text', name: '', owner, value: body.text }) };
   const text = replacePairs(body.text, 'field', owner, replace);
-  const form = fieldsOf(text);
+  const form = readFields(body.isExact ? text : text.replaceAll('+', '%20'));
   return form ? { form } : { body: text };
 }
 
-function headersOf({ headers, body }: Request, content: Partial<DraftStep>, replace: Replace): Record<string, string> {
+const isReplayed = (name: string): boolean => HEADER_NAME.test(name) && !NOT_REPLAYED.test(name);
+
+function makeHeaders({ headers, body }: Request, content: Partial<DraftStep>, replace: Replace): Pair[] {
   const byName = new Map<string, Pair>();
   for (const [name, value] of headers) {
-    if (NOT_REPLAYED.test(name) || !requestKeys.headers.safeParse({ [name]: '' }).success) continue;
+    if (OF_THE_CONNECTION.test(name) || !isReplayed(name)) continue;
     const key = name.toLowerCase();
     const values = [byName.get(key)?.[1] ?? [], value.trim()].flat();
     byName.set(key, [name, values.join(key === 'cookie' ? '; ' : ', ')]);
@@ -151,19 +171,48 @@ function headersOf({ headers, body }: Request, content: Partial<DraftStep>, repl
   if (body && 'parts' in body) byName.set('content-type', ['Content-Type', 'multipart/form-data']);
   else if (byName.get('content-type')?.[1] === impliedType) byName.delete('content-type');
 
-  const replaced = [...byName].map(([key, [name, whole]]): Pair => {
+  return [...byName].map(([key, [name, whole]]): Pair => {
     // Of a browser's encodings, every engine reads this one.
     if (key === 'accept-encoding' && whole.includes('gzip')) return [name, 'gzip'];
     if (/^(accept|content-type|origin|user-agent)/.test(key)) return [name, whole];
     const [scheme = ''] = (key.endsWith('authorization') && /^[a-z][\w-]* +(?=\S)/i.exec(whole)) || [];
     return [name, scheme + replace({ place: 'header', name, owner: scheme.trim(), value: whole.slice(scheme.length) })];
   });
-  return Object.fromEntries(replaced.map(([name, value]) => [name, value.replace(/[^\t -~]+/g, encoded)]));
+}
+
+/** What a scenario cannot say as the request has it. */
+function findDifferences({ headers, body, target }: Request, sentHeaders: Pair[]): string[] {
+  const type = headerIn(headers, 'content-type');
+  const isMultipart = body && 'parts' in body;
+  return [
+    splitAt(target, '?')[0].includes('//') && 'JMeter sends the "//" of a path as one slash.',
+    asUrlText(target) !== target && 'Signs that a URL cannot hold, such as brackets, are sent percent-encoded.',
+    sentHeaders.some(([, value]) => value.search(NOT_ASCII) >= 0) &&
+      'What is not ASCII in a header is sent percent-encoded.',
+    headerIn(headers, 'accept-encoding') !== headerIn(sentHeaders, 'accept-encoding') &&
+      'Accept-Encoding is gzip alone.',
+    body && !isMultipart && type === undefined && 'The body had no Content-Type, and is sent with one.',
+    isMultipart && type && !/^multipart\/form-data/i.test(type) && 'The parts are sent as multipart/form-data.',
+    body &&
+      'text' in body &&
+      isMark(body.text) &&
+      'The body is one variable, which is sent as one value, escaped. For a whole body, give a `bodyFile`.',
+  ].filter((sentence) => typeof sentence === 'string');
 }
 
 export function stepOf(request: Request, replace: Replace): DraftStep {
-  const { method, target } = request;
-  const route = routeOf(target, replace);
-  const content = contentOf(request, replace);
-  return { method, route, headers: headersOf(request, content, replace), ...content };
+  const route = routeOf(request.target, replace);
+  const content = makeContent(request, replace);
+  const headers = makeHeaders(request, content, replace);
+  return {
+    method: request.method,
+    route,
+    headers: Object.fromEntries(headers.map(([name, value]) => [name, value.replace(NOT_ASCII, encoded)])),
+    ...content,
+    differs: [...(request.differs ?? []), ...findDifferences(request, headers)],
+    leftOut: [
+      ...(request.leftOut ?? []),
+      ...request.headers.flatMap(([name]) => (OF_THE_CONNECTION.test(name) || isReplayed(name) ? [] : name)),
+    ],
+  };
 }

@@ -2,7 +2,7 @@
 import { SHORTEST_SECRET } from '../../text/masks.js';
 import { redact } from '../../text/redact.js';
 import { isSecretName, isSecretParameter } from '../../text/secret-names.js';
-import { hasMark, unusedName, valueMark, variableMark, wordsOf } from './draft.js';
+import { hasMark, uniqueNames, valueMark, variableMark, wordsOf } from './draft.js';
 import { stepOf, type Replace, type Request, type SentValue } from './request.js';
 
 const NEW_EACH_TIME = /^(x-)?(idempotency-key|request-id|correlation-id)$/i;
@@ -24,9 +24,10 @@ export function isSecret({ place, name, value }: Omit<SentValue, 'owner'>): bool
 }
 
 export function variableNameOf(name: string): string {
-  const words = wordsOf(name.replace(/^x-/i, '')).join('_').toUpperCase();
-  // The shell has its own PWD, which would be sent without a word.
-  return words === 'PWD' ? 'PASSWORD' : words || 'SECRET';
+  const words = wordsOf(name.replace(/^x-/i, '')).join('_').toUpperCase() || 'SECRET';
+  // The system sets these itself, and its values would be sent without a word.
+  if (words === 'PWD') return 'PASSWORD';
+  return /^(USER(NAME)?|HOST(NAME)?|PATH|HOME|LANG(UAGE)?|TERM|SHELL|OS|TE?MP)$/.test(words) ? `API_${words}` : words;
 }
 
 function nameFor({ place, name, owner }: SentValue): string {
@@ -49,28 +50,53 @@ function replaceMasked(text: string, variableFor: (value: string, name: string) 
   return result;
 }
 
-/** It looks through all requests first, so that a secret is also known where it goes by a harmless name. */
-export function secretsIn(requests: Request[]): Replace {
-  const names = new Map<string, string>();
-  const variableFor = (value: string, name: string): string => {
-    if (!names.has(value)) names.set(value, unusedName(name, names.values(), '_'));
-    return variableMark(names.get(value)!);
-  };
-  const replace: Replace = (sent) => {
+/** Puts variables in the place of secrets, and remembers each, to find it again inside other values. */
+class Secrets {
+  private readonly marks = new Map<string, string>();
+  /** The lengths of the long secrets, by their first characters. */
+  private readonly lengths = new Map<string, Set<number>>();
+  private readonly unusedName = uniqueNames('_');
+  /** Most values come again and again, and the patterns are slow. */
+  private readonly verdicts = new Map<string, boolean>();
+
+  replace: Replace = (sent) => {
     const { place, name, value } = sent;
-    if (place === 'text') return withKnown(replaceMasked(value, variableFor));
+    if (place === 'text') return this.replaceKnown(replaceMasked(value, this.markFor));
+    if (place === 'header' && /^cookie$/i.test(name) && hasMark(value))
+      return value.replace(/(?<==)[^;]+/g, (each) => (hasMark(each) ? each : this.markFor(each, 'COOKIE')));
     if (hasMark(value)) return value;
     if (place === 'header' && NEW_EACH_TIME.test(name)) return valueMark('uuid');
-    if (isSecret(sent) || (names.has(value) && /\d/.test(value) && value.length > 5))
-      return variableFor(value, nameFor(sent));
-    return withKnown(value);
+    const key = `${place} ${name} ${value}`;
+    if (!this.verdicts.has(key)) this.verdicts.set(key, isSecret(sent));
+    const isKnown = this.marks.has(value) && /\d/.test(value) && value.length > 5;
+    return isKnown || this.verdicts.get(key) ? this.markFor(value, nameFor(sent)) : this.replaceKnown(value);
   };
-  const withKnown = (text: string): string =>
-    [...names].reduce(
-      (result, [secret, name]) =>
-        secret.length < SHORTEST_PART ? result : result.replaceAll(secret, variableMark(name)),
-      text,
-    );
+
+  private markFor = (value: string, name: string): string => {
+    if (!this.marks.has(value)) this.marks.set(value, variableMark(this.unusedName(name)));
+    const start = value.slice(0, SHORTEST_PART);
+    if (start.length === SHORTEST_PART)
+      this.lengths.set(start, (this.lengths.get(start) ?? new Set()).add(value.length));
+    return this.marks.get(value)!;
+  };
+
+  private replaceKnown(text: string): string {
+    let [result, from] = ['', 0];
+    for (let at = 0; this.lengths.size > 0 && at <= text.length - SHORTEST_PART; at = Math.max(at + 1, from)) {
+      const lengths = this.lengths.get(text.slice(at, at + SHORTEST_PART));
+      const secret =
+        lengths && [...lengths].map((length) => text.slice(at, at + length)).find((each) => this.marks.has(each));
+      if (!secret) continue;
+      result += text.slice(from, at) + this.marks.get(secret);
+      from = at + secret.length;
+    }
+    return result + text.slice(from);
+  }
+}
+
+/** It looks through all requests first, so that a secret is also known where it goes by a harmless name. */
+export function secretsIn(requests: Request[]): Replace {
+  const { replace } = new Secrets();
   for (const request of requests) stepOf(request, replace);
   return replace;
 }

@@ -1,22 +1,17 @@
 // A draft as a short, commented scenario.
 import wrapAnsi from 'wrap-ansi';
-import { Document, type Node, type YAMLMap } from 'yaml';
-import { list } from '../../text/words.js';
-import { asTemplate, variablesIn, type Draft, type DraftStep } from './draft.js';
+import { Document, isCollection, isPair, stringify, visit, type Node } from 'yaml';
+import { holdsName } from '../flows/template.js';
+import { asTemplate, listSteps, type Draft, type DraftStep } from './draft.js';
+import { asOneLine, listNotes } from './notes.js';
+import { makeSettings, mapValues } from './settings.js';
 
 const WIDTH = 120;
-const STYLE = { lineWidth: 0, singleQuote: true } as const;
+const STYLE = { lineWidth: 0, singleQuote: true, doubleQuotedAsJSON: true } as const;
 
-/** A file's own words must not end a comment, or steer a terminal. */
-export const asOneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
-const comment = (text: string): string => wrapAnsi(asOneLine(text), WIDTH - 2).replace(/^/gm, ' ');
-
-function templates<Value>(values: Record<string, Value>): Record<string, Value | string> | undefined {
-  const entries = Object.entries(values).map(([name, value]) => [
-    name,
-    typeof value === 'string' ? asTemplate(value) : value,
-  ]);
-  return entries.length > 0 ? (Object.fromEntries(entries) as Record<string, Value | string>) : undefined;
+function comment(text: string): string {
+  const line = asOneLine(text);
+  return (line.length > WIDTH - 2 ? wrapAnsi(line, WIDTH - 2) : line).replace(/^/gm, ' ');
 }
 
 function sharedHeaders(steps: DraftStep[]): DraftStep['headers'] {
@@ -29,43 +24,34 @@ function without(headers: DraftStep['headers'], shared: DraftStep['headers']): D
 }
 
 /** On one line if it fits, and otherwise those of its values that do. */
-function compact<Made extends Node>(node: Made, room: number): Made {
-  if (!('items' in node)) return node;
+function compact<Made>(node: Made, room: number): Made {
+  if (!isCollection(node)) return node;
   const text = JSON.stringify(node);
   if (text.length <= room && !text.includes('\\n')) node.flow = true;
-  else for (const { value } of (node as YAMLMap<unknown, Node>).items) compact(value!, room - 12);
+  else for (const item of node.items) compact(isPair(item) ? item.value : item, room - 12);
   return node;
 }
 
 function stepNode(document: Document, step: DraftStep, shared: DraftStep['headers']): Node {
-  const { name, method, route, headers, body, form, off, ...rest } = step;
-  const hasContent = (body ?? form ?? rest.bodyFile) !== undefined;
-  const node = document.createNode({
-    name: name && asOneLine(asTemplate(name)),
-    method: method === 'GET' && !hasContent ? undefined : method,
-    route: asTemplate(route),
-    headers: templates(without(headers, shared)),
-    body: body && asTemplate(body),
-    form: form && templates(form),
-    ...rest,
-    enabled: off ? false : undefined,
+  // A step to another server inherits no header.
+  const headers = step.route.startsWith('/') ? without(step.headers, shared) : step.headers;
+  const node = document.createNode(makeSettings({ ...step, headers }));
+  visit(node, {
+    // The library's blocks lose spaces at the start of a text.
+    Scalar(_, scalar) {
+      if (/^\s/.test(String(scalar.value))) scalar.type = 'QUOTE_DOUBLE';
+    },
   });
-  if (off) node.commentBefore = comment(off);
+  if (step.off) node.commentBefore = comment(step.off);
   return compact(node, WIDTH - 16);
 }
 
-/** The draft's notes, and the variables that its steps need. */
-export function notesOf({ url, login, flows, notes }: Draft): string[] {
-  const steps = [...login, ...flows.flatMap((flow) => flow.steps)].filter(({ off }) => !off);
-  const variables = variablesIn(JSON.stringify([url, steps]));
-  const basic = variables.some((name) => name.startsWith('BASIC_AUTH'))
-    ? ' BASIC_AUTH is user:password in Base64.'
-    : '';
-  return [
-    ...notes,
-    ...(steps.length === 0 ? ['Every step is switched off. Remove `enabled: false` from those that you want.'] : []),
-    ...(variables.length > 0 ? [`Set ${list(variables, Infinity)} in the environment before you run it.${basic}`] : []),
-  ].map(asOneLine);
+/** The keys that take the place of `url` when loadlab starts the service. `start` holds its command, if that is known. */
+export function proposeStart({ url }: Draft, start: string[]): string[] {
+  const basePath = /^(?:\w+:\/\/)?[^/]*(.*)/s.exec(asTemplate(url))![1]!;
+  if (!basePath) return start;
+  const ownUrl = stringify({ url: `http://127.0.0.1:\${PORT}${basePath}` }, STYLE).trim();
+  return [...(start.length > 0 ? start : ['command: npm start']), asOneLine(ownUrl)];
 }
 
 /** `start` holds the keys that would start the user's own service. */
@@ -76,12 +62,15 @@ export function scenarioText(draft: Draft, source: string, start: string[]): str
     if (about) Object.assign(node, { spaceBefore: true, commentBefore: about });
     document.add(document.createPair(node, value));
   };
-  const everywhere = sharedHeaders([...draft.login, ...draft.flows.flatMap(({ steps }) => steps)]);
+  // Outside `login` and `flows`, braces can be neither filled in nor escaped.
+  const everywhere = Object.fromEntries(
+    Object.entries(sharedHeaders(listSteps(draft))).filter(([, value]) => !holdsName(asTemplate(value))),
+  );
   const flows = draft.flows.map(({ name, steps }) => {
     const shared = steps.length > 1 ? sharedHeaders(steps) : everywhere;
-    const headers = templates(without(shared, everywhere));
+    const headers = mapValues(without(shared, everywhere), asTemplate);
     return {
-      name: asOneLine(name),
+      name,
       headers: headers && compact(document.createNode(headers), WIDTH - 20),
       steps: steps.map((step) => stepNode(document, step, shared)),
     };
@@ -89,17 +78,18 @@ export function scenarioText(draft: Draft, source: string, start: string[]): str
 
   document.commentBefore = [
     ' yaml-language-server: $schema=./scenario.schema.json\n ',
-    ...[`Made from ${source}. Run it with \`loadlab run loadlab.yaml\`.`, ...notesOf(draft)].map(comment),
+    ...[`Made from ${source}. Run it with \`loadlab run loadlab.yaml\`.`, ...listNotes(draft)].map(comment),
   ].join('\n');
-  add('title', asOneLine(draft.title));
+  add('title', asOneLine(draft.title) || 'API');
   const aboutUrl = [' Send load only to a server that you may load.'];
-  if (start.length > 0) aboutUrl.push(' To have loadlab start your service, put this in place of `url`:');
-  add('url', asTemplate(draft.url), [...aboutUrl, ...start.map((line) => ` ${line}`)].join('\n'));
-  if (draft.insecure) add('insecure', true);
+  const proposal = proposeStart(draft, start);
+  if (proposal.length > 0) aboutUrl.push(' To have loadlab start your service, put this in place of `url`:');
+  add('url', asTemplate(draft.url), [...aboutUrl, ...proposal.map((line) => ` ${line}`)].join('\n'));
+  for (const [key, value] of Object.entries(draft.tls ?? {})) if (value) add(key, value);
   add('rate', 5, ' A gentle start, in journeys a second. A journey is one pass through a flow.');
   add('duration', '10s');
   add('budget', document.createNode(['p95<500ms', 'error-rate<1%'], { flow: true }));
-  const headers = templates(everywhere);
+  const headers = mapValues(everywhere, asTemplate);
   if (headers) add('headers', compact(document.createNode(headers), WIDTH - 16), ' For every step.');
   const login = draft.login.map((step) => stepNode(document, step, everywhere));
   if (login.length > 0)

@@ -37,7 +37,9 @@ function secretPartsOf([name, value]: Field): Field[] {
 
 function fieldsIn(node: unknown, name = ''): Field[] {
   if (typeof node === 'object' && node !== null) {
-    return Object.entries(node).flatMap(([key, value]) => fieldsIn(value, Array.isArray(node) ? name : key));
+    return Object.entries(node).flatMap(([key, value]) =>
+      fieldsIn(value, Array.isArray(node) || (key === 'text' && isSecretName(name)) ? name : key),
+    );
   }
   if (typeof node !== 'string' && typeof node !== 'number') return [];
   if (name === 'route') return [...new URLSearchParams(String(node).split('?')[1])];

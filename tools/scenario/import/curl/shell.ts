@@ -1,60 +1,29 @@
-// Splits text into commands and words as a shell would, and runs nothing.
-import { parse } from 'shell-quote';
+// Tells which shell a text was written for, and has it split into commands and words.
 import { InputError } from '../../../errors.js';
-import { variableMark } from '../draft.js';
+import { QUOTED, splitBash } from './bash.js';
+import { isFromBrowser, splitCmd, splitPowerShell } from './windows.js';
 
-const QUOTED = String.raw`\$'(?:[^'\\]|\\[^])*'|'[^']*'|"(?:[^"\\]|\\[^])*"`;
-/** What shell-quote leaves to its caller: lines, a comment's end, a "#" inside a word, and a quote left open. */
-const UNHANDLED = new RegExp(
-  String.raw`${QUOTED}|[\\\x60][ \t]*\n|\\[^]|(?<!\S)#.*|[#\n'"\x60]|\$\(|(?<=\S)&(?=[\w%.[\]-]+=)`,
-  'g',
-);
-const SUBSTITUTION = 'It takes a value from another command. Put a variable such as $TOKEN in its place.';
+/** `%C3%A9` is no variable. */
+const CMD_VARIABLE = /%(?![\dA-F]{2}\w*%[\dA-F]{2})[A-Z_][A-Z\d_]{2,}%/;
+const DOUBLED_QUOTE = /[{[,:] *""\w/;
+const WINDOWS_PATH = /[@ "](?:[A-Za-z]:|\.)\\\w/;
 
-/** As browsers write it for cmd: a caret escapes the next character, and only double quotes quote. */
-function fromCmd(text: string): string {
-  return text
-    .replace(/\^\n\n|\^ *\n|\^([^])/g, (whole, escaped?: string) => escaped ?? (whole === '^\n\n' ? '\n' : ' '))
-    .replace(/\$/g, '\\$');
-}
-
-function tidy(token: string): string {
-  if (token === '\n') return ' ; ';
-  if (token === '#') return "'#'";
-  if (token === '&') throw new InputError('An "&" outside quotes would end the command there. Put the URL in quotes.');
-  if (token === '"' || token === "'") throw new InputError(`A quote (${token}) is never closed.`);
-  if (token === '`' || token === '$(') throw new InputError(SUBSTITUTION);
-  if (token.startsWith('#') || token.endsWith('\n')) return '';
-  if (!token.startsWith('"')) return token;
-  if (/\$\(/.test(token.replace(/\\[^]/g, ''))) throw new InputError(SUBSTITUTION);
-  return token.replace(/\\[^]/g, (escape) => (escape === '\\\n' ? '' : escape));
-}
-
-function variable(name: string): string | undefined {
-  if (name === '') return undefined;
-  if (/^[A-Za-z_]\w*$/.test(name)) return variableMark(name);
-  throw new InputError('It has a "$" that only a shell can fill in. Write $NAME, or put the text in single quotes.');
-}
-
-/** Redirections are left out. */
-export function commandsIn(source: string): string[][] {
+export function splitCommands(source: string): string[][] {
   const text = source.replace(/\r\n?/g, '\n');
-  if (/(^|\s)[“‘]|\s[–—]\w|\u00A0-/.test(text.replace(new RegExp(QUOTED, 'g'), '')))
+  if (/curl(\.exe)?( +[\w-]+)* +\^"/.test(text)) return splitCmd(text);
+  const bare = text.replace(new RegExp(QUOTED, 'g'), (quoted) => (quoted.startsWith('"') ? '"' : "'"));
+  const expanded = text.replace(new RegExp(QUOTED, 'g'), (quoted) => (quoted.startsWith('"') ? quoted : ''));
+  if (/(^|\s)[“‘]|\s[–—]\w|\u00A0-/.test(bare))
     throw new InputError(
       'It has typographic quotes, dashes or spaces, as a word processor makes them. Type plain ones.',
     );
-  const isForCmd = /curl(\.exe)? +\^"| \^ *\n/.test(text);
-  const commands: string[][] = [[]];
-  let isTarget = false;
-  for (const entry of parse((isForCmd ? fromCmd(text) : text).replace(UNHANDLED, tidy), variable)) {
-    const words = commands.at(-1)!;
-    const word = typeof entry === 'string' ? entry : 'pattern' in entry ? entry.pattern : undefined;
-    const operator = typeof entry === 'object' && 'op' in entry ? entry.op : '';
-    if (word !== undefined && !isTarget) words.push(word);
-    isTarget = /[<>]/.test(operator);
-    if (isTarget && /^[12]$/.test(words.at(-1) ?? '')) words.pop();
-    if (word === undefined && !isTarget) commands.push([]);
-    if (operator === '>' && words.length === 0) isTarget = false;
-  }
-  return commands;
+
+  if (/ \^ *\n/.test(bare)) return splitCmd(text);
+  if (/\s`[ \t]*\n|\s@["']\s/.test(bare) || /\$\{?env:\w|[{:,]`"/i.test(expanded)) return splitPowerShell(text);
+  if (/\\[ \t]*\n/.test(bare)) return splitBash(text);
+  const isExe = /^curl\.exe/m.test(text);
+  if (bare.includes("'")) return isExe ? splitPowerShell(text) : splitBash(text);
+  const signs = [CMD_VARIABLE, DOUBLED_QUOTE, WINDOWS_PATH];
+  const isForCmd = isExe || isFromBrowser(text) || signs.some((sign) => sign.test(text.replace(/\\"/g, '_')));
+  return isForCmd ? splitCmd(text) : splitBash(text);
 }

@@ -1,10 +1,18 @@
 import { counted, verb } from '../../../text/words.js';
-import { variableMark, withoutCounts, type Draft, type DraftStep, type ImportOptions, type Pair } from '../draft.js';
+import {
+  replaceValueMarks,
+  variableMark,
+  type Draft,
+  type DraftStep,
+  type ImportOptions,
+  type Pair,
+} from '../draft.js';
+import { limitRequests } from '../limits.js';
 import { isLogout, splitAt, stepOf } from '../request.js';
 import { secretsIn } from '../secrets.js';
 import { exchangesIn, type Exchange } from './entries.js';
 import { Links } from './links.js';
-import { cookiesSetBy, offersOf } from './offers.js';
+import { cookiesSetBy, listNamedOffers } from './offers.js';
 import { select } from './select.js';
 
 /** What a browser or a tracing library adds by itself. */
@@ -51,7 +59,11 @@ function withOwnHeaders(exchanges: Exchange[], hasLogin: boolean): Exchange[] {
       name,
       /^accept$/i.test(name) ? value.replace(/^text\/html,.*/, 'text/html,*/*') : value,
     ]);
-    return { ...exchange, headers: [...shortened, ...cookie] };
+    const leftOut = exchange.headers
+      .map(([name]) => name)
+      .filter((name) => INCIDENTAL.test(name) && !/^(host|cookie)$/i.test(name));
+    const differs = older.length > 0 && hasLogin ? ['Cookies that no reply of the recording set are not sent.'] : [];
+    return { ...exchange, headers: [...shortened, ...cookie], leftOut, differs };
   });
 }
 
@@ -62,7 +74,14 @@ function whyOff(exchange: Exchange): string | undefined {
 }
 
 function stepsOf(exchanges: Exchange[], firstOfFlow: number): DraftStep[] {
-  const links = new Links();
+  const sentValues = new Set<string>();
+  for (const exchange of exchanges) {
+    stepOf(exchange, ({ value }) => {
+      sentValues.add(value);
+      return value;
+    });
+  }
+  const links = new Links(sentValues);
   const withoutSecret = secretsIn(exchanges);
   let busyUntilMs = 0;
   return exchanges.map((exchange, index) => {
@@ -70,9 +89,10 @@ function stepsOf(exchanges: Exchange[], firstOfFlow: number): DraftStep[] {
     const { status = 200 } = exchange.reply;
     const operation = /"operationName"\s*:\s*"(\w+)"/.exec(step.body ?? '')?.[1];
     const [path] = splitAt(step.route, '?');
+    const withoutCounts = replaceValueMarks(path, (name) => name.replace(/\d+$/, ''));
     if (operation) step.name = operation;
     // One endpoint is one label, whichever reply its id came from.
-    else if (withoutCounts(path) !== path) step.name = `${step.method} ${withoutCounts(path)}`;
+    else if (withoutCounts !== path) step.name = `${step.method} ${withoutCounts}`;
     if (status >= 300 && status < 400 && status !== 304) step.expect = { status };
     step.off ??= whyOff(exchange);
     if (!step.off) links.add(exchange, step);
@@ -86,7 +106,7 @@ function stepsOf(exchanges: Exchange[], firstOfFlow: number): DraftStep[] {
 
 function doubtsAbout(kept: Exchange[], steps: DraftStep[], loginSteps: number): string[] {
   const login = kept[loginSteps - 1];
-  const givesToken = login && offersOf(login).some(({ name }) => /token|jwt/i.test(name));
+  const givesToken = login && listNamedOffers(login).some(({ name }) => /token|jwt/i.test(name));
   const isStripped = givesToken && !steps[loginSteps - 1]?.capture && cookiesSetBy(login).length === 0;
   const hasReplies = kept.some(({ reply }) => reply.text);
   const writes = steps
@@ -104,6 +124,8 @@ function doubtsAbout(kept: Exchange[], steps: DraftStep[], loginSteps: number): 
 
 export async function fromHar(document: object, { origin }: ImportOptions): Promise<Draft> {
   const { url, kept, notes } = select(await exchangesIn(document), origin);
+  const limit = limitRequests();
+  for (const { target, body } of kept) limit([target, body]);
   const loginSteps = loginLength(kept);
   const steps = stepsOf(withOwnHeaders(kept, loginSteps > 0), loginSteps);
   return {

@@ -1,8 +1,9 @@
 // The requests of a HAR file, with their replies.
 import { z } from 'zod';
 import { InputError } from '../../../errors.js';
-import type { Pair, Upload } from '../draft.js';
-import { FORM, encoded, headerIn, type Request } from '../request.js';
+import type { Pair } from '../draft.js';
+import { FORM, headerIn, type Request } from '../request.js';
+import { decodeContent, findLack, readBody } from './body.js';
 
 export interface Exchange extends Request {
   origin: string;
@@ -10,6 +11,8 @@ export interface Exchange extends Request {
   endMs: number;
   /** As Chromium names it: document, fetch, script and so on. */
   kind: string;
+  /** The browser answered it by itself. */
+  isFromCache: boolean;
   /** Why it cannot be replayed as it stands. */
   lacks?: string | undefined;
   /** The status is undefined in a file that holds only requests. */
@@ -23,16 +26,20 @@ const entrySchema = z.object({
   startedDateTime: text,
   time: z.number().catch(0),
   _resourceType: text,
+  _fromCache: z.unknown().optional(),
+  _fetchType: text,
   request: z.object({
     method: z.string(),
     url: z.string(),
     headers: pairs,
     bodySize: z.number().catch(0),
-    postData: z.object({ mimeType: text, text, params: z.array(parameter).catch([]) }).nullish(),
+    postData: z.object({ mimeType: text, text, encoding: text, params: z.array(parameter).catch([]) }).nullish(),
   }),
   response: z
     .object({
       status: z.coerce.number().optional(),
+      _serviceWorkerResponseSource: text,
+      _transferSize: z.number().catch(-1),
       headers: pairs,
       content: z.object({ mimeType: text, text, encoding: text }).nullish(),
     })
@@ -41,50 +48,31 @@ const entrySchema = z.object({
 type Entry = z.output<typeof entrySchema>;
 
 const pairsOf = (given: z.output<typeof pairs>): Pair[] => (given ?? []).map(({ name, value }) => [name, value]);
-/** Only its name, so that a recording cannot choose a file of this machine. */
-const uploadOf = (name: string, type: string): Upload => ({
-  file: name.split(/[\\/]/).at(-1) || 'file',
-  ...(type && { type }),
-});
 
-async function bodyOf({ postData }: Entry['request'], type: string): Promise<Request['body']> {
-  if (!postData || (!postData.text && postData.params.length === 0)) return undefined;
-  const { text, params } = postData;
-  if (!/^multipart\/form-data/i.test(type)) {
-    return { text: text || params.map(({ name, value }) => `${encoded(name)}=${encoded(value)}`).join('&') };
-  }
-  const form = await new Response(text, { headers: { 'Content-Type': type } }).formData().catch(() => undefined);
-  if (form) {
-    const parts: [string, string | ReturnType<typeof uploadOf>][] = [];
-    form.forEach((part, name) => parts.push([name, typeof part === 'string' ? part : uploadOf(part.name, part.type)]));
-    return { parts };
-  }
-  if (params.length === 0) return { text };
-  return {
-    parts: params.map(({ name, value, fileName, contentType }) => [
-      name,
-      fileName ? uploadOf(fileName, contentType) : value,
-    ]),
-  };
+/** Chrome and Safari say so. Playwright shows it by a reply of which no byte was transferred. */
+function isFromCache({ _fromCache, _fetchType, request, response }: Entry, countsBytes: boolean): boolean {
+  const isNamedSo = /cache/i.test(_fetchType + (response?._serviceWorkerResponseSource ?? ''));
+  const tookNoBytes =
+    countsBytes && response?._transferSize === 0 && request.method === 'GET' && response.status === 200;
+  return Boolean(_fromCache) || isNamedSo || tookNoBytes;
 }
 
-function lackOf(body: Request['body'], size: number): string | undefined {
-  if (body && 'parts' in body && body.parts.some(([, value]) => typeof value !== 'string'))
-    return 'A recording does not hold an uploaded file. Put one beside the scenario.';
-  const isLost = body ? 'text' in body && /[\0\uFFFD]/.test(body.text) : size > 0;
-  return isLost ? 'The recording does not hold its body whole. Give it a `bodyFile`.' : undefined;
-}
-
-async function exchangeOf(
-  { request, response, startedDateTime, time, _resourceType }: Entry,
-  url: URL,
-): Promise<Exchange> {
+async function exchangeOf(entry: Entry, url: URL, countsBytes: boolean): Promise<Exchange> {
+  const { request, response, startedDateTime, time, _resourceType } = entry;
   const headers = pairsOf(request.headers);
   const givenType = headerIn(headers, 'content-type');
   const type = givenType ?? (request.postData?.mimeType || (request.postData?.params.length ? FORM : ''));
-  const body = await bodyOf(request, type);
+  const statedLength = Number(headerIn(headers, 'content-length')) || 0;
+  const body = await readBody(request.postData, type, statedLength || request.bodySize);
+  const isChunked = headerIn(headers, 'transfer-encoding') !== undefined;
+  // Tools differ in what `bodySize` counts, so it only says that there was a body.
+  const length = body
+    ? request.postData?.text
+      ? statedLength
+      : 0
+    : Math.max(statedLength, request.bodySize, Number(isChunked));
   if (body && type && !givenType) headers.push(['Content-Type', type]);
-  const { mimeType = '', text = '', encoding } = response?.content ?? {};
+  const content = response?.content ?? { mimeType: '', text: '', encoding: '' };
   const replyHeaders = pairsOf(response?.headers);
   const startMs = Date.parse(startedDateTime) || 0;
   return {
@@ -96,12 +84,13 @@ async function exchangeOf(
     startMs,
     endMs: startMs + time,
     kind: _resourceType,
-    lacks: lackOf(body, request.bodySize),
+    isFromCache: isFromCache(entry, countsBytes),
+    lacks: findLack(body, length),
     reply: {
       status: response?.status,
-      type: headerIn(replyHeaders, 'content-type') ?? mimeType,
+      type: headerIn(replyHeaders, 'content-type') ?? content.mimeType,
       headers: replyHeaders,
-      text: encoding === 'base64' ? Buffer.from(text, 'base64').toString() : text,
+      text: decodeContent(content),
     },
   };
 }
@@ -113,9 +102,11 @@ export async function exchangesIn(document: object): Promise<Exchange[]> {
     const place = z.core.toDotPath(parsed.error.issues[0]?.path ?? []);
     throw new InputError(`It is not a whole HAR file: ${place} is missing or of the wrong kind.`);
   }
-  const exchanges = parsed.data.log.entries.flatMap((entry) => {
+  const { entries } = parsed.data.log;
+  const countsBytes = entries.some(({ response }) => (response?._transferSize ?? 0) > 0);
+  const exchanges = entries.flatMap((entry) => {
     const url = URL.parse(entry.request.url);
-    return url && /^https?:$/.test(url.protocol) ? exchangeOf(entry, url) : [];
+    return url && /^https?:$/.test(url.protocol) ? exchangeOf(entry, url, countsBytes) : [];
   });
   return (await Promise.all(exchanges)).sort((a, b) => a.startMs - b.startMs);
 }

@@ -1,14 +1,21 @@
 // The values that a reply gives, and how a step would capture each.
-import type { DraftStep } from '../draft.js';
-import { keysOf, leavesOf, looksLikeJson, type Leaf } from '../json-leaves.js';
-import { headerIn, splitAt, subjectOf, type SentValue } from '../request.js';
+import { decodeHTMLAttribute } from 'entities';
+import { InputError } from '../../../errors.js';
+import type { Capture } from '../draft.js';
+import { keysOf, looksLikeJson, visitLeaves, type Leaf } from '../json-leaves.js';
+import { decoded, headerIn, splitAt, subjectOf, type SentValue } from '../request.js';
 import type { Exchange } from './entries.js';
+import { findRuns, makePattern } from './patterns.js';
 
 export interface Offer extends Omit<SentValue, 'place'> {
-  source: NonNullable<DraftStep['capture']>[string];
+  /** In a Location, its name is the parameter's or the segment before it. In a text it has none. */
+  place: 'named' | 'location' | 'text';
+  /** Given the name that a request sends it by. */
+  findSource(name: string): Capture | undefined;
 }
 
-const MOST_CONTEXT = 120;
+/** A shorter value may stand in a text by chance. */
+export const SHORTEST_RARE = 8;
 
 function jsonPathOf({ path }: Leaf): string {
   const quoted = (key: string) => (key.includes("'") ? `["${key}"]` : `['${key}']`);
@@ -24,61 +31,74 @@ export function cookiesSetBy({ reply }: Exchange): [name: string, value?: string
   return lines.map((line) => splitAt(splitAt(line, ';')[0].trim(), '='));
 }
 
-/** Those that have a name: in JSON, a header or a cookie. */
-export function offersOf(exchange: Exchange): Offer[] {
-  const { reply, target } = exchange;
+function offerJson({ reply, target }: Exchange): Offer[] {
+  const offers: Offer[] = [];
   const subject = subjectOf(target);
-  const inJson = [...leavesOf(looksLikeJson(reply.text) ? reply.text : '')].map((leaf): Offer => {
-    const [name = 'id', owner = subject] = keysOf(leaf).filter(
-      (key, index) => !index || !/^(data|items|results?|value|content)$/i.test(key),
-    );
-    return { name, owner, value: leaf.value, source: jsonPathOf(leaf) };
-  });
-  const inHeaders = reply.headers
-    .filter(([name]) => !/^(set-cookie|content-|access-control-|date$|:)/i.test(name))
-    .map(([name, value]): Offer => {
-      const [, token] = /^Bearer (\S+)$/i.exec(value) ?? [];
-      return {
-        name,
-        owner: subject,
-        value: token ?? value,
-        source: { header: name, ...(token && { pattern: ' (\\S+)' }) },
-      };
+  try {
+    visitLeaves(looksLikeJson(reply.text) ? reply.text : '', (leaf) => {
+      const [name = 'id', owner = subject] = keysOf(leaf).filter(
+        (key, index) => !index || !/^(data|items|results?|value|content)$/i.test(key),
+      );
+      offers.push({ place: 'named', name, owner, value: leaf.value, findSource: () => jsonPathOf(leaf) });
     });
-  const inCookies = cookiesSetBy(exchange).map(([name, value = '']): Offer => ({
-    name,
-    owner: '',
-    value,
-    source: { cookie: name },
-  }));
-  return [...inJson, ...inHeaders, ...inCookies];
+  } catch (error) {
+    // A reply that is nested too deeply costs only its own values.
+    if (!(error instanceof InputError)) throw error;
+  }
+  return offers;
 }
 
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+');
-
-/** A pattern whose first match in the text is the value: from the value's name if that stands before it, or as short as will do. */
-function patternFor(text: string, { name, value }: SentValue, lead = ''): string | undefined {
-  const at = text.indexOf(lead + value) + lead.length;
-  if (at < lead.length) return undefined;
-  const before = text.slice(Math.max(0, at - MOST_CONTEXT), at);
-  const starts = [...before.matchAll(/\b[a-z]/gi)].map(({ index }) => index).reverse();
-  const group = /["']$/.test(before) ? `([^${before.at(-1)}]+)` : `([^\\s"'<>&/?#;]+)`;
-  const named = name ? before.lastIndexOf(name) : -1;
-  // A digit in between would be part of another id or token, which changes, and may be secret.
-  return [/\d/.test(before.slice(named + name.length)) ? -1 : named, ...starts]
-    .filter((start) => start >= 0)
-    .map((start) => escaped(before.slice(start)) + group)
-    .find((pattern) => new RegExp(pattern).exec(text)?.[1] === value);
+/** As it is, and as a page's script would decode it. */
+function offerBoth(name: string, owner: string, value: string, source: Exclude<Capture, string>): Offer[] {
+  const plain = decoded(value) ?? value;
+  const offer: Offer = { place: 'named', name, owner, value, findSource: () => source };
+  return plain === value
+    ? [offer]
+    : [offer, { ...offer, value: plain, findSource: () => ({ ...source, decode: 'url' }) }];
 }
 
-/** Where the value stands inside a longer text. One that is not `isRare` counts only in a Location, under the same name. */
-export function offerInText({ reply }: Exchange, sent: SentValue, isRare: boolean): Offer | undefined {
-  const lead = isRare ? '' : sent.name + (sent.place === 'path' ? '/' : '=');
-  const inLocation = patternFor(headerIn(reply.headers, 'location') ?? '', sent, lead);
-  const pattern = inLocation ?? (isRare ? patternFor(reply.text, sent) : undefined);
-  const named =
-    sent.place === 'path' ? { name: 'id', owner: sent.name } : { name: sent.name || 'value', owner: sent.owner };
-  return pattern
-    ? { ...named, value: sent.value, source: { ...(inLocation && { header: 'Location' }), pattern } }
-    : undefined;
+/** Those that have a name: in JSON, a header or a cookie. */
+export function listNamedOffers(exchange: Exchange): Offer[] {
+  const inHeaders = exchange.reply.headers
+    .filter(([name]) => !/^(set-cookie|content-|access-control-|date$|:)/i.test(name))
+    .flatMap(([name, value]) => {
+      const [, token] = /^Bearer (\S+)$/i.exec(value) ?? [];
+      return offerBoth(name, subjectOf(exchange.target), token ?? value, {
+        header: name,
+        ...(token && { pattern: ' (\\S+)' }),
+      });
+    });
+  const inCookies = cookiesSetBy(exchange).flatMap(([name, value = '']) =>
+    offerBoth(name, '', value.replace(/^"(.*)"$/, '$1'), { cookie: name }),
+  );
+  return [...offerJson(exchange), ...inHeaders, ...inCookies];
+}
+
+function* offerInText(text: string, type: string, isWanted: (value: string) => boolean): Generator<Offer> {
+  const isLocation = type === 'location';
+  for (const run of findRuns(text, isLocation ? 1 : SHORTEST_RARE)) {
+    // The next value may have an escape where this one has none, so the place decides first.
+    const usual = run.isInQuery ? 'url' : /html|xml/.test(type) && run.isDelimited ? 'html' : undefined;
+    const forms = [usual, undefined, ...(/[%&]/.test(run.text) ? (['url', 'html'] as const) : [])] as const;
+    for (const decode of new Set(forms)) {
+      const value = decode === 'url' ? decoded(run.text) : decode ? decodeHTMLAttribute(run.text) : run.text;
+      if (value === undefined || !isWanted(value)) continue;
+      const [, name = ''] = (isLocation && /([\w-]*)[=/]$/.exec(text.slice(Math.max(0, run.at - 60), run.at))) || [];
+      const findSource = (sentAs: string) => {
+        const pattern = makePattern(text, run, sentAs);
+        return pattern && { ...(isLocation && { header: 'Location' }), pattern, ...(decode && { decode }) };
+      };
+      yield { place: name ? 'location' : 'text', name, owner: '', value, findSource };
+    }
+  }
+}
+
+/** Those that are easiest to capture first. */
+export function* listOffers(exchange: Exchange, isWanted: (value: string) => boolean): Generator<Offer> {
+  const { headers, text, type } = exchange.reply;
+  const named = listNamedOffers(exchange).filter(({ value }) => isWanted(value));
+  yield* named;
+  const values = new Set(named.map(({ value }) => value));
+  yield* offerInText(headerIn(headers, 'location') ?? '', 'location', isWanted);
+  yield* offerInText(text, type, (value) => isWanted(value) && !values.has(value));
 }

@@ -19,6 +19,7 @@ function isStatic({ method, kind, target, reply }: Exchange): boolean {
 /** The first that holds says why a request is left out. */
 const LEFT_OUT: Record<string, (exchange: Exchange) => boolean> = {
   'static file': isStatic,
+  'cached request': ({ isFromCache }) => isFromCache,
   'CORS preflight': ({ method, headers }) =>
     method === 'OPTIONS' && !!headerIn(headers, 'access-control-request-method'),
   stream: ({ reply }) => reply.status === 101 || reply.type.includes('event-stream'),

@@ -1,4 +1,5 @@
 // The parts of an OpenAPI document that an import reads. Its references are followed only within the file.
+import { unescape } from 'node:querystring';
 import { z } from 'zod';
 import { InputError } from '../../../errors.js';
 
@@ -11,7 +12,13 @@ const examples = {
   example: z.unknown().optional(),
   examples: z.unknown().optional(),
 };
-const mediaSchema = z.object(examples);
+const flag = z.boolean().optional().catch(undefined);
+const styleSchema = z.object({ style: optionalText, explode: flag, allowReserved: flag });
+const encodingSchema = styleSchema.extend({ contentType: optionalText });
+const mediaSchema = z.object({
+  ...examples,
+  encoding: z.record(z.string(), encodingSchema).optional().catch(undefined),
+});
 const content = z.record(z.string(), mediaSchema.catch({})).nullish();
 const servers = z
   .array(z.object({ url: z.string(), variables: z.record(z.string(), z.object({ default: optionalText })).nullish() }))
@@ -24,8 +31,7 @@ export const parameterSchema = z.object({
   name: z.coerce.string(),
   in: place,
   required: z.boolean().catch(false),
-  style: optionalText,
-  explode: z.boolean().optional().catch(undefined),
+  ...styleSchema.shape,
   content,
   ...examples,
 });
@@ -54,15 +60,21 @@ export const documentSchema = z.looseObject({
 });
 
 export type Api = z.output<typeof documentSchema>;
-export type Examples = z.output<typeof mediaSchema>;
+export type Media = z.output<typeof mediaSchema>;
+export type Style = z.output<typeof styleSchema>;
+export type Encoding = z.output<typeof encodingSchema>;
 export type Parameter = z.output<typeof parameterSchema>;
 export type Operation = z.output<typeof operationSchema>;
 
-const MOST_HOPS = 20;
-export const fieldOf = (holder: unknown, key: string): unknown =>
-  typeof holder === 'object' && holder !== null && Object.hasOwn(holder, key) ? Reflect.get(holder, key) : undefined;
+export const METHOD = /^(get|head|options|post|put|patch|delete)$/;
+export const asList = (given: unknown): unknown[] => (Array.isArray(given) ? given : []);
 
-/** The node itself, or what its `$ref` leads to. */
+const MOST_HOPS = 20;
+export const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
+export const fieldOf = (holder: unknown, key: string): unknown =>
+  isObject(holder) && Object.hasOwn(holder, key) ? Reflect.get(holder, key) : undefined;
+
+/** The node itself, or what its `$ref` leads to, under the keys that stand beside that. */
 export function resolved(node: unknown, api: Api, hops = 0): unknown {
   const reference = fieldOf(node, '$ref');
   if (typeof reference !== 'string') return node;
@@ -70,10 +82,18 @@ export function resolved(node: unknown, api: Api, hops = 0): unknown {
   const keys = reference
     .slice(2)
     .split('/')
-    .map((key) => decodeURIComponent(key).replaceAll('~1', '/').replaceAll('~0', '~'));
+    .map((key) => unescape(key).replaceAll('~1', '/').replaceAll('~0', '~'));
   const target = keys.reduce(fieldOf, api);
   if (target === undefined || hops > MOST_HOPS) throw new InputError(`It refers to ${reference}, which leads nowhere.`);
-  return resolved(target, api, hops + 1);
+  const siblings = Object.entries(node as object).filter(([key]) => key !== '$ref');
+  const found = resolved(target, api, hops + 1);
+  return siblings.length > 0 ? { ...(found as object), ...Object.fromEntries(siblings) } : found;
+}
+
+/** The example that stands beside a schema. */
+export function findGivenExample({ example, examples }: Media, api: Api): unknown {
+  const first: unknown = isObject(examples) ? resolved(Object.values(examples)[0], api) : undefined;
+  return example ?? fieldOf(first, 'value') ?? fieldOf(first, 'dataValue');
 }
 
 export function read<Schema extends z.ZodType>(schema: Schema, node: unknown): z.output<Schema> {

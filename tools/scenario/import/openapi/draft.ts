@@ -1,51 +1,52 @@
 import { InputError } from '../../../errors.js';
 import { list } from '../../../text/words.js';
-import { isLoopback } from '../../plan/target.js';
-import { unusedName, variableMark, type Draft, type DraftStep } from '../draft.js';
-import { isLogout, stepOf, type Replace } from '../request.js';
+import { findMarks, uniqueNames, type Draft, type DraftStep } from '../draft.js';
+import { limitRequests } from '../limits.js';
+import { asOneLine } from '../notes.js';
+import { refuseWrites, stepOf, type Request } from '../request.js';
 import { secretsIn } from '../secrets.js';
-import { documentSchema, operationSchema, parameterSchema, pathSchema, read, resolved } from './document.js';
+import {
+  METHOD,
+  documentSchema,
+  fieldOf,
+  operationSchema,
+  parameterSchema,
+  pathSchema,
+  read,
+  resolved,
+} from './document.js';
 import type { Api, Operation } from './document.js';
-import { hasValue, requestOf } from './request.js';
+import { makeRequest } from './request.js';
+import { Security } from './security.js';
+import { chooseUrl, placeLogins } from './servers.js';
 
-const METHOD = /^(get|head|options|post|put|patch|delete)$/;
-const READS = /^(GET|HEAD|OPTIONS)$/;
-
-/** A server on this machine if one is listed, since the first is often the one in production. */
-function urlOf(servers: Api['servers']): string {
-  const urls = (servers ?? []).map(({ url, variables }) =>
-    url.replace(/\{([^}]+)\}/g, (whole, name: string) => variables?.[name]?.default ?? whole).replace(/\/+$/, ''),
-  );
-  const url = urls.find((each) => isLoopback(URL.parse(each)?.hostname ?? '')) ?? urls[0] ?? '';
-  if (/^https?:\/\/[^{}@]+$/i.test(url) && URL.canParse(url)) return url;
-  return variableMark('BASE_URL') + (/^\/(?!\/)[^{}]*$/.test(url) ? url : '');
+function readOperation(given: unknown, item: Pick<Operation, 'parameters' | 'servers'>, api: Api): Operation {
+  const { parameters, servers, ...own } = read(operationSchema, resolved(given, api));
+  return { ...own, servers: servers ?? item.servers, parameters: [...(item.parameters ?? []), ...(parameters ?? [])] };
 }
 
-function stepFor(
-  method: string,
-  path: string,
-  operation: Operation,
-  url: string,
+function describeRequest(
+  place: { method: string; path: string; operation: Operation },
+  security: Security,
   api: Api,
-  replace: Replace,
-): DraftStep {
+): { request: Request } & Partial<DraftStep> {
+  const { method, path, operation } = place;
   const all = (operation.parameters ?? []).map((node) => read(parameterSchema, resolved(node, api)));
   const parameters = [...new Map(all.map((each) => [`${each.in} ${each.name}`, each])).values()];
-  const step = stepOf(requestOf(method, path, operation, parameters, api), replace);
-  const unknown = [...path.matchAll(/\{([^}]+)\}/g)]
-    .filter(([, name]) => !parameters.some((each) => each.in === 'path' && each.name === name && hasValue(each, api)))
-    .map(([whole]) => whole);
+  const writes = refuseWrites(method, path);
+  const { request, unknown } = makeRequest(place, parameters, security.listCredentials(operation, !writes), api);
   const statuses = Object.keys(operation.responses ?? {});
   const redirect = statuses.some((status) => status.startsWith('2'))
     ? undefined
     : statuses.find((status) => /^30[12378]$/.test(status));
   const reasons = [
-    (!READS.test(method) || isLogout(path)) && 'It changes data.',
+    writes,
     unknown.length > 0 && `The document has no example for ${list(unknown)}: put in a value that exists.`,
-    operation.servers?.length && urlOf(operation.servers) !== url && 'It belongs to another server.',
-    step.off,
+    operation.servers?.length &&
+      chooseUrl(operation.servers) !== chooseUrl(api.servers) &&
+      'It belongs to another server.',
   ];
-  return { ...step, ...(redirect && { expect: { status: Number(redirect) } }), off: reasons.filter(Boolean).join(' ') };
+  return { request, ...(redirect && { expect: { status: Number(redirect) } }), off: reasons.filter(Boolean).join(' ') };
 }
 
 /** What cannot be read costs only its own step. */
@@ -58,11 +59,18 @@ function orSwitchedOff<Made>(make: () => Made, instead: (reason: string) => Made
   }
 }
 
+/** A login that no step needs would only ask for a password. */
+function switchOffUnused(login: DraftStep[], flows: Draft['flows']): DraftStep[] {
+  const used = findMarks(JSON.stringify(flows.filter(({ steps }) => !steps[0]!.off)), 'value');
+  return login.map((step) =>
+    used.some((name) => step.capture?.[name]) ? step : { ...step, off: 'Only steps that are switched off need it.' },
+  );
+}
+
 /** Each operation is a flow of one step. */
 export function fromOpenApi(document: object): Draft {
   const api = read(documentSchema, document);
-  const url = urlOf(api.servers);
-  const replace = secretsIn([]);
+  const [security, replace, limit, unusedName] = [new Security(api), secretsIn([]), limitRequests(), uniqueNames(' ')];
   const flows: Draft['flows'] = [];
   const unread: string[] = [];
   for (const [path, node] of Object.entries(api.paths ?? {}).filter(([key]) => key.startsWith('/'))) {
@@ -74,29 +82,21 @@ export function fromOpenApi(document: object): Draft {
     for (const [key, given] of Object.entries(item ?? {}).filter(([each]) => METHOD.test(each))) {
       const method = key.toUpperCase();
       const name = `${method} ${path}`;
-      const step = orSwitchedOff(
-        () => {
-          const { parameters, servers, ...own } = read(operationSchema, resolved(given, api));
-          const operation = {
-            ...own,
-            servers: servers ?? item?.servers,
-            parameters: [...(item?.parameters ?? []), ...(parameters ?? [])],
-          };
-          return stepFor(method, path, operation, url, api, replace);
-        },
-        (off) => ({ method, route: path, headers: {}, off }),
+      const { request, ...rest } = orSwitchedOff(
+        () => describeRequest({ method, path, operation: readOperation(given, item!, api) }, security, api),
+        (off) => ({ request: { method, target: path, headers: [] }, off }),
       );
-      const flowName = unusedName(
-        operationSchema.safeParse(given).data?.operationId?.trim() || name,
-        flows.map((flow) => flow.name),
-        ' ',
-      );
-      flows.push({ name: flowName, steps: [{ ...(path.includes('{') && { name }), ...step }] });
+      const id = fieldOf(given, 'operationId');
+      flows.push({
+        name: unusedName((typeof id === 'string' && asOneLine(id)) || asOneLine(name)),
+        steps: [{ ...(path.includes('{') && { name }), ...stepOf(limit(request), replace), ...rest }],
+      });
     }
   }
   const notes = unread.length > 0 ? [`Left out, as they are in other files or not valid: ${list(unread, 6)}.`] : [];
   if (flows.length === 0) throw new InputError(['It describes no operation under `paths`.', ...notes].join(' '));
-  const off = flows.filter(({ steps }) => steps[0]?.off).length;
-  if (off > 0) notes.push(`Switched off: ${off} of ${flows.length} operations. A comment at each says why.`);
-  return { title: api.info.title?.trim() || 'API', url, login: [], flows, notes };
+  const login = switchOffUnused(security.listLoginSteps(), flows);
+  const draft = { title: api.info.title ?? '', url: chooseUrl(api.servers), login, flows, notes };
+  placeLogins(draft, api.servers);
+  return draft;
 }

@@ -1,0 +1,80 @@
+// Swagger 2 as OpenAPI 3. The library does that, but loses a body given by reference, `x-example` and a form field's values.
+import { upgradeFromTwoToThree } from '@scalar/openapi-upgrader/2.0-to-3.0';
+import { InputError } from '../../../errors.js';
+import { FORM } from '../request.js';
+import { METHOD, asList, fieldOf, isObject, resolved, type Api } from './document.js';
+
+type Node = Record<string, unknown>;
+
+const LIST_STYLES: Node = { ssv: 'spaceDelimited', pipes: 'pipeDelimited' };
+
+function makeFormBody(fields: Node[], consumes: unknown[]): Node {
+  const isMultipart =
+    fields.some(({ type }) => type === 'file') ||
+    (consumes.includes('multipart/form-data') && !consumes.includes(FORM));
+  const byName = (entries: Node[], make: (field: Node) => Node) =>
+    Object.fromEntries(entries.map((field) => [String(field.name), make(field)]));
+  const joined = fields.filter(({ type, collectionFormat }) => type === 'array' && collectionFormat !== 'multi');
+  const media = {
+    schema: { type: 'object', properties: byName(fields, (field) => ({ ...field, required: undefined })) },
+    encoding: byName(joined, ({ collectionFormat }) => ({
+      style: LIST_STYLES[String(collectionFormat)],
+      explode: false,
+    })),
+  };
+  return { content: { [isMultipart ? 'multipart/form-data' : FORM]: media } };
+}
+
+/** A reference that leads nowhere stays, to cost only its own operation. */
+function readParameter(node: unknown, document: Node): Node {
+  try {
+    const parameter = Object(resolved(node, document as Api)) as Node;
+    return { example: parameter['x-example'], ...parameter };
+  } catch {
+    return { $ref: fieldOf(node, '$ref') };
+  }
+}
+
+function prepareOperation(given: Node, shared: unknown, document: Node): Node {
+  const all = [...asList(shared), ...asList(given.parameters)].map((node) => readParameter(node, document));
+  const fields = all.filter((parameter) => parameter.in === 'formData');
+  return {
+    ...given,
+    parameters: all.filter((parameter) => parameter.in !== 'formData'),
+    // Only their statuses are read.
+    responses: Object.fromEntries(Object.keys(Object(given.responses) as Node).map((status) => [status, {}])),
+    ...(fields.length > 0 && { requestBody: makeFormBody(fields, asList(given.consumes ?? document.consumes)) }),
+  };
+}
+
+function preparePath(item: unknown, document: Node): Node {
+  const operations = Object.entries(Object(item) as Node).filter(([key, given]) => METHOD.test(key) && isObject(given));
+  const prepared = operations.map(([key, given]) => [
+    key,
+    prepareOperation(given as Node, fieldOf(item, 'parameters'), document),
+  ]);
+  return {
+    ...(Object.fromEntries(prepared) as Node),
+    ...(fieldOf(item, '$ref') !== undefined && { $ref: fieldOf(item, '$ref') }),
+  };
+}
+
+export function upgrade(given: object): object {
+  const document = given as Node;
+  if (!/^2(\.0)?$/.test(String(document.swagger)))
+    throw new InputError('An import reads only Swagger 2 and OpenAPI 3.');
+  const paths = Object.entries(Object(document.paths) as Node).map(
+    ([path, item]) => [path, preparePath(item, document)] as const,
+  );
+  try {
+    return upgradeFromTwoToThree({
+      ...document,
+      swagger: '2.0',
+      parameters: {},
+      responses: {},
+      paths: Object.fromEntries(paths),
+    });
+  } catch {
+    throw new InputError('A part of it is not as Swagger 2 has it, such as a parameter without `in`.');
+  }
+}

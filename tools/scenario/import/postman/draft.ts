@@ -1,0 +1,114 @@
+import postman from 'postman-collection';
+import { InputError } from '../../../errors.js';
+import { isSecretName } from '../../../text/secret-names.js';
+import { counted, list } from '../../../text/words.js';
+import { GENERATED, asTemplate, findMarks, uniqueNames, type Draft, type DraftStep } from '../draft.js';
+import { limitRequests } from '../limits.js';
+import { asOneLine } from '../notes.js';
+import { isSupported, refuseWrites, stepOf, type Request } from '../request.js';
+import { secretsIn } from '../secrets.js';
+import { makeRequest, readBehavior } from './request.js';
+import { findCaptures, readScript } from './scripts.js';
+import { Variables } from './variables.js';
+
+interface Entry {
+  request: Request & { origin?: string };
+  keys: Partial<DraftStep>;
+  isLogin?: boolean;
+}
+
+function readCollection(document: object): postman.Collection {
+  // The library passes over a URL that has only `raw`.
+  const withUrls = JSON.stringify('collection' in document ? document.collection : document, (key, value: unknown) =>
+    key === 'url' && typeof value === 'object' && value && 'raw' in value && !('host' in value)
+      ? { ...postman.Url.parse(String(value.raw)), ...value }
+      : value,
+  );
+  try {
+    return new postman.Collection(JSON.parse(withUrls) as postman.CollectionDefinition);
+  } catch {
+    throw new InputError('It is not a whole Postman collection. Export it again, as v2.1.');
+  }
+}
+
+function readEntries(collection: postman.Collection, variables: Variables): Entry[] {
+  const entries: Entry[] = [];
+  const [limit, unusedName] = [limitRequests(), uniqueNames('', GENERATED.keys())];
+  const ofLogin = new Set(GENERATED.keys());
+  collection.forEachItem((item) => {
+    const fill = (text: unknown) =>
+      variables.fill(typeof text === 'string' ? text : (JSON.stringify(text ?? undefined) ?? ''), item);
+    const method = isSupported(item.request.method) ? item.request.method : 'GET';
+    let entry: Entry;
+    try {
+      if (method !== item.request.method)
+        throw new InputError(`A scenario cannot send the method ${item.request.method}.`);
+      entry = { request: makeRequest(item, fill), keys: {} };
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      entry = { request: { method, target: '/', headers: [] }, keys: { off: error.message } };
+    }
+    const { request, keys } = limit(entry);
+    for (const [variable, path] of findCaptures(readScript(item, 'test'))) {
+      variables.captured.set(variable, unusedName(variable.replace(/\W/g, '_')));
+      (keys.capture ??= {})[variables.captured.get(variable)!] = path;
+    }
+    const captured = Object.keys(keys.capture ?? {});
+    const isLogin =
+      captured.some(isSecretName) &&
+      /log_?-?in|sign_?-?in|auth|token|session/i.test(request.target) &&
+      findMarks(JSON.stringify(request), 'value').every((name) => ofLogin.has(name));
+    if (isLogin) for (const name of captured) ofLogin.add(name);
+    else keys.off ??= refuseWrites(method, request.target);
+    if (readScript(item, 'prerequest')) request.differs = ['Its pre-request script is not run.'];
+    const followRedirects = readBehavior(item).followRedirects ?? true;
+    entries.push({ request, isLogin, keys: { name: item.name, ...keys, ...(followRedirects && { followRedirects }) } });
+  });
+  return entries;
+}
+
+function findBusiest(entries: Entry[]): string | undefined {
+  const counts = new Map<string, number>();
+  for (const { origin } of entries.map(({ request }) => request))
+    if (origin) counts.set(origin, (counts.get(origin) ?? 0) + 1);
+  return [...counts].sort(([, a], [, b]) => b - a)[0]?.[0];
+}
+
+/** One flow, in the order of Postman's collection runner. */
+export function fromPostman(document: object): Draft {
+  const collection = readCollection(document);
+  const variables = new Variables();
+  const entries = readEntries(collection, variables);
+  const work = entries.filter(({ isLogin }) => !isLogin);
+  const url = findBusiest(work);
+  if (!url)
+    throw new InputError(['It holds no request to send, but for a login.', work[0]?.keys.off ?? []].flat().join(' '));
+  const kept = work.filter(({ request }) => (request.origin ?? url) === url);
+  const replace = secretsIn(entries.map(({ request }) => request));
+  // Two requests of one name would be one label.
+  const unusedName = uniqueNames(' ');
+  const makeStep = ({ request, keys }: Entry): DraftStep => {
+    const step = {
+      ...stepOf(request, replace),
+      ...keys,
+      ...(keys.name && { name: unusedName(asOneLine(String(keys.name))) }),
+    };
+    return (request.origin ?? url) === url ? step : { ...step, route: request.origin + step.route };
+  };
+  const login = entries.filter(({ isLogin }) => isLogin);
+  const elsewhere = new Set(
+    login.flatMap(({ request: { origin = url } }) => (origin === url ? [] : asTemplate(origin))),
+  );
+  const notes = [
+    kept.length < work.length && `Left out: ${counted(work.length - kept.length, 'request')} to other servers.`,
+    elsewhere.size > 0 && `Each user logs in at ${list([...elsewhere])}, also under another \`url\`.`,
+    variables.drawnOnce.size > 0 && `Drawn once, and the same in every journey: ${list([...variables.drawnOnce], 10)}.`,
+  ];
+  return {
+    title: String(collection.name ?? ''),
+    url,
+    login: login.map(makeStep),
+    flows: [{ name: 'Collection', steps: kept.map(makeStep) }],
+    notes: notes.filter((note) => note !== false),
+  };
+}
