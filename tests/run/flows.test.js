@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
 import { parse, stringify } from 'yaml';
 import { siteServer } from './site-server.js';
-import { filesNamed, firstRuns, loadlab, reportOf, workFolder } from './support.js';
+import { filesNamed, firstRuns, loadlab, nodeService, reportOf, workFolder } from './support.js';
 import { certificatesIn } from './trouble-server.js';
 
 const PASSWORDS = ['lovelace-1815', 'semi;colon', 'plain-secret'];
@@ -126,4 +126,18 @@ test('-L follows the redirect of one URL, whose braces stay text, and --cert is 
   assert.deepEqual([summary.failed, summary.journeys, summary.requests], [0, arrived.length, 2 * arrived.length]);
   assert.deepEqual([arrived[0].client, arrived[0].headers['x-note']], ['client', '{{uuid}}']);
   assertNotStored(folder, [readFileSync(join(folder, 'client.key'), 'utf8').split('\n')[2], 'PRIVATE KEY']);
+});
+
+test("a login can be at one of the scenario's services", async (t) => {
+  const folder = workFolder(t, {
+    'server.mjs': nodeService,
+    's.yaml': {
+      ...{ command: 'node server.mjs', env: { NAME: 'shop' }, probe: false, users: 1, loops: 2 },
+      services: { auth: { command: 'node server.mjs', env: { NAME: 'auth' } } },
+      login: [{ route: '${AUTH_URL}/token' }],
+      flows: [{ name: 'Look', steps: [{ route: '/' }] }],
+    },
+  });
+  await reportOf(folder, ['run', 's.yaml']);
+  assert.equal(readFileSync(join(folder, 'requests.txt'), 'utf8'), 'auth\nshop\nauth\nshop\nshop\n');
 });

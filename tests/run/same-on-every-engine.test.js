@@ -51,7 +51,7 @@ const siteFlows = (elsewhere) => ({
     },
   ],
   Stuck: [
-    { name: 'Stuck', route: '/stuck', think: '300ms', timeout: '2s', until: { status: 200 } },
+    { name: 'Stuck', route: '/stuck', think: '300ms', timeout: '3s', until: { status: 200 } },
     { route: '/unstuck' },
   ],
   Values: [
@@ -214,7 +214,7 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
       assert.equal(count('/loop'), 11 * failed('Loop'));
 
       assert.deepEqual(countsByCause(run), {
-        'expected the status 200 within 2 s': failed('Stuck'),
+        'expected the status 200 within 3 s': failed('Stuck'),
         'HTTP 302 to another server': count('/away'),
         'more than 10 redirects': failed('Loop'),
       });

@@ -4,6 +4,7 @@ import { RunError } from '../errors.js';
 import { engines as traits } from '../model/engines.js';
 import type { LiveFigures } from '../model/live.js';
 import { knownSecrets } from '../process/secrets.js';
+import { withAddresses } from '../scenario/flows/addresses.js';
 import { secondsOf, type LoadShape } from '../scenario/plan/load.js';
 import type { PlannedLoad } from '../scenario/plan/planned-load.js';
 import { DEFAULT_TIMEOUT_SECONDS, type Parameter } from '../scenario/plan/request.js';
@@ -57,7 +58,7 @@ export async function start(
   const { settings, flows } = plan;
   const engine = engines[plan.engine.name];
   const parameters = [
-    ...plan.request,
+    ...(flows ? withAddresses(plan.request, flows, target.addresses) : plan.request),
     ...job.parameters,
     ...(target.url ? [{ name: 'baseUrl', value: target.url }] : []),
   ];

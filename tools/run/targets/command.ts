@@ -56,10 +56,10 @@ export const command: TargetStarter = {
       }
     });
     await proof?.confirm({ ...launch, pid: server.pid, env: { ...process.env, ...launch.env } });
-    const { children = [], versions = {} } = dependencies ?? {};
+    const { children = [], versions = {}, env: addresses = {} } = dependencies ?? {};
     // The first that has ended is blamed, and a server often dies of losing what it needs.
     const target = { url, children: [...children, server], dependencies: children, versions, sharesMachine: true };
-    return proxied(target, { port: Number(port) || 80 }, context);
+    return proxied({ ...target, addresses }, { port: Number(port) || 80 }, context);
   },
 };
 

@@ -12,6 +12,8 @@ export interface Target {
   children: Child[];
   /** Those of them that are the scenario's `postgres` and `services`. */
   dependencies?: Child[];
+  /** The variables that hold their addresses. */
+  addresses?: Dependencies['env'];
   versions: Record<string, string>;
   sharesMachine: boolean;
 }

@@ -3,6 +3,7 @@ import { SettingError, type LoadShape } from '../plan/load.js';
 import type { Lookup } from '../plan/placeholders.js';
 import type { Parameter } from '../plan/request.js';
 import type { Settings } from '../schema.js';
+import { withStandIns } from './addresses.js';
 import { readTable } from './data.js';
 import type { Journeys, PlannedFlows, Step } from './journeys.js';
 import { timesOf } from './measures.js';
@@ -50,14 +51,14 @@ export function planFlows(
     names: new Set(columns),
     switchedOff: new Set(),
     folder,
-    lookup,
+    lookup: withStandIns(settings, lookup),
     variables: new Map(),
     files: [],
     fillsNames,
   };
   const { login, flows } = flowsOf(settings, scope);
   const environment = [...scope.variables].map(([name, place]): [string, string] => {
-    const value = lookup(name);
+    const value = scope.lookup(name);
     if (value) return [name, value];
     throw mistakeAt(place, `This needs the environment variable ${name}, which is not set or empty.`);
   });
