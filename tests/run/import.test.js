@@ -8,7 +8,7 @@ import { buildProject } from '../../dist/setup/dotnet-build.js';
 import { ensureTool } from '../../dist/setup/tools.js';
 import { launchBrowser, needsBrowser } from '../browser/browser.js';
 import { setLoops } from '../scenario/import-support.js';
-import { firstRuns, loadlab, reportOf, workFolder } from './support.js';
+import { firstRuns, loadlab, recordingServer, reportOf, workFolder } from './support.js';
 
 const PASSWORD = 'lovelace-1815';
 
@@ -111,5 +111,58 @@ test(
       // One more is the trial's.
       assert.deepEqual((await listSaved()).slice(before.length), Array(5).fill('ada: Tea & cake, 2+2 é'), engine);
     }
+  },
+);
+
+/** Runs in the page. */
+async function sendRequests() {
+  const send = (method, path, body, headers) => fetch(path, { method, body, headers }).then((reply) => reply.text());
+  const parts = new FormData();
+  for (const value of ['tea "&" é', 'two\r\nlines']) parts.append('note', value);
+  const proof = decodeURIComponent(globalThis.document.cookie.split('=')[1]);
+  await send('GET', '/cached');
+  await send('GET', '/cached');
+  await send('GET', '/find?q=a%20b&q=%C3%A9&flag', undefined, { 'X-Note': '{{a}} ${B}' });
+  await send('PUT', '/json', '{ "n": 12345678901234567891, "é": 1.0 }', { 'Content-Type': 'application/json' });
+  await send('POST', '/form', new URLSearchParams('a=1&a=b+c&d=%26'), { 'X-Proof': proof });
+  await send('POST', '/parts', parts);
+  await send('PATCH', '/text', ' two\nlines ');
+  await send('DELETE', '/empty');
+  await send('POST', '/bytes', new Uint8Array([0, 255, 1]));
+}
+
+test(
+  'a replay sends what Chromium sent, with the new cookie, but for a body that is not text',
+  needsBrowser,
+  async (t) => {
+    let visits = 0;
+    const server = await recordingServer(t, ({ url }, response) => {
+      if (url === '/') response.setHeader('Set-Cookie', `proof=visit-${++visits}-2030%2B%2F%3D`);
+      if (url === '/cached') response.setHeader('Cache-Control', 'max-age=600');
+      response.setHeader('Content-Type', 'text/html').end('<link rel="icon" href="data:,">');
+    });
+    const folder = workFolder(t);
+    await record(join(folder, 'page.har'), async (page) => {
+      await page.goto(server.url);
+      await page.evaluate(sendRequests);
+    });
+    const describe = ({ method, url, headers, body }) =>
+      JSON.stringify([
+        method,
+        url,
+        body,
+        ...['content-type', 'cookie', 'x-proof', 'x-note'].map((name) => headers[name]),
+      ])
+        .replaceAll(/boundary=(.+)/.exec(headers['content-type'])?.[1] ?? '\0', 'BOUNDARY')
+        .replaceAll(`visit-${visits}-`, 'visit-latest-');
+    const byChromium = server.received
+      .splice(0)
+      .filter(({ url }) => url !== '/bytes')
+      .map(describe);
+
+    assert.match((await loadlab(folder, ['init', '--from', 'page.har'])).all, /Switched off: 1 of 9/);
+    setLoops(join(folder, 'loadlab.yaml'), 1, 1);
+    await reportOf(folder, ['run', 'loadlab.yaml']);
+    assert.deepEqual(server.received.slice(-byChromium.length).map(describe), byChromium);
   },
 );

@@ -58,7 +58,24 @@ test("the shell's variables stay variables", async (t) => {
 });
 
 test('any body is planned as the text that was given, and is never a template', async (t) => {
-  const piece = fc.constantFrom('{{a}}', '${A}', '$', '\\', '{', '}', ' ', '\n', "'", '"', '#', ': ', 'é', '007', '&');
+  const piece = fc.constantFrom(
+    '{{a}}',
+    '${A}',
+    '$',
+    '\\',
+    '{',
+    '}',
+    ' ',
+    '\n',
+    "'",
+    '"',
+    '#',
+    ': ',
+    'é',
+    '007',
+    '&',
+    '\uFFFD',
+  );
   const body = fc.array(piece, { minLength: 1, maxLength: 8 }).map((pieces) => pieces.join(''));
   const property = fc.asyncProperty(body, async (text) => {
     const quoted = `'${text.replaceAll("'", "'\\''")}'`;

@@ -66,7 +66,8 @@ async function makeDraft(text: string, options: ImportOptions): Promise<Draft> {
         .replace(CURL, ''),
       options,
     );
-  if (!isDocument && /"(openapi|swagger|log)"\s*:/.test(text)) throw new InputError('Remove the text around its JSON.');
+  if (!isDocument && /"(openapi|swagger|log|item)"\s*:/.test(text))
+    throw new InputError('Remove the text around its JSON.');
   if (/Invoke-(WebRequest|RestMethod)/.test(text))
     throw new InputError(
       'It is PowerShell\'s own request, and not curl. In the browser, choose "Copy as cURL (bash)".',

@@ -8,6 +8,8 @@ import { makeSettings, mapValues } from './settings.js';
 
 const WIDTH = 120;
 const STYLE = { lineWidth: 0, singleQuote: true, doubleQuotedAsJSON: true } as const;
+/** The library's blocks lose spaces at the start of a text, and a bare "<<" would merge. */
+const NEEDS_ESCAPES = /^\s|^<<$|[\uFFFD\p{Cs}]/u;
 
 function comment(text: string): string {
   const line = asOneLine(text);
@@ -36,12 +38,6 @@ function stepNode(document: Document, step: DraftStep, shared: DraftStep['header
   // A step to another server inherits no header.
   const headers = step.route.startsWith('/') ? without(step.headers, shared) : step.headers;
   const node = document.createNode(makeSettings({ ...step, headers }));
-  visit(node, {
-    // The library's blocks lose spaces at the start of a text.
-    Scalar(_, scalar) {
-      if (/^\s/.test(String(scalar.value))) scalar.type = 'QUOTE_DOUBLE';
-    },
-  });
   if (step.off) node.commentBefore = comment(step.off);
   return compact(node, WIDTH - 16);
 }
@@ -105,5 +101,11 @@ export function scenarioText(draft: Draft, source: string, start: string[]): str
       ? ' They take turns. Give one a `weight` to take it more often.'
       : ' The steps of a journey, in order.',
   );
-  return document.toString(STYLE);
+  visit(document, {
+    Scalar(_, scalar) {
+      if (NEEDS_ESCAPES.test(String(scalar.value))) scalar.type = 'QUOTE_DOUBLE';
+    },
+  });
+  // Written out, that sign marks a file as damaged.
+  return Buffer.from(document.toString(STYLE)).toString().replaceAll('\uFFFD', '\\uFFFD');
 }

@@ -7,7 +7,7 @@ import { variableMark } from '../draft.js';
 export const QUOTED = String.raw`\$'[^'\\]*(?:\\[^][^'\\]*)*'|'[^']*'|"[^"\\]*(?:\\[^][^"\\]*)*"`;
 /** What shell-quote leaves to its caller: lines, a comment's end, a "#" inside a word, braces, and a quote left open. */
 const UNHANDLED = new RegExp(
-  String.raw`${QUOTED}|\\\n|\\[ \t]+\n(?=[ \t-])|\\[^]|(?<!\S)#.*|[#\n'"\x60]|\$\(|\{(?=[^\s{}]*,[^\s{}]*\})|(?<=\S)&(?=[\w%.[\]-]+=)`,
+  String.raw`${QUOTED}|\\\n|\\[ \t]+\n(?=[ \t-])|\\[^]|(?<!\S)#.*|[#\n'"\x60]|\$\(|\{(?=[^\s{},]*,[^\s{}]*\})|(?<=\S)&(?=[\w%.[\]-]+=)`,
   'g',
 );
 export const SUBSTITUTION = 'It takes a value from another command. Put a variable such as $TOKEN in its place.';

@@ -72,6 +72,7 @@ async function exchangeOf(entry: Entry, url: URL, countsBytes: boolean): Promise
       : 0
     : Math.max(statedLength, request.bodySize, Number(isChunked));
   if (body && type && !givenType) headers.push(['Content-Type', type]);
+  const lacks = findLack(body, length);
   const content = response?.content ?? { mimeType: '', text: '', encoding: '' };
   const replyHeaders = pairsOf(response?.headers);
   const startMs = Date.parse(startedDateTime) || 0;
@@ -80,12 +81,13 @@ async function exchangeOf(entry: Entry, url: URL, countsBytes: boolean): Promise
     origin: url.origin,
     target: url.pathname + url.search,
     headers,
-    body,
+    // What is left of a lost body would only be in the way of its `bodyFile`.
+    body: lacks && body && 'text' in body ? undefined : body,
     startMs,
     endMs: startMs + time,
     kind: _resourceType,
     isFromCache: isFromCache(entry, countsBytes),
-    lacks: findLack(body, length),
+    lacks,
     reply: {
       status: response?.status,
       type: headerIn(replyHeaders, 'content-type') ?? content.mimeType,

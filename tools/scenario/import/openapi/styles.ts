@@ -9,10 +9,13 @@ const DELIMITERS: Record<string, string> = { spaceDelimited: '%20', pipeDelimite
 /** A template's own names cannot hold every sign. */
 const NAME = 'loadlab_name';
 
+/** Half of a surrogate pair cannot be encoded. */
+const write = (value: unknown): string => Buffer.from(writeText(value)).toString();
+
 function flatten(value: unknown): string | string[] | Record<string, string> {
-  if (Array.isArray(value)) return value.map(writeText);
-  if (!isObject(value)) return value === null ? '' : writeText(value);
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, writeText(item)]));
+  if (Array.isArray(value)) return value.map(write);
+  if (!isObject(value)) return value === null ? '' : write(value);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [write(key), write(item)]));
 }
 
 function expand(operator: string, name: string, value: unknown, explode: boolean): string {

@@ -5,7 +5,7 @@ import type { Item, RequestBodyDefinition } from 'postman-collection';
 import { InputError } from '../../../errors.js';
 import { asUrlText } from '../../plan/request.js';
 import { addQuery, basicAuth, readAddress, removeDotSegments } from '../address.js';
-import { variableMark, type Pair, type Part } from '../draft.js';
+import { findMarks, variableMark, type Pair, type Part } from '../draft.js';
 import { FORM, encoded, headerIn, type Request } from '../request.js';
 import { variableNameOf } from '../secrets.js';
 
@@ -82,6 +82,8 @@ function makeCredentials(item: Item, fill: Fill): { header?: Pair; query?: strin
 export function makeRequest(item: Item, fill: Fill): Request & { origin: string } {
   const { method, url, headers: listed, body: given } = item.request;
   const { origin, target } = readAddress(fill(url.toString()));
+  if (findMarks(origin, 'value').length > 0)
+    throw new InputError('Its server comes from a reply, and a scenario has one `url`.');
   const { disableBodyPruning } = readBehavior(item);
   const sendsBody =
     given &&

@@ -36,7 +36,8 @@ export class Variables {
         return value;
       });
     }
-    return filled;
+    // Half of a surrogate pair cannot be encoded.
+    return Buffer.from(filled).toString();
   }
 
   private findValue(name: string, item: postman.Item): string {
