@@ -177,20 +177,29 @@ test('where all calls are slower alike, none is blamed', () => {
 });
 
 test('a server that the machine starves of CPU gets no diagnosis of its code', () => {
-  const [{ diagnoses, culprits }] = shop(
-    {},
-    {
-      cpu: fullMachine,
-      threads: [[stackAt('cpu', 9, 'json.dumps'), 0.6]],
-      reading: (at) => ({ parallelism: 1, loopDelayMs: 400, loopBusySeconds: 0.6 * at }),
-      measuredMs: (_, index) => (index < 4 ? 30 : 300),
-    },
-  ).runs;
-  assert.deepEqual(
-    [diagnoses.map(({ cause, isStarvedOfCpu }) => [cause, isStarvedOfCpu]), culprits],
-    [[['cpu-saturation', true]], []],
-  );
-  assert.match(diagnoses[0].remedy, /does not share with other programs/);
+  const computing = (machineCores, processors, cores) =>
+    shop(
+      {},
+      {
+        cpu: everySecond(11, () => ({ generatorCores: 0.1, machineCores })),
+        threads: [[stackAt('cpu', 9, 'json.dumps'), 0.9]],
+        reading: (at) => ({
+          processors,
+          parallelism: 1,
+          cpuSeconds: cores * at,
+          loopDelayMs: 400,
+          loopBusySeconds: 0.9 * at,
+        }),
+        measuredMs: (_, index) => (index < 4 ? 30 : 300),
+      },
+    );
+  // On a full machine, and on the one core that it may use.
+  for (const starved of [computing(2, 2, 0.1), computing(1.1, 1, 0.1)]) {
+    const [{ isStarvedOfCpu, remedy }, ...others] = starved.runs[0].diagnoses;
+    assert.deepEqual([blameIn(starved), isStarvedOfCpu, others], [['cpu-saturation'], true, []]);
+    assert.match(remedy, /does not share with other programs/);
+  }
+  assert.deepEqual(blameIn(computing(1.7, 2, 0.8)), ['cpu-saturation', 9]);
 });
 
 test("a lock inside the runtime is not the user's", () => {

@@ -61,3 +61,19 @@ test('a capacity search behind nginx brackets a known limit, and leaves out its 
   assert.deepEqual([capacity.lowPerSecond, capacity.highPerSecond, capacity.atLeast], [30, 60, false]);
   assert.ok(Math.abs(runs[0].summary.requests - 60) <= 1 && capacity.cpuMsPerRequest > 0 && runs[0].versions.nginx);
 });
+
+test("the exception that is new under the load is read from the server's log", async (t) => {
+  const server = `
+    console.error(new RangeError('no cache'));
+    require('node:http').createServer((request, response) => {
+      if (request.url === '/orders') console.error(new RangeError('no cache'), '\\n' + new TypeError('no order').stack);
+      response.end();
+    }).listen(process.env.PORT, '127.0.0.1');`;
+  const scenario = { command: 'node server.cjs', route: '/orders', rate: 10, duration: '1s', calls: false };
+  const folder = workFolder(t, { 'server.cjs': server, 's.yaml': scenario });
+  const [{ exceptions }] = firstRuns(await reportOf(folder, ['run', 's.yaml']));
+  assert.deepEqual(
+    exceptions.map(({ text }) => text),
+    ['TypeError: no order'],
+  );
+});

@@ -37,8 +37,13 @@ export const recorded = (figures: ServerFigures, role: Role): Series => valuesOf
 export const cpuPercentAt = (observed: Observed, bucket: number) =>
   Math.max(recorded(observed, 'cpu')[bucket] ?? 0, recorded(observed, 'core')[bucket] ?? 0);
 
-export const isMachineFull = ({ machine }: Observed, bucket: number) =>
-  Boolean(machine?.sharedWithServer && machine.isFull[bucket]);
+/** For a server that is confined to some of the cores, it is enough that other programs could have taken half of those. */
+export function isMachineFull({ machine, server, serverCores }: Observed, bucket: number): boolean {
+  if (!machine?.sharedWithServer) return false;
+  const processors = server?.processors ?? machine.cores;
+  const others = (machine.busyCores[bucket] ?? 0) - (machine.generatorCores[bucket] ?? 0) - (serverCores[bucket] ?? 0);
+  return machine.isFull[bucket]! || (processors < machine.cores && others >= processors / 2);
+}
 
 /** The machine is full, and mostly of work that is not the service's, its database's or its other programs'. */
 export function isCrowdedOut(observed: Observed, bucket: number): boolean {

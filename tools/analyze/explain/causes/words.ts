@@ -101,7 +101,7 @@ export function describeStarvation(during: During): Words {
   };
 }
 
-/** A server is starved of CPU when it got less than it can use, and less than the rest of its machine took. */
+/** A server is starved of CPU when a full machine gave it less than it can use, and less than the rest took. */
 export function describeCpu(during: During): Words {
   const { machine, stretches } = during;
   const { processors, cpuMsPerRequest } = during.server!;
@@ -109,9 +109,8 @@ export function describeCpu(during: During): Words {
   const [server, generator] = [meanIn(during.serverCores, stretches), meanIn(machine?.generatorCores, stretches)];
   const beside = meanIn(machine?.dependencyCores, stretches) || 0;
   const others = Math.max(0, meanIn(machine?.busyCores, stretches) - server - generator);
-  const hadLess = Boolean(machine?.sharedWithServer) && Math.max(own, core) < fullPercent;
-  const isStarved = hadLess && generator + others > server;
-  const isShared = isStarved || (hadLess && wasCrowded(during));
+  const isShared = wasCrowded(during) && Math.max(own, core) < fullPercent;
+  const isStarved = isShared && generator + others > server;
   const use = isShared
     ? `the server wanted more CPU than the machine gave it: it used ${server.toFixed(2)} cores, ` +
       `the load generator ${generator.toFixed(2)} and other programs ${others.toFixed(2)}`
