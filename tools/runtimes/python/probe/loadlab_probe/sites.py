@@ -45,7 +45,10 @@ class Site:
 
     def reader(self) -> methodcaller | None:
         """What to take from the variables of a frame that stands here: all of them, a request, or nothing."""
-        if not (self._argument or self.runs_loop) or not can_read(self.code, self.offset):
+        if not (self._argument or self.runs_loop):
+            return None
+        # Only this frame has a uvloop. On 3.12 its `except` looks like a loop that replaces a variable.
+        if self.module != "asyncio.runners" and not can_read(self.code, self.offset):
             return None
         return methodcaller("get", self._argument) if self._argument else methodcaller("copy")
 
