@@ -171,6 +171,11 @@ test('the gate fails on a leak of memory or connections that the other side lack
 test('a heap that levels off, steps once, swings or holds a backlog is no leak', () => {
   const grows = (...course) => findHeapGrowth({ extraRun: { seconds: 8, liveHeap: heap(...course) } }) !== undefined;
   assert.ok(grows([20, 21, 22.1, 22.9, 24, 24.2]));
+  // A JVM, as recorded with a leak of 24 kB a request and without.
+  assert.ok(grows([28.65, 31.86, 35.06, 37.88, 39.68, 37.49]));
+  assert.ok(!grows([11.44, 12.95, 14.44, 15.53, 15.51, 11.24]));
+  // A step, on top of connections that keep being opened.
+  assert.ok(!grows([20, 20.7, 27.4, 28.1, 28.8, 26.3]));
   assert.ok(!grows([20, 40, 48, 51, 52, 52.2]));
   assert.ok(!grows([20, 20, 20, 20.1, 45, 45]));
   assert.ok(!grows([20, 20.1, 45, 45, 45.1, 45.1]));

@@ -1,5 +1,5 @@
 // Whether what survives full collections keeps growing with the requests.
-import type { CallRecording } from '../../model/calls.js';
+import type { CallRecording, ExtraRun } from '../../model/calls.js';
 import { limits } from '../../model/limits.js';
 
 export interface HeapGrowth {
@@ -9,32 +9,41 @@ export interface HeapGrowth {
   bytesPerRequest: number;
 }
 
-/**
- * The first collection still has the start-up in it, and two stretches need three more. The last has to be at rest:
- * under load, each connection that the engine opens keeps about 10 kB alive.
- */
-export const isHeapMeasured = ({ extraRun }: Partial<CallRecording>): boolean =>
-  extraRun !== undefined && extraRun.liveHeap.length >= 4 && extraRun.liveHeap.at(-1)!.atSeconds > extraRun.seconds;
+type Point = ExtraRun['liveHeap'][number];
+
+/** Three collections under the load, without the first if there are more, and the last one at rest. */
+function splitCourse({ extraRun }: Partial<CallRecording>): { loaded: Point[]; rest: Point } | undefined {
+  const { liveHeap = [], seconds = 0 } = extraRun ?? {};
+  const loaded = liveHeap.filter(({ atSeconds }) => atSeconds <= seconds);
+  if (loaded.length < 3 || loaded.length === liveHeap.length) return undefined;
+  return { loaded: loaded.slice(loaded.length > 3 ? 1 : 0), rest: liveHeap.at(-1)! };
+}
+
+export const isHeapMeasured = (recording: Partial<CallRecording>): boolean => splitCourse(recording) !== undefined;
+
+const measurePace = (from: Point, to: Point) => (to.bytes - from.bytes) / (to.requests - from.requests || NaN);
 
 /**
- * Only what is never given back counts, so a backlog that drains is no growth. A leak goes on at its pace, where a
- * young process levels off and a table that is built once is a step.
+ * A healthy heap grows under load too, by 10 to 20 kB for each connection and by any backlog, and gives that back at
+ * rest. A young process levels off, and a table that is built once is a step. A leak stays, and keeps its pace.
  */
 export function findHeapGrowth(recording: Partial<CallRecording>): HeapGrowth | undefined {
-  if (!isHeapMeasured(recording)) return undefined;
-  const points = recording.extraRun!.liveHeap.slice(1).map((point, index, all) => ({
-    ...point,
-    bytes: Math.min(...all.slice(index).map(({ bytes }) => bytes)),
-  }));
-  const [first, last] = [points[0]!, points.at(-1)!];
-  const offCentre = ({ requests }: typeof first) => Math.abs(2 * requests - first.requests - last.requests);
-  const middle = points.reduce((a, b) => (offCentre(b) < offCentre(a) ? b : a));
-  const pace = (from: typeof first, to: typeof first) => (to.bytes - from.bytes) / (to.requests - from.requests);
-  const [early, late] = [pace(first, middle), pace(middle, last)];
-  const waiting = Math.max(0, last.inFlight - first.inFlight);
-  const grown = last.bytes - first.bytes - waiting * limits.waitingRequestBytes;
-  const isLarge = grown >= Math.max(limits.leakBytes, limits.leakShare * first.bytes);
-  if (!isLarge || !(late >= early / 2 && early >= late / 4)) return undefined;
-  const seconds = last.atSeconds - first.atSeconds;
-  return { fromBytes: first.bytes, toBytes: last.bytes, seconds, bytesPerRequest: pace(first, last) };
+  const course = splitCourse(recording);
+  if (!course) return undefined;
+  const { loaded, rest } = course;
+  const [first, last] = [loaded[0]!, loaded.at(-1)!];
+  const peak = Math.max(rest.bytes, ...loaded.map(({ bytes }) => bytes));
+  const kept = rest.bytes - first.bytes - Math.max(0, rest.inFlight - first.inFlight) * limits.waitingRequestBytes;
+  if (kept < Math.max(limits.leakBytes, limits.leakShare * first.bytes, (peak - first.bytes) / 2)) return undefined;
+
+  const findNearest = (share: number) => {
+    const distance = ({ requests }: Point) =>
+      Math.abs(requests - first.requests - share * (last.requests - first.requests));
+    return loaded.slice(1, -1).reduce((a, b) => (distance(b) < distance(a) ? b : a));
+  };
+  const bytesPerRequest = measurePace(first, rest);
+  const givenBack = (peak - rest.bytes) / last.requests;
+  const thirds = [measurePace(first, findNearest(1 / 3)), measurePace(findNearest(2 / 3), last)];
+  if (!thirds.every((pace) => pace - givenBack >= bytesPerRequest / 2)) return undefined;
+  return { fromBytes: first.bytes, toBytes: rest.bytes, seconds: rest.atSeconds - first.atSeconds, bytesPerRequest };
 }
