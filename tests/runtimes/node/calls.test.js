@@ -136,6 +136,23 @@ describe("the Node probe's calls", { concurrency: 2 }, () => {
     assert.deepEqual(hooked, plain);
   });
 
+  test('a request over HTTP/2 has its label and its calls', async (t) => {
+    const main = `const server = require('node:http2').createServer(async (request, response) => {
+        for await (const chunk of request) await fetch(process.env.RATES_URL + chunk);
+        response.end();
+      });
+      server.listen(0, '127.0.0.1', () => {
+        const session = require('node:http2').connect('http://127.0.0.1:' + server.address().port);
+        session.request({ ':method': 'POST', 'loadlab-label': 'Inner' }).end('/rates/EUR').resume();
+      });
+      ${serve('(_, reply) => reply.end()')}`;
+    const service = await startRecorded(t, node, project(t, { 'main.js': main }));
+    await until(() => service.events().some(({ label, end }) => label === 'Inner' && end));
+    const { id } = service.events().find(({ label }) => label === 'Inner');
+    const calls = ofType(service.events(), 'http').map((call) => [call.request, describeLine(call)]);
+    assert.deepEqual(calls, [[id, 'main.js:2']]);
+  });
+
   test('a driver without a hook is named once', async (t) => {
     const service = await startRecorded(
       t,

@@ -59,19 +59,23 @@ function findNewBuiltins() {
   builtinCount = loaded.length;
 }
 
+/** A Node that keeps them elsewhere is asked only once. */
+let canListJobs = true;
+
 function findNewEsModules() {
-  const jobs = esModuleJobs();
-  if (jobs.size === jobCount) return;
+  const jobs = canListJobs ? guarded(esModuleJobs) : undefined;
+  canListJobs = jobs !== undefined;
+  if (!jobs || jobs.size === jobCount) return;
   jobCount = jobs.size;
   for (const [url, { javascript: job }] of jobs) {
-    // A CommonJS module that was imported has a job too.
-    if (!job || !url.startsWith('file:') || seen.has(fileURLToPath(url))) continue;
+    if (!job || !url.startsWith('file:') || seen.has(url)) continue;
     if ((job.module?.getStatus() ?? 0) < EVALUATED) {
       jobCount = 0;
       continue;
     }
-    seen.add(fileURLToPath(url));
-    onLoaded(url, () => job.module?.getNamespace());
+    seen.add(url);
+    // A CommonJS module that was imported has a job too.
+    if (!seen.has(fileURLToPath(url))) onLoaded(url, () => job.module?.getNamespace());
   }
 }
 
