@@ -1,6 +1,7 @@
 // What stands under the verdict: the findings, and the lines of code that are to blame.
 import { culpritInWords, exceptionInWords, placeInWords } from '../../model/culprit-words.js';
-import { findingInWords, namesCulprit } from '../../model/finding-kinds.js';
+import { findingInWords } from '../../model/finding-kinds.js';
+import { namesCulprit } from '../../model/names-culprit.js';
 import type { Finding } from '../../model/findings.js';
 import type { Report } from '../../model/report.js';
 import { counted, named } from '../../text/words.js';

@@ -1,7 +1,8 @@
 // What a verdict says beside the ranking: the change that matters most, and the line of code.
 import { isSpeedMetric } from '../../../model/changes.js';
 import { blameInWords } from '../../../model/culprit-words.js';
-import { findingKinds, namesCulprit } from '../../../model/finding-kinds.js';
+import { findingKinds } from '../../../model/finding-kinds.js';
+import { namesCulprit } from '../../../model/names-culprit.js';
 import type { Finding } from '../../../model/findings.js';
 import { isWorkMetric } from '../../../model/metrics.js';
 import type { Variant } from '../../../model/report.js';

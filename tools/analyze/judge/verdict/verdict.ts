@@ -1,6 +1,6 @@
 // Chooses what a verdict states. text/report/ has the sentences.
 import { defaultChecks } from '../../../model/changes.js';
-import { namesCulprit } from '../../../model/finding-kinds.js';
+import { namesCulprit } from '../../../model/names-culprit.js';
 import type { Finding } from '../../../model/findings.js';
 import type { Report, Variant } from '../../../model/report.js';
 import { verdictInWords, type Statement } from '../../../text/report/verdict.js';
