@@ -58,11 +58,13 @@ function findMistakes({ variants: [{ runs }], findings = [] }, fault, shop) {
   const [{ cause: named = 'none', ...diagnosis } = {}] = diagnoses;
   const kinds = findings.map(({ kind }) => kind);
   if (finding) return kinds.includes(finding) ? [] : [`no ${finding}`];
-  if (!cause) return [named, ...kinds, ...culprits.map(({ file, line }) => `${file}:${line}`)].filter((each) => each !== 'none');
+  if (!cause)
+    return [named, ...kinds, ...culprits.map(({ file, line }) => `${file}:${line}`)].filter((each) => each !== 'none');
   const [{ file, line, ...culprit } = {}] = culprits;
   const text = file ? readFileSync(join(shop.folder, file), 'utf8').split('\n')[line - 1] : '';
   // Without a database, the N+1 is one of HTTP calls.
-  const isCause = named === cause || (fault === 'n-plus-one' && /rates/.test(JSON.stringify(culprit)) && named === 'slow-call');
+  const isCause =
+    named === cause || (fault === 'n-plus-one' && /rates/.test(JSON.stringify(culprit)) && named === 'slow-call');
   return [
     !isCause && `cause ${named}`,
     !statement.test(JSON.stringify([diagnosis.headline, diagnosis.evidence, culprit.call])) && 'statement',
@@ -80,7 +82,9 @@ for (const runtime of flags.runtime ?? Object.keys(SHOPS)) {
     const { report, exitCode } = await run(runtime, shop, fault, fault, ['--baseline', json, '--gate']);
     const mistakes = findMistakes(report, fault, shop);
     results.push({ fault, isRight: mistakes.length === 0 });
-    console.log(`${runtime} ${fault}: ${mistakes.length > 0 ? `WRONG (${mistakes.join(', ')})` : 'right'}, exit ${exitCode}\n    ${report.verdict.text}`);
+    console.log(
+      `${runtime} ${fault}: ${mistakes.length > 0 ? `WRONG (${mistakes.join(', ')})` : 'right'}, exit ${exitCode}\n    ${report.verdict.text}`,
+    );
   }
 }
 for (const [name, isHealthy] of Object.entries({ Faults: false, 'Healthy shops': true })) {

@@ -23,7 +23,8 @@ async function summaryOf(t, serve, after = '') {
     };
     const probe = {
       request: (label, ms) => (request = begin('request', 0, ms, { label, route: 'GET /' })),
-      query: (fromMs, toMs, statement, frames) => begin('query', fromMs, toMs, { statement, system: 'postgresql', frames }),
+      query: (fromMs, toMs, statement, frames) =>
+        begin('query', fromMs, toMs, { statement, system: 'postgresql', frames }),
       http: (fromMs, toMs, url, frames) => begin('http', fromMs, toMs, { method: 'GET', url, frames }),
       take: (fromMs, toMs, frames) => begin('pool', fromMs, toMs, { pool: 'Pool', poolId: 1, size: 1, frames }),
       release: (id, ms, byCollector) => add('release', 100 * turn + ms, { id, byCollector }),
@@ -35,14 +36,16 @@ async function summaryOf(t, serve, after = '') {
   return summarizeCalls(read, labelled('List orders', 'Other'), { fromMs: 0, toMs: 8000, restedMs: 10_000 });
 }
 
-const rowsOf = ({ calls }) => calls.map((call) => [call.statement, call.perRequest, call.msPerRequest, call.repeats, call.line]);
+const rowsOf = ({ calls }) =>
+  calls.map((call) => [call.statement, call.perRequest, call.msPerRequest, call.repeats, call.line]);
 
 test('statements are added up by the line that calls a shared helper, without the first requests', async (t) => {
   const summary = await summaryOf(t, (probe, turn) => {
     probe.request('List%20orders', 20);
     if (turn === 0) probe.query(0, 1, 'SHOW server_version', at(5, 9, 30));
     probe.query(1, 3, 'SELECT * FROM orders', at(5, 9, 40));
-    for (const id of [1, 2, 3]) probe.query(3 * id, 3 * id + 3, `SELECT * FROM customer WHERE id = ${id}`, at(5, 9, 45));
+    for (const id of [1, 2, 3])
+      probe.query(3 * id, 3 * id + 3, `SELECT * FROM customer WHERE id = ${id}`, at(5, 9, 45));
   });
   assert.deepEqual(rowsOf(summary), [
     ['SELECT * FROM customer WHERE id = ?', 3, 9, 3, 45],
@@ -57,7 +60,10 @@ test('a line that makes two statements for one caller is no helper', async (t) =
     probe.query(0, 2, 'SELECT a', at(10, 20 + (turn % 2)));
     if (turn % 2) probe.query(2, 3, 'SELECT b', at(10, 21));
   });
-  assert.deepEqual(summary.calls.map(({ line }) => line), [10, 10]);
+  assert.deepEqual(
+    summary.calls.map(({ line }) => line),
+    [10, 10],
+  );
 });
 
 test('calls at once share their time, one after the reply takes none, and a word that varies is a parameter', async (t) => {
@@ -84,7 +90,10 @@ test('a pool names who holds it, and who only waits', async (t) => {
   assert.equal(fullShare, 0.5);
   assert.deepEqual(
     holders.map(({ label, line, meanHeldMs, busyShare, leaked }) => [label, line, meanHeldMs, busyShare, leaked]),
-    [['Other', 11, 80, 0.25, 0], ['List orders', 21, 10, 0, 0]],
+    [
+      ['Other', 11, 80, 0.25, 0],
+      ['List orders', 21, 10, 0, 0],
+    ],
   );
 });
 

@@ -5,7 +5,10 @@ import { stripSql, stripUrl } from '../../dist/read/calls/statements.js';
 const CASES = {
   postgresql: [
     [`SELECT "t1"."a2" FROM t1\n WHERE id = 17 AND x > -1.5e3;`, 'SELECT "t1"."a2" FROM t1 WHERE id = ? AND x > ?'],
-    [`UPDATE u SET p = 'it''s', q = E'a\\'b', r = 'c:\\', ok = true WHERE id = $12`, 'UPDATE u SET p = ?, q = ?, r = ?, ok = ? WHERE id = ?'],
+    [
+      `UPDATE u SET p = 'it''s', q = E'a\\'b', r = 'c:\\', ok = true WHERE id = $12`,
+      'UPDATE u SET p = ?, q = ?, r = ?, ok = ? WHERE id = ?',
+    ],
     [`SELECT $x$ 'a' $$ b $x$, a::text /* user='ann' */ FROM t -- 42`, 'SELECT ?, a::text FROM t'],
     ['SELECT a FROM t WHERE id IN ($1::INTEGER, $2::INTEGER, $3::INTEGER)', 'SELECT a FROM t WHERE id IN (?)'],
     ['SELECT a FROM t WHERE id IN ($1::INTEGER)', 'SELECT a FROM t WHERE id IN (?)'],
@@ -14,8 +17,18 @@ const CASES = {
     [`INSERT INTO t (a) VALUES ('cut off in the middle`, 'INSERT INTO t (a) VALUES (?'],
     ['RELEASE SAVEPOINT "s1402_x7"', 'RELEASE SAVEPOINT ?'],
   ],
-  mysql: [['SELECT `it\'s` FROM t WHERE a = "ann" AND b = \'x\\\'y\' AND c = 0xFF # 7', "SELECT `it's` FROM t WHERE a = ? AND b = ? AND c = ?"]],
-  sqlite: [['SELECT "a" FROM "t" WHERE "t"."b" = "u"."b" AND c = "ann" AND d IN ("x", "y")', 'SELECT "a" FROM "t" WHERE "t"."b" = "u"."b" AND c = ? AND d IN (?)']],
+  mysql: [
+    [
+      "SELECT `it's` FROM t WHERE a = \"ann\" AND b = 'x\\'y' AND c = 0xFF # 7",
+      "SELECT `it's` FROM t WHERE a = ? AND b = ? AND c = ?",
+    ],
+  ],
+  sqlite: [
+    [
+      'SELECT "a" FROM "t" WHERE "t"."b" = "u"."b" AND c = "ann" AND d IN ("x", "y")',
+      'SELECT "a" FROM "t" WHERE "t"."b" = "u"."b" AND c = ? AND d IN (?)',
+    ],
+  ],
   redis: [['HGETALL', 'HGETALL']],
 };
 
@@ -43,7 +56,10 @@ test('no string leaves a trace, whatever it holds and wherever the statement is 
 });
 
 test('a call keeps its method, host and the words of its path', () => {
-  assert.equal(stripUrl('GET', 'https://ann:pw@api.example.com:8443/v2/users/17/ann@example.com?q=1'), 'GET api.example.com:8443/v2/users/:id/:id');
+  assert.equal(
+    stripUrl('GET', 'https://ann:pw@api.example.com:8443/v2/users/17/ann@example.com?q=1'),
+    'GET api.example.com:8443/v2/users/:id/:id',
+  );
   assert.equal(stripUrl('POST', 'http://127.0.0.1:43117/rates'), 'POST 127.0.0.1/rates');
   assert.equal(stripUrl('GET', 'no address'), 'GET');
 });

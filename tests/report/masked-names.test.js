@@ -49,13 +49,23 @@ test('labels and errors stay apart without their secrets, however many there are
 
 test('short secrets are numbered, so that the report cannot confirm a guess', async (t) => {
   const pins = ['/a?password=190377', '/a?password=482135'];
-  const files = { 'a.jtl': jtl([pins[0], 50], [pins[1], 900]), 'b.jtl': jtl(['/a?password=777001', 50], ['/a?password=000412', 900]) };
+  const files = {
+    'a.jtl': jtl([pins[0], 50], [pins[1], 900]),
+    'b.jtl': jtl(['/a?password=777001', 50], ['/a?password=000412', 900]),
+  };
   const folder = workFolder(t, files);
   const budget = [...pins, '/a?password=555555', '/a?password=*** #n.2'].map((label) => `${label}:p95<500ms`);
   const model = await report(join(folder, 'a.jtl'), { budget });
   const names = ['/a?password=*** #n.1', '/a?password=*** #n.2'];
-  for (const each of [model, await report(join(folder, 'b.jtl'))]) assert.deepEqual(labelsOf(each).map(({ name }) => name), names);
-  assert.deepEqual(model.variants[0].budgetResults.map(({ outcome }) => outcome), ['met', 'missed', 'unknown', 'missed']);
+  for (const each of [model, await report(join(folder, 'b.jtl'))])
+    assert.deepEqual(
+      labelsOf(each).map(({ name }) => name),
+      names,
+    );
+  assert.deepEqual(
+    model.variants[0].budgetResults.map(({ outcome }) => outcome),
+    ['met', 'missed', 'unknown', 'missed'],
+  );
   assert.doesNotMatch(JSON.stringify({ ...model, command: null }), /482135|190377/);
 });
 

@@ -14,14 +14,19 @@ createServer(async function quote(request, response) {
 }).listen(process.env.PORT, '127.0.0.1');
 `;
 
-const plan = readFileSync(new URL('own-plan.jmx', import.meta.url), 'utf8').replace(/ *<HTTPSamplerProxy[^]*?<hashTree\/>/, (home) =>
-  Object.entries({ 'Für viele': 'many', One: 'one' })
-    .map(([name, query]) =>
-      home
-        .replace('Home', name)
-        .replace(/.*domain.*\n.*port.*/, () => `<stringProp name="HTTPSampler.path">\${__P(baseUrl)}/?${query}</stringProp>`),
-    )
-    .join('\n'),
+const plan = readFileSync(new URL('own-plan.jmx', import.meta.url), 'utf8').replace(
+  / *<HTTPSamplerProxy[^]*?<hashTree\/>/,
+  (home) =>
+    Object.entries({ 'Für viele': 'many', One: 'one' })
+      .map(([name, query]) =>
+        home
+          .replace('Home', name)
+          .replace(
+            /.*domain.*\n.*port.*/,
+            () => `<stringProp name="HTTPSampler.path">\${__P(baseUrl)}/?${query}</stringProp>`,
+          ),
+      )
+      .join('\n'),
 );
 const script = `import http from 'k6/http';
 export const options = { vus: 1, iterations: 4 };
@@ -58,13 +63,22 @@ for (const [name, load] of Object.entries({
     const [{ calls, extraRun }] = (await reportOf(folder, ['run', 'perf/s.yaml'])).variants;
     assert.deepEqual(extraRun.problems, []);
     assert.deepEqual(
-      calls.map(({ label, statement, perRequest, file, line }) => [label.replace('GET ', ''), statement, perRequest, file, line]).sort(),
+      calls
+        .map(({ label, statement, perRequest, file, line }) => [
+          label.replace('GET ', ''),
+          statement,
+          perRequest,
+          file,
+          line,
+        ])
+        .sort(),
       [
         ['Für viele', 'GET 127.0.0.1/rates/:id', 3, 'src/service.mjs', 4],
         ['One', 'GET 127.0.0.1/rates/:id', 1, 'src/service.mjs', 4],
       ],
     );
-    for (const file of filesNamed(join(folder, 'results'), /./)) assert.doesNotMatch(readFileSync(file, 'utf8'), /s3cr3t/, file);
+    for (const file of filesNamed(join(folder, 'results'), /./))
+      assert.doesNotMatch(readFileSync(file, 'utf8'), /s3cr3t/, file);
   });
 }
 

@@ -74,9 +74,16 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
 
 test("a user's own JMeter plan loads each side at its own port", async (t) => {
   const plan = readFileSync(new URL('own-plan.jmx', import.meta.url), 'utf8')
-    .replace(/.*HTTPSampler.domain.*\n.*HTTPSampler.port.*/, '<stringProp name="HTTPSampler.path">${__P(baseUrl)}/</stringProp>')
+    .replace(
+      /.*HTTPSampler.domain.*\n.*HTTPSampler.port.*/,
+      '<stringProp name="HTTPSampler.path">${__P(baseUrl)}/</stringProp>',
+    )
     .replace('loops">2', 'loops">10');
-  const { folder, start } = await repository(t, { jmeter: 'own.jmx', repeat: 1 }, { workMs: 400, files: { 'own.jmx': plan } });
+  const { folder, start } = await repository(
+    t,
+    { jmeter: 'own.jmx', repeat: 1 },
+    { workMs: 400, files: { 'own.jmx': plan } },
+  );
   const result = await start();
   assert.equal(result.exitCode, 0, result.stderr);
   assert.match(result.stderr, /main and Working tree, together/);

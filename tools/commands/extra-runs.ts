@@ -61,7 +61,8 @@ async function readCalls(plan: VariantPlan, runs: Run[], file: string, times: Ex
 
 async function recordVariant(plan: VariantPlan, runs: Run[], code: Code, folders: string[], lastRate?: number) {
   const isProbed = runs.some(
-    ({ server, warnings }) => server?.runtime !== undefined && warnings.every(({ code }) => code !== 'probe-not-loaded'),
+    ({ server, warnings }) =>
+      server?.runtime !== undefined && warnings.every(({ code }) => code !== 'probe-not-loaded'),
   );
   // The bundled API's database has no driver to hook.
   const wantsCalls = isProbed && plan.target === 'command';
@@ -73,7 +74,8 @@ async function recordVariant(plan: VariantPlan, runs: Run[], code: Code, folders
     const purpose = mayAddCalls ? 'records its queries, calls and memory' : 'looks for the line that inlining hid';
     say(`${plan.name}: a short extra run ${purpose}, and counts in no figure.`);
     const [folder, ...others] = folders.map((each) => runFiles(each).extraRun) as [string, ...string[]];
-    const takeCalls = async (file: string, times: ExtraRunTimes) => void (recording = await readCalls(plan, runs, file, times));
+    const takeCalls = async (file: string, times: ExtraRunTimes) =>
+      void (recording = await readCalls(plan, runs, file, times));
     const extra = { folder, ratePerSecond: lastRate, takeCalls: wantsCalls ? takeCalls : undefined };
     const { value: failure, refusal } = await code.run(plan, () => runExtra(plan, extra));
     if (refusal) throw new InputError(refusal);

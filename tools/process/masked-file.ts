@@ -30,7 +30,11 @@ export function maskedFile(file: string, secrets: Secrets, mask: (bytes: string)
     const endsAt = statSync(file).size;
     // Another program's lines may lie between.
     const all = endsAt === last.endsAt + bytes.length ? last.bytes + bytes : bytes;
-    last = { ...last, endsAt, bytes: all.slice(all.length > REVISED_BYTES ? all.indexOf('\n', all.length - REVISED_BYTES) + 1 : 0) };
+    last = {
+      ...last,
+      endsAt,
+      bytes: all.slice(all.length > REVISED_BYTES ? all.indexOf('\n', all.length - REVISED_BYTES) + 1 : 0),
+    };
   }
 
   function revise(): void {

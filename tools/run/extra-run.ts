@@ -1,6 +1,7 @@
 // What is too dear for a measured run is recorded in one more, which is short and counts in no figure.
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { escape } from 'node:querystring';
 import { setTimeout } from 'node:timers/promises';
 import { clearProgress, showProgress, unlessInterrupted } from '../caller.js';
 import { RunError } from '../errors.js';
@@ -33,7 +34,7 @@ function withLabels(plan: VariantPlan): VariantPlan {
   if (!plan.flows) return { ...plan, request: [...plan.request, { name: 'loadlabLabels', value: 'true' }] };
   const labelled = (step: Step): Step => ({
     ...step,
-    headers: [...step.headers, ['Loadlab-Label', [encodeURIComponent(step.name.toWellFormed())]]],
+    headers: [...step.headers, ['Loadlab-Label', [escape(step.name)]]],
   });
   const { login, flows: all } = plan.flows.journeys;
   const journeys = {

@@ -24,5 +24,9 @@ export function eventsIn(file) {
   const [ends, releases] = [later('end'), later('release')];
   return events
     .filter(({ type }) => type !== 'end' && type !== 'release')
-    .map((each) => ({ ...each, end: ends.get(`${each.pid} ${each.id}`), release: releases.get(`${each.pid} ${each.id}`) }));
+    .map((each) => ({
+      ...each,
+      end: ends.get(`${each.pid} ${each.id}`),
+      release: releases.get(`${each.pid} ${each.id}`),
+    }));
 }

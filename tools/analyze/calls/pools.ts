@@ -12,14 +12,23 @@ type Held = Checkout & { endMs: number };
 const wasGranted = (checkout: Checkout): checkout is Held => checkout.endMs !== null && !checkout.hasFailed;
 
 const queriesUnder = ({ request, startMs, releasedMs }: Checkout): MadeCall[] =>
-  request?.calls.filter((call) => call.kind === 'query' && call.startMs >= startMs && call.startMs <= (releasedMs ?? Infinity)) ?? [];
+  request?.calls.filter(
+    (call) => call.kind === 'query' && call.startMs >= startMs && call.startMs <= (releasedMs ?? Infinity),
+  ) ?? [];
 
 /** What a connection was taken for. Beginning a transaction says nothing of that. */
 function findPurpose(checkout: MadeCall): string {
-  return queriesUnder(checkout as Checkout).find(({ statement }) => !/^(begin|start|set)\b/i.test(statement))?.statement ?? '';
+  return (
+    queriesUnder(checkout as Checkout).find(({ statement }) => !/^(begin|start|set)\b/i.test(statement))?.statement ??
+    ''
+  );
 }
 
-export const poolSiteFinder = (pools: WatchedPool[]) => siteFinder(pools.flatMap(({ checkouts }) => checkouts), findPurpose);
+export const poolSiteFinder = (pools: WatchedPool[]) =>
+  siteFinder(
+    pools.flatMap(({ checkouts }) => checkouts),
+    findPurpose,
+  );
 
 function isLeaked({ request, releasedMs, wasCollected }: Held, restedMs: number): boolean {
   if (!request || releasedMs !== null) return wasCollected;
@@ -55,7 +64,8 @@ export function addUpPools(
 ): Pool[] {
   const { fromMs, toMs, restedMs } = times;
   const heldMs = ({ endMs, releasedMs }: Held) => (releasedMs ?? restedMs) - endMs;
-  const heldUnderLoadMs = ({ endMs, releasedMs }: Held) => Math.max(0, Math.min(releasedMs ?? toMs, toMs) - Math.max(endMs, fromMs));
+  const heldUnderLoadMs = ({ endMs, releasedMs }: Held) =>
+    Math.max(0, Math.min(releasedMs ?? toMs, toMs) - Math.max(endMs, fromMs));
   const busyMs = (held: Held) =>
     Math.min(heldMs(held), sum(queriesUnder(held).map(({ startMs, endMs }) => (endMs ?? restedMs) - startMs)));
   const labelOf = ({ request }: Checkout) => request && findLabel(request);
@@ -66,17 +76,15 @@ export function addUpPools(
       .flatMap(({ checkouts }) => checkouts.filter(wasGranted))
       .filter((each) => heldUnderLoadMs(each) > 0 || isLeaked(each, restedMs));
     const totalMs = sum(held.map(heldUnderLoadMs)) || 1;
-    const holders = groupBy(held, (each) => `${labelOf(each)} ${siteKey(findSite(each))}`).map(
-      (same): Holder => ({
-        label: labelOf(same[0]!),
-        taken: same.length,
-        heldShare: rounded(sum(same.map(heldUnderLoadMs)) / totalMs),
-        meanHeldMs: rounded(mean(same.map(heldMs))),
-        busyShare: rounded(sum(same.map(busyMs)) / (sum(same.map(heldMs)) || 1)),
-        leaked: same.filter((each) => isLeaked(each, restedMs)).length,
-        ...findSite(same[0]!),
-      }),
-    );
+    const holders = groupBy(held, (each) => `${labelOf(each)} ${siteKey(findSite(each))}`).map((same): Holder => ({
+      label: labelOf(same[0]!),
+      taken: same.length,
+      heldShare: rounded(sum(same.map(heldUnderLoadMs)) / totalMs),
+      meanHeldMs: rounded(mean(same.map(heldMs))),
+      busyShare: rounded(sum(same.map(busyMs)) / (sum(same.map(heldMs)) || 1)),
+      leaked: same.filter((each) => isLeaked(each, restedMs)).length,
+      ...findSite(same[0]!),
+    }));
     return {
       name: alike[0]!.name,
       size: alike[0]!.size,

@@ -28,7 +28,8 @@ function pickTypical(requests: ServedRequest[], { collections }: CallEvents, { f
 function foldRest(calls: Call[]): Call[] {
   const sorted = calls.toSorted((a, b) => b.msPerRequest - a.msPerRequest);
   const rest = groupBy(sorted.slice(MOST_STATEMENTS), ({ kind }) => kind).map((alike): Call => {
-    const total = (key: 'perRequest' | 'msPerRequest' | 'failedPerRequest') => rounded(sum(alike.map((call) => call[key])));
+    const total = (key: 'perRequest' | 'msPerRequest' | 'failedPerRequest') =>
+      rounded(sum(alike.map((call) => call[key])));
     return {
       ...alike[0]!,
       statement: `(${alike.length} others)`,
@@ -58,11 +59,18 @@ function followLiveHeap({ collections, requests }: CallEvents, { fromMs }: Extra
   });
 }
 
-function listProblems({ problems, strayQueriesMs }: CallEvents, requests: number, { fromMs, toMs }: ExtraRunTimes): string[] {
-  if (requests === 0) return problems.length > 0 ? problems : ['The probe saw no request in the extra run, so it knows no calls.'];
+function listProblems(
+  { problems, strayQueriesMs }: CallEvents,
+  requests: number,
+  { fromMs, toMs }: ExtraRunTimes,
+): string[] {
+  if (requests === 0)
+    return problems.length > 0 ? problems : ['The probe saw no request in the extra run, so it knows no calls.'];
   // A few are background work. More may be those of requests that the probe lost track of, as in a queue of jobs.
   const strays = strayQueriesMs.filter((ms) => ms >= fromMs && ms <= toMs).length;
-  return 2 * strays < requests ? problems : [...problems, `Of the queries, ${number(strays)} belonged to no request, and no label counts them.`];
+  return 2 * strays < requests
+    ? problems
+    : [...problems, `Of the queries, ${number(strays)} belonged to no request, and no label counts them.`];
 }
 
 export function summarizeCalls(
@@ -74,7 +82,11 @@ export function summarizeCalls(
   const requests = events.requests.filter(({ endMs }) => (endMs ?? Infinity) <= cutMs);
   const loaded = requests.filter(({ startMs }) => startMs >= planned.fromMs);
   const fromMs = loaded.reduce((first, { startMs }) => Math.min(first, startMs), planned.toMs - 1);
-  const times = { fromMs, toMs: Math.max(fromMs + 1, Math.min(planned.toMs, cutMs)), restedMs: Math.min(planned.restedMs, cutMs) };
+  const times = {
+    fromMs,
+    toMs: Math.max(fromMs + 1, Math.min(planned.toMs, cutMs)),
+    restedMs: Math.min(planned.restedMs, cutMs),
+  };
 
   const made = requests.flatMap(({ calls }) => calls);
   const findSite = siteFinder(
@@ -89,7 +101,9 @@ export function summarizeCalls(
     // Before the load, what has no label is a check of whether the service is ready.
     .filter(({ label, typical }) => label !== null || typical[0]!.startMs >= fromMs);
   const calls = labels.flatMap(({ label, typical }) =>
-    foldRest(addUpCalls(label, typical, (call) => (call.kind === 'pool' ? findPoolSite : findSite)(call), times.restedMs)),
+    foldRest(
+      addUpCalls(label, typical, (call) => (call.kind === 'pool' ? findPoolSite : findSite)(call), times.restedMs),
+    ),
   );
   return {
     calls: calls.sort((a, b) => b.msPerRequest - a.msPerRequest),

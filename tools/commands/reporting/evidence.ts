@@ -5,7 +5,7 @@ import type { analyzeRun } from '../../analyze/run.js';
 import { keepLabels } from '../../model/calls.js';
 import { spanOf, type Span } from '../../read/span.js';
 import { runFiles } from '../../store/layout.js';
-import type { Measurement } from './measure.js';
+import type { Measurement } from './measurement.js';
 
 type Evidence = Omit<Parameters<typeof analyzeRun>[0], 'recording' | 'facts' | 'repeat'>;
 type Source = (measurement: Measurement, soFar: Evidence, run: Span) => Promise<Partial<Evidence> | undefined>;

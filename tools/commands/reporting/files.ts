@@ -5,7 +5,8 @@ import type { Recording } from '../../model/recording.js';
 import type { Budget } from '../../model/report.js';
 import type { BatchVariant } from './batch.js';
 import { withNames, type Input } from './inputs.js';
-import { measureRun, readWithProgress, withChoice, type TimeOptions } from './measure.js';
+import { measureRun, readWithProgress, withChoice } from './measure.js';
+import type { TimeOptions } from './measurement.js';
 
 export interface FileOptions {
   servers: Input[];

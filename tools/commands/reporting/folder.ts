@@ -13,7 +13,8 @@ import { readPrometheusRecord } from '../../store/prometheus.js';
 import type { Budget } from '../../model/report.js';
 import type { Run } from '../../model/run.js';
 import type { Batch, BatchVariant } from './batch.js';
-import { measureRun, readWithProgress, withChoice, type Measurement } from './measure.js';
+import { measureRun, readWithProgress, withChoice } from './measure.js';
+import type { Measurement } from './measurement.js';
 
 /** Measures every run of a result folder. `budgets`, and each key of `given`, replace those that the batch ran with. */
 export async function readFolder(

@@ -1,22 +1,15 @@
 import { basename } from 'node:path';
 import { analyzeRun } from '../../analyze/run.js';
 import { clearProgress, showProgress } from '../../caller.js';
-import { filterRun, type Chosen } from '../../analyze/measure/filter/filter.js';
+import { filterRun } from '../../analyze/measure/filter/filter.js';
 import type { Choice, RunChoice } from '../../model/choice.js';
-import type { PrometheusRecord } from '../../model/prometheus.js';
 import type { Recording } from '../../model/recording.js';
-import type { Budget } from '../../model/report.js';
 import type { RunFacts } from '../../model/run-facts.js';
 import type { Run } from '../../model/run.js';
 import { readResults } from '../../read/results.js';
 import { redactName, withoutTag } from '../../text/masked-names.js';
 import { gatherEvidence } from './evidence.js';
-
-export interface TimeOptions {
-  timeZone?: string | undefined;
-  dateFormat?: string | undefined;
-  clockOffsetMs?: number | undefined;
-}
+import type { Measurement, TimeOptions } from './measurement.js';
 
 const QUIET_MS = 1000;
 
@@ -43,18 +36,6 @@ export async function readWithProgress(
   } finally {
     clearProgress();
   }
-}
-
-export interface Measurement {
-  recording: Recording | null;
-  serverFile: string | undefined;
-  stacksFile?: string | undefined;
-  prometheus?: PrometheusRecord | undefined;
-  times: TimeOptions;
-  facts: RunFacts | null;
-  repeat: number;
-  budgets: Budget[];
-  chosen?: Chosen;
 }
 
 /** A run without what the user left out. If that is everything, it has failed, and `problem` says why. */

@@ -6,7 +6,7 @@ import type { StackRecording } from '../../model/stacks.js';
 import type { Span } from '../../read/span.js';
 import { readStacks } from '../../read/stacks.js';
 import { runFiles } from '../../store/layout.js';
-import type { Measurement } from './measure.js';
+import type { Measurement } from './measurement.js';
 
 const A_DAY_MS = 86_400_000;
 

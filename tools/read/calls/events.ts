@@ -2,7 +2,14 @@
 import { open } from 'node:fs/promises';
 import { unescape } from 'node:querystring';
 import { z } from 'zod';
-import type { CallEvents, Checkout, Collection, MadeCall, ServedRequest, WatchedPool } from '../../model/call-events.js';
+import type {
+  CallEvents,
+  Checkout,
+  Collection,
+  MadeCall,
+  ServedRequest,
+  WatchedPool,
+} from '../../model/call-events.js';
 import { parseJson } from '../json.js';
 import { stripSql, stripUrl } from './statements.js';
 
@@ -48,7 +55,13 @@ class Joiner {
     const key = 'id' in event ? `${pid} ${event.id}` : '';
     switch (event.type) {
       case 'request':
-        return void this.requests.set(key, { label: event.label && unescape(event.label), route: event.route, startMs: timeMs, endMs: null, calls: [] });
+        return void this.requests.set(key, {
+          label: event.label && unescape(event.label),
+          route: event.route,
+          startMs: timeMs,
+          endMs: null,
+          calls: [],
+        });
       case 'query':
       case 'http':
       case 'pool':

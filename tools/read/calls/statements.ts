@@ -57,7 +57,9 @@ export function stripSql(text: string, system: string): string {
     // ORMs number them.
     .replace(/\b(savepoint|declare) \S+/gi, '$1 ?')
     .replace(/^ | ?;? ?$/g, '');
-  return stripped.length > MOST_CHARACTERS ? `${stripped.slice(0, MOST_CHARACTERS / 2)} … ${stripped.slice(-MOST_CHARACTERS / 2)}` : stripped;
+  return stripped.length > MOST_CHARACTERS
+    ? `${stripped.slice(0, MOST_CHARACTERS / 2)} … ${stripped.slice(-MOST_CHARACTERS / 2)}`
+    : stripped;
 }
 
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;

@@ -9,14 +9,7 @@ import { currentSide } from '../against/side.js';
 import { inScope, type Scope } from '../scope.js';
 import { waitForServer } from '../targets/server.js';
 import { startDatabase } from './database.js';
-import { freePort, loopbackUrl } from './service.js';
-
-export interface Dependencies {
-  /** Their addresses, for the service and the hooks. */
-  env: Environment;
-  children: Child[];
-  versions: Record<string, string>;
-}
+import { freePort, loopbackUrl, type Dependencies } from './service.js';
 
 /** Each is loadlab's child and not the server's, so it gets no probe and its CPU is not the server's. */
 async function startServices(plan: VariantPlan, folder: string, database: Environment, { onStop }: Scope) {

@@ -1,6 +1,6 @@
 import getPort from 'get-port';
 import { RunError } from '../../errors.js';
-import type { Child } from '../../process/child.js';
+import type { Child, Environment } from '../../process/child.js';
 import { temporaryFolder } from '../../process/temporary.js';
 
 export const LOOPBACK = '127.0.0.1';
@@ -13,6 +13,14 @@ export interface Service {
   version: string;
   /** Ends the server and removes its data. */
   stop(): Promise<void>;
+}
+
+/** What has been started beside the user's service. */
+export interface Dependencies {
+  /** Their addresses, for the service and the hooks. */
+  env: Environment;
+  children: Child[];
+  versions: Record<string, string>;
 }
 
 /** Has `start` start a server in a new folder under `parent`, which lasts as long as the server does. */

@@ -2,7 +2,7 @@ import type { Child } from '../../process/child.js';
 import type { VariantPlan } from '../../scenario/plan/variant-plan.js';
 import type { Settings } from '../../scenario/schema.js';
 import type { Scope } from '../scope.js';
-import type { Dependencies } from '../services/dependencies.js';
+import type { Dependencies } from '../services/service.js';
 
 /** A server that is ready for load. */
 export interface Target {

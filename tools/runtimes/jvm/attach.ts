@@ -23,7 +23,7 @@ function goWithoutHooks(error: unknown): Promise<string> {
 export const jvm: Runtime = {
   title: 'JVM',
   mayRun: mayStartJava,
-  async probe({ recordsCalls = false } = {}) {
+  async probe({ recordsCalls } = { recordsCalls: false }) {
     const path = await (recordsCalls ? buildHookingProbe().catch(goWithoutHooks) : buildProbe());
     // Java would take the rest for the agent's options, and refuse to start.
     if (path.includes('=')) {
