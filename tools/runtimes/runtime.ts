@@ -27,7 +27,7 @@ export interface Runtime {
   /** Whether the command may start a program of this runtime. A probe that no program loads does nothing. */
   mayRun(service: Service): boolean;
   /** Builds the probe if need be, and gives its path. `recordsCalls` is set for the extra run. */
-  probe(options?: { recordsCalls: boolean }): Promise<string>;
+  probe(options?: { recordsCalls?: boolean }): Promise<string>;
   /** Set where the probe is a folder, or the first file of one: what to call a copy of that folder. */
   probeFolder?: string;
   /** The variables that load the probe at `path`, beside whatever the user has in them. */
