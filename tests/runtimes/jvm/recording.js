@@ -20,7 +20,7 @@ export async function startRecording(t, program, variables, runtime = hooking) {
   const get = (path, headers) => fetch(`http://127.0.0.1:${port}${path}`, { headers }).then((reply) => reply.text());
   let ending;
   void service.ended.then((ended) => (ending = ended));
-  for (const end = Date.now() + START_MS; !(await get('/health').catch(() => false)); await sleep(100)) {
+  for (const end = Date.now() + START_MS; (await get('/health').catch(() => null)) === null; await sleep(100)) {
     if (ending || Date.now() > end) throw new Error(`The service did not start. ${ending?.printed}`);
   }
 

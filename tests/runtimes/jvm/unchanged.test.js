@@ -9,6 +9,7 @@ import { compile } from '../../../dist/runtimes/jvm/build.js';
 import { scratchFolder } from '../probed.js';
 import { runService } from '../run-service.js';
 import { java25Folder } from '../versions.js';
+import { startRecording } from './recording.js';
 import { javaCommand } from './service.js';
 
 const first = await java25Folder();
@@ -44,6 +45,13 @@ for (const [name, options] of Object.entries(ARCHIVES)) {
     assert.deepEqual([run.summary.failed, warning, run.server.runtime], [0, '', 'jvm']);
   });
 }
+
+test('Java 25: classes that come from an AOT cache are hooked too', async (t) => {
+  const args = ['-XX:AOTMode=on', `-XX:AOTCache=${folder}/app.aot`, '-jar', `${folder}/app.jar`];
+  const runtime = { probe: () => jvm.probe({ recordsCalls: true }), attach: jvm.conflicts[0].attach };
+  const { call } = await startRecording(t, { command: join(first, 'java'), args, folder }, {}, runtime);
+  assert.equal((await call('/orders')).request.route, 'GET /orders');
+});
 
 test('Java 25: a service that writes an archive, and so allows no agent, runs with no probe', async (t) => {
   const command = `java -XX:+AutoCreateSharedArchive -XX:SharedArchiveFile=own.jsa ${jar}`;

@@ -5,6 +5,8 @@ import static org.objectweb.asm.Opcodes.ACC_NATIVE;
 import static org.objectweb.asm.Opcodes.ASM9;
 import static org.objectweb.asm.Opcodes.V1_6;
 
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
@@ -33,36 +35,54 @@ final class Weaver implements ClassFileTransformer {
     }
   }
 
-  void install(Instrumentation instrumentation) throws UnmodifiableClassException {
-    // A class that the weaver needs must not be loading when it is first needed.
-    Client.markedBy("");
+  void install(Instrumentation instrumentation) throws IOException, UnmodifiableClassException {
+    // Loads what the weaver needs: a class that is itself being loaded could not be used.
+    hasHook("java/lang/Object", read(Object.class));
     instrumentation.addTransformer(this, true);
+    // A few of the JDK's classes are there already, and with an AOT cache nearly all of the service's.
     List<Class<?>> early = new ArrayList<>();
     for (Class<?> type : instrumentation.getAllLoadedClasses()) {
       String name = type.getName().replace('.', '/');
-      if (!name.startsWith("java/util/concurrent/") || !instrumentation.isModifiableClass(type)) continue;
-      if (!name.contains("$$Lambda") && hooks.stream().anyMatch(hook -> hook.fitsClass(name))) early.add(type);
+      if (isLeftAlone(type.getClassLoader(), name) || !instrumentation.isModifiableClass(type)) continue;
+      ClassReader reader = read(type);
+      if (reader != null && hasHook(name, reader)) early.add(type);
     }
-    instrumentation.retransformClasses(early.toArray(new Class<?>[0]));
+    if (!early.isEmpty()) instrumentation.retransformClasses(early.toArray(new Class<?>[0]));
   }
 
   @Override
   public byte[] transform(ClassLoader loader, String name, Class<?> loaded, ProtectionDomain domain, byte[] bytes) {
-    if (name == null || loader == Weaver.class.getClassLoader()) return null;
-    if (name.startsWith("java/") && !name.startsWith("java/util/concurrent/")) return null;
+    if (name == null || isLeftAlone(loader, name)) return null;
     try {
-      Client client = Client.markedBy(name.replace('/', '.'));
-      if (client != null && client.unhookedName != null) log.unhooked(client.unhookedName);
       ClassReader reader = new ClassReader(bytes);
-      Visitor search = new Visitor(name, null);
-      reader.accept(search, ClassReader.SKIP_CODE | ClassReader.SKIP_DEBUG);
-      if (!search.hasHook) return null;
+      if (!hasHook(name, reader)) return null;
       ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
       reader.accept(new Visitor(name, writer), ClassReader.EXPAND_FRAMES);
       return writer.toByteArray();
     } catch (RuntimeException error) {
       log.problem("The JVM probe could not hook some classes (" + error + "), so calls may be missing.");
       return null;
+    }
+  }
+
+  private static boolean isLeftAlone(ClassLoader loader, String name) {
+    if (loader == Weaver.class.getClassLoader()) return true;
+    return name.startsWith("java/") && !name.startsWith("java/util/concurrent/");
+  }
+
+  /** Also names a client that has none. */
+  private boolean hasHook(String name, ClassReader reader) {
+    Client client = Client.markedBy(name.replace('/', '.'));
+    if (client != null && client.unhookedName != null) log.unhooked(client.unhookedName);
+    Visitor search = new Visitor(name, null);
+    reader.accept(search, ClassReader.SKIP_CODE | ClassReader.SKIP_DEBUG);
+    return search.hasHook;
+  }
+
+  /** Null for a class that has no file. */
+  private static ClassReader read(Class<?> type) throws IOException {
+    try (InputStream file = type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
+      return file == null ? null : new ClassReader(file);
     }
   }
 
