@@ -4,7 +4,7 @@ export const logMarks = { ready: 'The service is ready.', begins: 'The load begi
 export const formatMark = (mark: string, timeMs: number) => `[loadlab ${new Date(timeMs).toISOString()}] ${mark}`;
 
 export function parseMark(line: string): { mark: string; timeMs: number } | undefined {
-  const [, time, mark] = /^\[loadlab (\S+)\] (.+)/.exec(line) ?? [];
+  const [, time, mark] = /^\[loadlab (\S+)\] (.+)/.exec(line.trimEnd()) ?? [];
   return mark === undefined ? undefined : { mark, timeMs: Date.parse(time!) };
 }
 

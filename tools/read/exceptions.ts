@@ -11,8 +11,11 @@ const MOST_SHOWN = 200;
 const MOST_KINDS = 1000;
 const MOST_KEPT = 10;
 
+const ENDINGS = 'Error|Exception|Timeout|Violation|DoesNotExist';
+/** Rules out nearly every line of an access log, quickly. */
+const MAY_HAVE = new RegExp(`${ENDINGS}|error: `);
 /** A type, as the runtimes print it before the message or on a line alone. The driver pg calls its own "error". */
-const TYPE = String.raw`(?<![\w.$])[\w.$]*(?:Error|Exception|Timeout|Violation|DoesNotExist)`;
+const TYPE = String.raw`(?<![\w.$])[\w.$]*(?:${ENDINGS})`;
 const EXCEPTION = new RegExp(String.raw`(?:${TYPE}|^error)(?: \[\w+\]| \(0x\w+\))?: .*|^${TYPE}$`);
 /** Source text and frames in a stack trace. */
 const OF_TRACE = /^[\s|]*(?:except|raise|throw|at|File) /;
@@ -23,6 +26,7 @@ const VALUES =
   /[^\s@()<>"'=]+@[\w.-]+|(?<=: )(["'])[^]*?\1$|(?<!\w)(["'])(?![a-z_][\w.]*\2)(?:(?!\2).)+\2(?!\w)|(?<=\)=\().*(?=\))|\b\d{7,}\b/gi;
 
 function findException(line: string): string | undefined {
+  if (!MAY_HAVE.test(line)) return undefined;
   const plain = stripVTControlCharacters(line.slice(0, MOST_SEARCHED)).trimEnd();
   const [text] = (!OF_TRACE.test(plain) && EXCEPTION.exec(plain)) || [];
   return text && redact(text.split(AFTER_MESSAGE)[0]!.replaceAll('\\"', '"')).replace(VALUES, '…');
@@ -36,9 +40,8 @@ export async function readExceptions(path: string, run: Span): Promise<Run['exce
   for await (const line of (await open(path)).readLines()) {
     const { mark, timeMs } = parseMark(line) ?? {};
     // The steps of a search share a log.
-    if (mark === logMarks.begins && timeMs! > run.endMs) break;
-    if (mark === logMarks.begins) found.clear();
-    state = mark ?? state;
+    if (mark !== undefined) state = timeMs! > run.endMs ? logMarks.ends : mark;
+    if (mark && state === logMarks.begins) found.clear();
     const text = (state === '' || state === logMarks.begins) && findException(line);
     // A trace goes on while its lines are indented, and may quote one exception several times.
     if (/^\S/.test(line)) inTrace.clear();
