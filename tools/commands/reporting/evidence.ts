@@ -2,7 +2,6 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { analyzeRun } from '../../analyze/run.js';
-import { keepLabels } from '../../model/calls.js';
 import { spanOf, type Span } from '../../read/span.js';
 import { runFiles } from '../../store/layout.js';
 import type { Measurement } from './measurement.js';
@@ -25,7 +24,12 @@ const SOURCES: Source[] = [
     return prometheus && { server: (await import('../../read/prometheus.js')).withPrometheus(server, prometheus, run) };
   },
   async function calls({ serverFile, facts, recording }) {
-    const calls = facts && serverFile && (await (await import('../../store/calls.js')).readCalls(dirname(serverFile)));
+    if (!facts || !serverFile) return undefined;
+    const [{ keepLabels }, { readCalls }] = [
+      await import('../../model/calls.js'),
+      await import('../../store/calls.js'),
+    ];
+    const calls = await readCalls(dirname(serverFile));
     const counted = recording!.labels.filter(({ isLeftOut }) => !isLeftOut);
     const names = counted.flatMap(({ name, method }) => [name, `${method} ${name}`]);
     return calls ? { calls: keepLabels(calls, names) } : undefined;
