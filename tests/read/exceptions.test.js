@@ -64,3 +64,13 @@ test("only those of the run's own load count, and none that start-up had too", a
   assert.deepEqual(await read(t, log, { startMs: 30_000, endMs: 40_000 }), ['1 LaterError: second step']);
   assert.deepEqual(await read(t, ['Error: in a log of an earlier release']), []);
 });
+
+test('a quoted word is kept only as a name in the code or the schema', async (t) => {
+  for (const [logged, shown = logged] of [
+    ["IntegrityError: Duplicate entry 'lovelace' for key 'name'", 'IntegrityError: Duplicate entry … for key …'],
+    ['LookupError: user "lovelace" is unknown', 'LookupError: user … is unknown'],
+    ["AttributeError: 'NoneType' object has no attribute 'price'"],
+    ["TypeError: Cannot read properties of undefined (reading 'id')"],
+  ])
+    assert.deepEqual(await underLoad(t, logged), [`1 ${shown}`]);
+});

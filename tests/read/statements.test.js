@@ -61,5 +61,9 @@ test('a call keeps its method, host and the words of its path', () => {
     'GET api.example.com:8443/v2/users/:id/:id',
   );
   assert.equal(stripUrl('POST', 'http://127.0.0.1:43117/rates'), 'POST 127.0.0.1/rates');
+  assert.equal(
+    stripUrl('POST', 'https://example.com/Hooks/getUserById/TQWBNM/xKQpzRtvLMWahbNcYDefGhJk'),
+    'POST example.com/Hooks/getUserById/:id/:id',
+  );
   assert.equal(stripUrl('GET', 'no address'), 'GET');
 });

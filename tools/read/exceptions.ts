@@ -21,15 +21,23 @@ const EXCEPTION = new RegExp(String.raw`(?:${TYPE}|^error)(?: \[\w+\]| \(0x\w+\)
 const OF_TRACE = /^[\s|]*(?:except|raise|throw|at|File) /;
 /** Where a line of JSON, or an ORM, goes on with something else. */
 const AFTER_MESSAGE = /\\n|"[,}]\s*(?:"|$)|\] with root cause| \[(?:SQL|parameters):| \(Background on/;
-/** What may be a user's data: e-mail addresses, quoted text, a key's value and long numbers. A quoted name is kept. */
+/** What may be a user's data: e-mail addresses, quoted text, a key's value and long numbers. */
 const VALUES =
-  /[^\s@()<>"'=]+@[\w.-]+|(?<=: )(["'])[^]*?\1$|(?<!\w)(["'])(?![a-z_][\w.]*\2)(?:(?!\2).)+\2(?!\w)|(?<=\)=\().*(?=\))|\b\d{7,}\b/gi;
+  /[^\s@()<>"'=]+@[\w.-]+|(?<=: )(["'])(?!\w+' object)[^]*?\1$|(?<!\w)(["'])(?:(?!\2).)+\2(?!\w)|(?<=\)=\().*(?=\))|\b\d{7,}\b/g;
+/** A quoted word is kept where the message says that it is a name in the code or the schema. */
+const BEFORE_NAME = /\b(?:relation|table|column|constraint|index|attribute|property|reading|named|because) $/i;
+
+function maskValue(value: string, at: number, text: string): string {
+  const isName = BEFORE_NAME.test(text.slice(0, at)) || text.startsWith(' object', at + value.length);
+  return isName && /^["'][a-z_][\w.]*["']$/i.test(value) ? value : '…';
+}
 
 function findException(line: string): string | undefined {
   if (!MAY_HAVE.test(line)) return undefined;
   const plain = stripVTControlCharacters(line.slice(0, MOST_SEARCHED)).trimEnd();
   const [text] = (!OF_TRACE.test(plain) && EXCEPTION.exec(plain)) || [];
-  return text && redact(text.split(AFTER_MESSAGE)[0]!.replaceAll('\\"', '"')).replace(VALUES, '…');
+  const message = text && redact(text.split(AFTER_MESSAGE)[0]!.replaceAll('\\"', '"'));
+  return message?.replace(VALUES, (value, _, __, at: number) => maskValue(value, at, message));
 }
 
 export async function readExceptions(path: string, run: Span): Promise<Run['exceptions']> {

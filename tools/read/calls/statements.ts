@@ -63,7 +63,9 @@ export function stripSql(text: string, system: string): string {
 }
 
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
-const isWord = (segment: string): boolean => /^(v\d+|[a-z._-]{0,24})$/i.test(segment);
+/** Letters in random case are a key, and capitals alone a code. */
+const isWord = (segment: string): boolean =>
+  segment.length <= 24 && /^([vV]\d+|[a-z._-]*([A-Z][a-z._-]+)*)$/.test(segment);
 
 /** The method, host and path. A server on this machine has another port in each run, so that is left out. */
 export function stripUrl(method: string, address: string): string {
