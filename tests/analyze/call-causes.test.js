@@ -249,3 +249,14 @@ test('the first screen says why a label is slower, and names the call and its li
       assert.equal(screen.split(fact).length, 2, screen);
   }
 });
+
+test('a loop that both sides have is not blamed for a renamed column', () => {
+  const renamed = { each: { ...loop.each, statement: 'SELECT * FROM customer WHERE number = ?' } };
+  assert.deepEqual(compare(shop(loop), shop(renamed)).variants.map(blameIn), [['none'], ['none']]);
+});
+
+test('a failed comparison does not blame what is as slow on the other side', () => {
+  const against = { ref: 'before', commit: '' };
+  const { variants } = compare(shop(slowPrice), shop({ ...slowPrice, ...loop }), { against });
+  assert.deepEqual([variants[1].budget, blameIn(variants[1])], ['missed', ['repeated-query', 12]]);
+});

@@ -26,7 +26,8 @@ async function summaryOf(t, serve, after = '') {
       query: (fromMs, toMs, statement, frames) =>
         begin('query', fromMs, toMs, { statement, system: 'postgresql', frames }),
       http: (fromMs, toMs, url, frames) => begin('http', fromMs, toMs, { method: 'GET', url, frames }),
-      take: (fromMs, toMs, frames) => begin('pool', fromMs, toMs, { pool: 'Pool', poolId: 1, size: 1, frames }),
+      take: (fromMs, toMs, frames, poolId = 1) =>
+        begin('pool', fromMs, toMs, { pool: 'Pool', poolId, size: 1, frames }),
       release: (id, ms, byCollector) => add('release', 100 * turn + ms, { id, byCollector }),
     };
     serve(probe, turn);
@@ -133,4 +134,14 @@ test('a request has the label that it names or that its path fits, and otherwise
   assert.deepEqual([labelOf('GET /list'), labelOf('GET /cart')], [null, null]);
   assert.equal(labelled('Buy')({ route: 'GET /cart', label: null }), 'Buy');
   assert.equal(labelled('Buy')({ route: 'POST /login', label: 'Log in' }), null);
+});
+
+test('a connection that each worker takes once and keeps is not lost', async (t) => {
+  const { extraRun } = await summaryOf(t, (probe, turn) => {
+    probe.request('Other', 5);
+    if (turn < 4) probe.take(0, 1, at(1), turn);
+    if (turn < 8) probe.take(0, 1, at(2), turn % 4);
+  });
+  const leaked = Object.fromEntries(extraRun.pools[0].holders.map(({ line, leaked }) => [line, leaked]));
+  assert.deepEqual(leaked, { 1: 0, 2: 8 });
 });

@@ -5,6 +5,7 @@ import { judgeGate } from '../../dist/analyze/judge/gate.js';
 import { isSettled } from '../../dist/analyze/judge/settled.js';
 import { findHeapGrowth } from '../../dist/analyze/measure/live-heap.js';
 import { parseBudget } from '../../dist/model/budget.js';
+import { failedRecording } from '../../dist/model/calls.js';
 import { reportSchema } from '../../dist/model/report.js';
 import { shortenStatement } from '../../dist/text/report/statements.js';
 import { reportOf } from './builders.js';
@@ -239,4 +240,49 @@ test('a long statement keeps its tables and its condition', () => {
     ['😀'.repeat(200), `${'😀'.repeat(99)}…`],
   ])
     assert.equal(shortenStatement(statement), short);
+});
+
+test('the default gate does not pass after an extra run that failed', () => {
+  const report = compared({ calls: [], ...failedRecording('It did not start.').extraRun });
+  assert.deepEqual([outcome(report), isSettled(report)], ['unknown', true]);
+  assert.match(results(report)['no new leak'].message, /did not start/);
+});
+
+test('a pass claims nothing of a label that the extra run did not know', () => {
+  const rows = (...names) => names.map((label) => ({ label, requests: 120, unfinished: 0, meanMs: 20 }));
+  const check = (labels, calls) => results(compared({ labels, calls }))['no new repeated query'];
+  assert.equal(check(rows('Get order', null), [{ ...loop, label: null }]).outcome, 'unknown');
+  assert.equal(check([], []).outcome, 'unknown');
+  const { outcome, message } = check(rows('Get order'), usualCalls.slice(2));
+  assert.deepEqual([outcome, message.includes('knew no request of "List orders"')], ['met', true]);
+});
+
+test('a loop that doubled is new, and reading on in a cursor is none', () => {
+  const check = (tree, base) => results(compared(tree, [], base))['no new repeated query'].outcome;
+  const looping = (count) => plus(query('List orders', CUSTOMER, count));
+  assert.equal(check(looping(50), shop(looping(5))), 'missed');
+  assert.equal(check(looping(25), shop(looping(20))), 'met');
+  assert.equal(check(looping(5), shop(looping(50))), 'met');
+  for (const statement of ['FETCH FORWARD ? FROM rows', 'SCAN'])
+    assert.equal(check(plus(query('List orders', statement, 20))), 'met');
+});
+
+test('a pool that several lines empty together has a leak', () => {
+  const pool = leakingPool(2);
+  const holders = [1, 2, 3].map((line) => ({ ...pool.holders[0], label: `Label ${line}`, function: `f${line}` }));
+  assert.equal(outcome(compared({ pools: [{ ...pool, size: 6, holders }] })), 'missed');
+  assert.equal(outcome(compared({ pools: [pool] })), 'met');
+});
+
+test('a leak is not new for a renamed function or label, nor for crossing the line of a finding', () => {
+  const pool = leakingPool(12);
+  const leaking = (fields) => ({ pools: [{ ...pool, holders: [{ ...pool.holders[0], ...fields }] }] });
+  const check = (tree, base) => outcome(compared(tree, [], shop(base)));
+  assert.equal(check(leaking({ function: 'find_order' }), leaking()), 'met');
+  assert.equal(check(leaking({ label: null }), leaking()), 'met');
+  assert.equal(check(leaking({ label: 'List orders', function: 'list_orders' }), leaking()), 'missed');
+  const growing = (step) => ({ liveHeap: heap([0, 1, 2, 3, 4, 4.3].map((count) => 20 + step * count)) });
+  assert.equal(check(growing(0.65), growing(0.55)), 'met');
+  assert.equal(check(growing(0.65), growing(0.1)), 'missed');
+  assert.equal(check(growing(0.65), { liveHeap: heap([20, 40, 48, 48, 48, 48]) }), 'missed');
 });

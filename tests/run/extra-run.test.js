@@ -97,3 +97,14 @@ test('there is no extra run under --no-calls, nor for a service that calls nothi
   assert.deepEqual(JSON.parse(stdout).variants[0].calls, []);
   assert.equal(readFileSync(join(folder, 'requests.txt'), 'utf8').split('\n').length - 1, 3);
 });
+
+test('the calls of a label that the scenario leaves out are left out too', async (t) => {
+  const { url } = await recordingServer(t);
+  const load = { users: 1, loops: 4, flows: [{ name: 'Buy', steps }], exclude: ['viele'] };
+  const folder = workFolder(t, { 's.mjs': service, 's.yaml': { command: 'node s.mjs', env: { RATES: url }, ...load } });
+  const [{ calls }] = (await reportOf(folder, ['run', 's.yaml'])).variants;
+  assert.deepEqual(
+    calls.map(({ label }) => label),
+    ['One'],
+  );
+});

@@ -8,7 +8,7 @@ import { known, lowest } from '../analyze/numbers.js';
 import { interruption, say } from '../caller.js';
 import { InputError } from '../errors.js';
 import type { ExtraRunTimes, ServedRequest } from '../model/call-events.js';
-import { noCalls, type CallRecording } from '../model/calls.js';
+import { failedRecording, noCalls, type CallRecording } from '../model/calls.js';
 import type { Run } from '../model/run.js';
 import { knownSecrets } from '../process/secrets.js';
 import { readCallEvents } from '../read/calls/events.js';
@@ -27,6 +27,15 @@ import { redact } from '../text/redact.js';
 import type { Batch } from './reporting/batch.js';
 
 const NOTABLE_GROWTH_MB = 4;
+const UNFINISHED = 'The extra run did not finish.';
+
+interface Measured {
+  plan: VariantPlan;
+  runs: Run[];
+  /** Of its servers' files. */
+  folders: string[];
+  lastRate: number | undefined;
+}
 
 function mayBeInlined({ culprits, server }: Run): boolean {
   const runtime = Object.entries(runtimes).find(([name]) => name === server?.runtime)?.[1];
@@ -47,8 +56,13 @@ async function readCalls(plan: VariantPlan, runs: Run[], file: string, times: Ex
   // As in the result file, which the labels come from.
   const mask = masker(plan.secrets);
   const found = new Map<ServedRequest, string | null>();
+  // A label that the scenario leaves out keeps its name, so that a report leaves out its calls too.
+  const mayBeLeftOut = Boolean(plan.settings.include ?? plan.settings.exclude);
   const labelOf = (request: ServedRequest): string | null => {
-    if (!found.has(request)) found.set(request, findLabel({ ...request, label: request.label && mask(request.label) }));
+    if (!found.has(request)) {
+      const label = request.label && mask(request.label);
+      found.set(request, findLabel({ ...request, label }) ?? (mayBeLeftOut ? label : null));
+    }
     return found.get(request)!;
   };
   const { calls, extraRun } = summarizeCalls(await readCallEvents(file), labelOf, times);
@@ -59,52 +73,67 @@ async function readCalls(plan: VariantPlan, runs: Run[], file: string, times: Ex
   };
 }
 
-async function recordVariant(plan: VariantPlan, runs: Run[], code: Code, folders: string[], lastRate?: number) {
+/** Undefined where its calls cannot be recorded. */
+async function mayAddCalls({ plan, runs, folders }: Measured): Promise<boolean | undefined> {
   const isProbed = runs.some(
     ({ server, warnings }) =>
       server?.runtime !== undefined && warnings.every(({ code }) => code !== 'probe-not-loaded'),
   );
   // The bundled API's database has no driver to hook.
-  const wantsCalls = isProbed && plan.target === 'command';
-  const readings = wantsCalls ? await readingsIn(runFiles(folders.at(-1)!).server) : [];
-  const mayAddCalls = wantsCalls && (readings.some(({ hasClients }) => hasClients) || runs.some(hasMemoryGrown));
-  let recording = wantsCalls ? noCalls() : undefined;
+  if (!isProbed || plan.target !== 'command') return undefined;
+  const readings = await readingsIn(runFiles(folders.at(-1)!).server);
+  return readings.some(({ hasClients }) => hasClients) || runs.some(hasMemoryGrown);
+}
 
-  if (mayAddCalls || runs.some(mayBeInlined)) {
-    const purpose = mayAddCalls ? 'records its queries, calls and memory' : 'looks for the line that inlining hid';
-    say(`${plan.name}: a short extra run ${purpose}, and counts in no figure.`);
-    const [folder, ...others] = folders.map((each) => runFiles(each).extraRun) as [string, ...string[]];
-    const takeCalls = async (file: string, times: ExtraRunTimes) =>
-      void (recording = await readCalls(plan, runs, file, times));
-    const extra = { folder, ratePerSecond: lastRate, takeCalls: wantsCalls ? takeCalls : undefined };
-    const { value: failure, refusal } = await code.run(plan, () => runExtra(plan, extra));
-    if (refusal) throw new InputError(refusal);
-    if (failure) {
-      const problem = knownSecrets().mask(`The extra run did not finish. ${failure}`);
-      if (!interruption().aborted) say(`    ${problem}\n    Its logs are in ${folder}`);
-      recording &&= noCalls([problem]);
-    }
-    for (const other of existsSync(runFiles(folder).stacks) && runs.some(mayBeInlined) ? others : []) {
-      await mkdir(other, { recursive: true });
-      await copyFile(runFiles(folder).stacks, runFiles(other).stacks);
-    }
-  } else if (!recording) return false;
-  for (const folder of folders) if (recording) await writeCalls(folder, recording);
-  return true;
+async function storeCalls({ folders }: Measured, recording: CallRecording): Promise<void> {
+  for (const folder of folders) await writeCalls(folder, recording);
+}
+
+async function recordVariant(variant: Measured, code: Code, addsCalls: boolean | undefined): Promise<void> {
+  const { plan, runs, folders, lastRate } = variant;
+  const purpose = addsCalls ? 'records its queries, calls and memory' : 'looks for the line that inlining hid';
+  say(`${plan.name}: a short extra run ${purpose}, and counts in no figure.`);
+  const [folder, ...others] = folders.map((each) => runFiles(each).extraRun) as [string, ...string[]];
+  const takeCalls = async (file: string, times: ExtraRunTimes) =>
+    storeCalls(variant, await readCalls(plan, runs, file, times));
+  const extra = { folder, ratePerSecond: lastRate, takeCalls: addsCalls === undefined ? undefined : takeCalls };
+  const { value: failure, refusal } = await code.run(plan, () => runExtra(plan, extra));
+  if (refusal) throw new InputError(refusal);
+  if (failure) {
+    const problem = knownSecrets().mask(`${UNFINISHED} ${failure}`);
+    if (!interruption().aborted) say(`    ${problem}\n    Its logs are in ${folder}`);
+    if (addsCalls !== undefined) await storeCalls(variant, addsCalls ? failedRecording(problem) : noCalls());
+  }
+  for (const other of existsSync(runFiles(folder).stacks) && runs.some(mayBeInlined) ? others : []) {
+    await mkdir(other, { recursive: true });
+    await copyFile(runFiles(folder).stacks, runFiles(other).stacks);
+  }
 }
 
 /** After all measuring. Gives whether the folder has gained anything. */
 export async function makeExtraRuns(plan: BatchPlan, code: Code, measured: Batch, folder: string): Promise<boolean> {
   let hasGained = false;
   const records = await readRunRecords(folder);
-  for (const variant of plan.variants.filter((each) => startsServer(each) && each.settings.calls !== false)) {
-    const own = records.filter(({ record }) => record.variant === variant.name && record.server);
-    const runs = measured.variants.find(({ name }) => name === variant.name)?.runs ?? [];
-    if (interruption().aborted || own.length === 0 || runs.every(({ summary }) => summary.requests === 0)) continue;
+  const due: [Measured, boolean | undefined][] = [];
+  for (const each of plan.variants.filter((one) => startsServer(one) && one.settings.calls !== false)) {
+    const own = records.filter(({ record }) => record.variant === each.name && record.server);
+    const runs = measured.variants.find(({ name }) => name === each.name)?.runs ?? [];
+    if (own.length === 0 || runs.every(({ summary }) => summary.requests === 0)) continue;
     // The steps of a search may share one server, and its files.
     const folders = new Set(own.map(({ runFolder, record }) => dirname(join(runFolder, record.server!.file))));
-    const lastRate = variant.settings.capacity && own.at(-1)!.record.load.ratePoints[0]?.perSecond;
-    if (await recordVariant(variant, runs, code, [...folders], lastRate)) hasGained = true;
+    const lastRate = each.settings.capacity && own.at(-1)!.record.load.ratePoints[0]?.perSecond;
+    const variant = { plan: each, runs, folders: [...folders], lastRate };
+    const addsCalls = await mayAddCalls(variant);
+    if (addsCalls || runs.some(mayBeInlined)) due.push([variant, addsCalls]);
+    if (addsCalls === undefined) continue;
+    // Before any begins, so that a batch that is cut short does not look as if it needed none.
+    await storeCalls(variant, addsCalls ? failedRecording(UNFINISHED) : noCalls());
+    hasGained = true;
+  }
+  for (const [variant, addsCalls] of due) {
+    if (interruption().aborted) break;
+    await recordVariant(variant, code, addsCalls);
+    hasGained = true;
   }
   return hasGained;
 }

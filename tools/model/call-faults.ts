@@ -6,19 +6,35 @@ export const leastRepeats = 5;
 /** A job in the background may well be holding one or two when the load has ended. */
 export const leastLeaked = 3;
 
-/** These are sent around other statements, as often as those are. */
-const OF_TRANSACTIONS = /^(begin|start transaction|commit|rollback|savepoint|release)\b/i;
+/** These are sent around other statements, as often as those are, or read on in the result of one. */
+const OF_OTHERS = /^(begin|start transaction|commit|rollback|savepoint|release|fetch|[hsz]?scan)\b/i;
 
 export const isRepeated = ({ kind, statement, repeats }: Call): boolean =>
-  kind === 'query' && repeats >= leastRepeats && !OF_TRANSACTIONS.test(statement);
+  kind === 'query' && repeats >= leastRepeats && !OF_OTHERS.test(statement);
 
-/** The lines that took connections and never gave them back, the worst first. */
-export function connectionLeaks({ pools }: Pick<ExtraRun, 'pools'>): { pool: Pool; holder: Holder }[] {
+type Pools = Pick<ExtraRun, 'pools'>;
+
+/** The lines that took connections and never gave them back, the worst first. Several may have emptied a pool together. */
+export function connectionLeaks({ pools }: Pools): { pool: Pool; holder: Holder }[] {
   return pools
     .flatMap((pool) => {
       // A pool of one or two is empty before it can lose more.
       const least = pool.fullShare > 0 ? Math.min(leastLeaked, pool.size ?? Infinity) : leastLeaked;
-      return pool.holders.filter(({ leaked }) => leaked >= least).map((holder) => ({ pool, holder }));
+      const leaking = pool.holders.filter(({ leaked }) => leaked > 0);
+      const lost = leaking.reduce((total, { leaked }) => total + leaked, 0);
+      return lost >= least ? leaking.map((holder) => ({ pool, holder })) : [];
     })
     .sort((a, b) => b.holder.leaked - a.holder.leaked);
+}
+
+/** A function may have been renamed or a label may, and which of them loses a pool's last connections is chance. */
+export function findNewLeaks(before: Pools | undefined, after: Pools): ReturnType<typeof connectionLeaks> {
+  const old = before ? connectionLeaks(before) : [];
+  const isKnown = ({ function: name, file, label }: Holder) =>
+    old.some(
+      ({ holder }) => (holder.function === name && holder.file === file) || (label !== null && holder.label === label),
+    );
+  const pools = after.pools.map((pool) => ({ ...pool, holders: pool.holders.filter((holder) => !isKnown(holder)) }));
+  const fresh = new Set(connectionLeaks({ pools }).map(({ holder }) => holder));
+  return connectionLeaks(after).filter(({ holder }) => fresh.has(holder));
 }

@@ -65,6 +65,7 @@ export const extraRunSchema = z.object({
     .describe('After each full collection, under the load and then at rest; all processes together.'),
   unhooked: z.array(z.string()).describe('Drivers that the service loaded, and whose calls are not seen.'),
   problems: z.array(z.string()).describe('Why calls may be missing.'),
+  hasFailed: z.literal(true).optional().describe('It was due and left no record. `problems` says why.'),
 });
 
 /** As a run's folder stores it, and with the same keys as a variant of the report. */
@@ -79,10 +80,15 @@ export type Holder = z.infer<typeof holderSchema>;
 export type ExtraRun = z.infer<typeof extraRunSchema>;
 export type CallRecording = z.infer<typeof callRecordingSchema>;
 
-/** Without problems, of a service that has no client to call with and whose memory did not grow. */
-export const noCalls = (problems: string[] = []): CallRecording => ({
+/** Of a service that has no client to call with and whose memory did not grow. */
+export const noCalls = (): CallRecording => ({
   calls: [],
-  extraRun: { seconds: 0, labels: [], pools: [], liveHeap: [], unhooked: [], problems },
+  extraRun: { seconds: 0, labels: [], pools: [], liveHeap: [], unhooked: [], problems: [] },
+});
+
+export const failedRecording = (problem: string): CallRecording => ({
+  calls: [],
+  extraRun: { ...noCalls().extraRun, problems: [problem], hasFailed: true },
 });
 
 /** Without the labels that a report leaves out, or knows by another name. They still hold the pools' connections. */

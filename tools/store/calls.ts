@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { InputError } from '../errors.js';
-import { callRecordingSchema, noCalls, type CallRecording } from '../model/calls.js';
+import { callRecordingSchema, failedRecording, type CallRecording } from '../model/calls.js';
 import { readStored, writeJson } from './json.js';
 import { runFiles } from './layout.js';
 
@@ -13,6 +13,6 @@ export async function readCalls(serverFolder: string): Promise<CallRecording | u
   if (!existsSync(file)) return undefined;
   return readStored(file, callRecordingSchema, 'a record of calls').catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
-    return noCalls([error.message.replaceAll(serverFolder, '.')]);
+    return failedRecording(error.message.replaceAll(serverFolder, '.'));
   });
 }

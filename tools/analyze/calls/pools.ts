@@ -70,11 +70,19 @@ export function addUpPools(
     Math.min(heldMs(held), sum(queriesUnder(held).map(({ startMs, endMs }) => (endMs ?? restedMs) - startMs)));
   const labelOf = ({ request }: Checkout) => request && findLabel(request);
 
+  // A line that asks once in a process's life, as for a LISTEN, means to keep its connection.
+  const kept = new Set(
+    pools
+      .flatMap(({ checkouts }) => groupBy(checkouts, (checkout) => siteKey(findSite(checkout))))
+      .flatMap((same) => (same.length === 1 ? same : [])),
+  );
+  const isLost = (held: Held) => !kept.has(held) && isLeaked(held, restedMs);
+
   return groupBy(pools, ({ name, size }) => `${name} ${size}`).map((alike) => {
     // A leak during the warm-up can empty the pool before the load begins.
     const held = alike
       .flatMap(({ checkouts }) => checkouts.filter(wasGranted))
-      .filter((each) => heldUnderLoadMs(each) > 0 || isLeaked(each, restedMs));
+      .filter((each) => heldUnderLoadMs(each) > 0 || isLost(each));
     const totalMs = sum(held.map(heldUnderLoadMs)) || 1;
     const holders = groupBy(held, (each) => `${labelOf(each)} ${siteKey(findSite(each))}`).map((same): Holder => ({
       label: labelOf(same[0]!),
@@ -82,7 +90,7 @@ export function addUpPools(
       heldShare: rounded(sum(same.map(heldUnderLoadMs)) / totalMs),
       meanHeldMs: rounded(mean(same.map(heldMs))),
       busyShare: rounded(sum(same.map(busyMs)) / (sum(same.map(heldMs)) || 1)),
-      leaked: same.filter((each) => isLeaked(each, restedMs)).length,
+      leaked: same.filter(isLost).length,
       ...findSite(same[0]!),
     }));
     return {

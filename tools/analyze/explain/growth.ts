@@ -1,5 +1,5 @@
 // What grew between two variants: the call or the function that took the most additional time.
-import { connectionLeaks } from '../../model/call-faults.js';
+import { findNewLeaks } from '../../model/call-faults.js';
 import type { Call } from '../../model/calls.js';
 import { limits } from '../../model/limits.js';
 import { cleanRunsOf } from '../../model/metrics.js';
@@ -109,7 +109,7 @@ function findGrownWait(label: Label, before: CallEvidence, after: CallEvidence):
 export function findNewFault(earlier: Variant, variant: Variant): Growth | undefined {
   const [before, after] = [gatherCalls(earlier), gatherCalls(variant)];
   if (!before || !after) return undefined;
-  const [leak] = connectionLeaks(before.extraRun).length > 0 ? [] : connectionLeaks(after.extraRun);
+  const [leak] = findNewLeaks(before.extraRun, after.extraRun);
   if (leak) {
     const fault = describePool(leak.pool, leak.holder, after);
     const [from, to] = [before, after].map(
@@ -118,7 +118,13 @@ export function findNewFault(earlier: Variant, variant: Variant): Growth | undef
     );
     return { fault, culprit: fault.culprit, label: null, from: from || 0, to: to || 0 };
   }
-  const listSame = (call: Call) => listEarlierCalls(call.label, before).filter((each) => isSameCall(each, call));
+  const isGone = (call: Call) => !after.calls.some((each) => each.label === call.label && isSameCall(each, call));
+  // A loop whose statement was rewritten, as for a renamed column, is not new.
+  const listSame = (call: Call) => {
+    const alike = listEarlierCalls(call.label, before).filter(({ kind }) => kind === call.kind);
+    const same = alike.filter((each) => isSameCall(each, call));
+    return same.length > 0 ? same : alike.filter((each) => each.repeats > 1 && isGone(each));
+  };
   const [loop] = listCalls(after)
     .filter(
       (call) => isCostlyLoop(call, after) && listSame(call).every(({ repeats }) => callNoise * repeats <= call.repeats),

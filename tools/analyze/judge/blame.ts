@@ -1,7 +1,8 @@
 // Brings the causes and culprits of each variant into line with its comparisons.
+import { scriptsOwnLimits } from '../../model/budget.js';
 import { leastRepeats } from '../../model/call-faults.js';
 import type { Finding } from '../../model/findings.js';
-import type { Variant } from '../../model/report.js';
+import type { Budget, Variant } from '../../model/report.js';
 import type { Diagnosis, Run } from '../../model/run.js';
 import { toKind } from '../../model/server-log.js';
 import type { Culprit } from '../../model/stacks.js';
@@ -89,10 +90,20 @@ function markSharedExceptions(variant: Variant, other: Variant): void {
   }
 }
 
+/** A missed comparison says what got worse. Only a limit on the variant by itself asks what else is slow. */
+function missesOwnLimit({ budgetResults }: Variant, budgets: readonly Budget[]): boolean {
+  const own = [
+    scriptsOwnLimits,
+    ...budgets.flatMap(({ text, relativeToBaseline }) => (relativeToBaseline ? [] : text)),
+  ];
+  return budgetResults.some(({ budget, outcome }) => outcome === 'missed' && own.includes(budget));
+}
+
 export function reviseBlame(
   variants: readonly Variant[],
   matches: readonly Match[],
   findings: readonly Finding[],
+  budgets: readonly Budget[],
 ): void {
   for (const variant of variants) {
     const asLater = matches.filter((match) => match.variant === variant);
@@ -106,7 +117,7 @@ export function reviseBlame(
       ...asEarlier.flatMap(list).filter(gainIn),
     ];
     const title = asLater.length > 0 ? first.title : named(other.name);
-    if (variant.budget !== 'missed') for (const run of variant.runs) withholdBlame(run, slower, title);
+    if (!missesOwnLimit(variant, budgets)) for (const run of variant.runs) withholdBlame(run, slower, title);
     const grown = asLater.find(explainMatch) ?? asLater[0];
     if (grown) blameGrowth(grown, findings);
     markSharedExceptions(variant, other);

@@ -9,6 +9,8 @@ import { sum } from '../numbers.js';
 import type { Match } from './budgets/judgement.js';
 
 const countIn = (calls: readonly Call[]) => sum(calls.map(({ perRequest }) => perRequest));
+const countSame = (calls: readonly Call[], { statement }: Call) =>
+  countIn(calls.filter((call) => call.statement === statement));
 
 /** A rise in queries matters when most requests make one more. */
 export function findMoreQueries(label: LabelComparison): Change | undefined {
@@ -25,18 +27,16 @@ export const listEarlierQueries = (
 /** The query of a label whose count grew most. */
 export function findAddedQuery(label: LabelComparison, match: Match): Call | undefined {
   const [before, after] = [listEarlierQueries(label, match), listQueries(match.variant, label.name)];
-  const rise = ({ statement }: Call) =>
-    countIn(after.filter((call) => call.statement === statement)) -
-    countIn(before.filter((call) => call.statement === statement));
+  const rise = (call: Call) => countSame(after, call) - countSame(before, call);
   return after.toSorted((a, b) => rise(b) - rise(a) || b.perRequest - a.perRequest)[0];
 }
 
-/** A query that the label repeats and did not before. A loop whose statement only gained a column is not new. */
+/** A query that the label repeats and did not before, or only half as often. A loop whose statement only gained a column is not new. */
 export function findNewLoop(label: LabelComparison, match: Match): Call | undefined {
   const before = listEarlierQueries(label, match).filter(isRepeated);
   const after = listQueries(match.variant, label.name).filter(isRepeated);
   const lacking = (some: Call[], others: Call[]) =>
-    some.filter(({ statement }) => !others.some((other) => other.statement === statement));
+    some.filter((call) => countSame(some, call) >= 2 * countSame(others, call));
   const [fresh, gone] = [lacking(after, before), label.requests[0] > 0 ? lacking(before, after) : []];
   const isMore = fresh.length > gone.length || countIn(fresh) > limits.clearFactor * countIn(gone);
   return isMore ? fresh.toSorted((a, b) => b.perRequest - a.perRequest)[0] : undefined;

@@ -84,7 +84,7 @@ export function judgeBatch(batch: Batch) {
     variant.budget = outcomes.length === 0 ? null : worstOutcome(outcomes);
   }
   const findings = collectFindings({ variants: ran, matches, isAgainstRef });
-  reviseBlame(ran, matches, findings);
+  reviseBlame(ran, matches, findings, budgets);
   return {
     contests: [...withFirst, ...amongOthers],
     comparisons: withFirst.map(({ comparison }) => comparison),

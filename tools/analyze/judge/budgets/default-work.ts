@@ -1,23 +1,27 @@
-// The default gate's checks of what the extra run counted. One that it could not make is left out, and so claims no pass.
-import { connectionLeaks } from '../../../model/call-faults.js';
+// The default gate's checks of what the extra run counted. One that no probe can make is left out, and so claims no pass.
+import { connectionLeaks, findNewLeaks, isRepeated } from '../../../model/call-faults.js';
+import type { Call } from '../../../model/calls.js';
 import { changeIn } from '../../../model/changes.js';
 import type { LabelComparison } from '../../../model/comparison.js';
 import { placeInWords } from '../../../model/culprit-words.js';
-import type { Variant } from '../../../model/report.js';
 import { growthInWords } from '../../../text/report/work.js';
 import { counted, list, number } from '../../../text/words.js';
-import { findHeapGrowth, isHeapMeasured } from '../../measure/live-heap.js';
-import { findUncounted } from '../../measure/queries.js';
+import { findHeapGrowth, isHeapMeasured, measureLastingPace } from '../../measure/live-heap.js';
+import { findUncounted, listQueries } from '../../measure/queries.js';
 import { findMoreQueries, findNewLoop, isNewAndMeasured, listEarlierQueries } from '../faults.js';
 import { type LabelJudgement, ofAllLabels } from './absolute.js';
 import { type Judgement, type Match, met, missed, unknown } from './judgement.js';
+
+function describeLoop(loop: Call): string {
+  const site = placeInWords(loop);
+  return `A request sends one query ${number(loop.repeats)} times${site ? ` from ${site}` : ''}`;
+}
 
 function judgeLoop(label: LabelComparison, match: Match): Judgement | undefined {
   const loop = findNewLoop(label, match);
   if (!loop) return undefined;
   const { title, earlier } = match;
-  const site = placeInWords(loop);
-  const fact = `A request sends one query ${number(loop.repeats)} times${site ? ` from ${site}` : ''}`;
+  const fact = describeLoop(loop);
   if (findMoreQueries(label) || isNewAndMeasured(label, match)) return missed(`${fact}.`);
   const { from = null, to = null } = changeIn(label, 'queries') ?? {};
   if (!earlier.extraRun) return unknown(`${fact}, and the queries of ${title} were not recorded: record it again.`);
@@ -29,6 +33,22 @@ function judgeLoop(label: LabelComparison, match: Match): Judgement | undefined 
     : unknown(`${fact}, but the two sides' counts do not settle whether that is new.`);
 }
 
+/** The queries of these labels are unknown, or among those of no label. */
+function judgeUnseen(names: string[], { variant, earlier, title }: Match): Judgement {
+  const words = `The extra run knew no request of ${list(
+    names.map((name) => `"${name}"`),
+    6,
+  )}`;
+  const known = new Set(listQueries(earlier, null).flatMap((call) => (isRepeated(call) ? call.statement : [])));
+  const loop = listQueries(variant, null).find(
+    (call) => call.label === null && isRepeated(call) && !known.has(call.statement),
+  );
+  if (loop) return unknown(`${words}. ${describeLoop(loop)}, and its label is not known.`);
+  return variant.extraRun!.labels.length === 0
+    ? unknown(`${words}.`)
+    : met(`${words}. No other repeats a query that it does not in ${title}.`);
+}
+
 export function judgeLoops(labels: LabelComparison[], match: Match): Judgement | undefined {
   const { variant } = match;
   const doubts = labels.flatMap((label): LabelJudgement[] => {
@@ -36,25 +56,34 @@ export function judgeLoops(labels: LabelComparison[], match: Match): Judgement |
     return judgement ? [{ name: label.name, ...judgement }] : [];
   });
   if (doubts.length > 0) return ofAllLabels(doubts);
-  const wasChecked = labels.length > 0 && variant.extraRun?.seconds && !findUncounted(variant);
-  return wasChecked ? met(`No label repeats a query that it does not in ${match.title}.`) : undefined;
+  if (labels.length === 0 || !variant.extraRun?.seconds || findUncounted(variant)) return undefined;
+  const seen = new Set(variant.extraRun.labels.map(({ label }) => label));
+  const unseen = labels.flatMap(({ name, kind, requests }) =>
+    kind === 'request' && requests[1] > 0 && !seen.has(name) ? name : [],
+  );
+  return unseen.length > 0
+    ? judgeUnseen(unseen, match)
+    : met(`No label repeats a query that it does not in ${match.title}.`);
 }
-
-const listConnectionLeaks = ({ extraRun }: Variant) => (extraRun ? connectionLeaks(extraRun) : []);
 
 /** A leak that the earlier side has too is not this change's doing. */
 export function judgeLeaks({ variant, earlier, title }: Match): Judgement | undefined {
-  const [growth, earlierGrowth] = [findHeapGrowth(variant), findHeapGrowth(earlier)];
-  const leaks = listConnectionLeaks(variant).map(({ pool, holder }) => ({
+  const { extraRun = { pools: [] } } = variant;
+  if (variant.extraRun?.hasFailed)
+    return unknown(`Neither a leak nor a repeated query is ruled out. ${variant.extraRun.problems[0]}`);
+  const newHolders = new Set(findNewLeaks(earlier.extraRun, extraRun).map(({ holder }) => holder));
+  const leaks = connectionLeaks(extraRun).map(({ pool, holder }) => ({
     text: `${placeInWords(holder) ?? 'The service'} never gave ${counted(holder.leaked, 'connection')} back to ${pool.name}.`,
-    isOld: listConnectionLeaks(earlier).some(
-      (old) =>
-        old.holder.function === holder.function && old.holder.file === holder.file && old.holder.label === holder.label,
-    ),
+    isOld: !newHolders.has(holder),
   }));
+  const growth = findHeapGrowth(variant);
   if (growth) {
-    const isOld = growth.bytesPerRequest < 2 * (earlierGrowth?.bytesPerRequest ?? 0);
-    leaks.push({ text: `The live heap grew ${growthInWords(growth)}.`, isOld });
+    // The same growth may have stayed just short of a finding there.
+    const earlierPace = findHeapGrowth(earlier)?.bytesPerRequest ?? measureLastingPace(earlier);
+    leaks.push({
+      text: `The live heap grew ${growthInWords(growth)}.`,
+      isOld: growth.bytesPerRequest < 2 * earlierPace,
+    });
   }
   const fresh = leaks.filter(({ isOld }) => !isOld).map(({ text }) => text);
   if (fresh.length > 0) return missed(fresh.slice(0, 2).join(' '));
