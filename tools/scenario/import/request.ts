@@ -181,7 +181,7 @@ function makeHeaders({ headers, body }: Request, content: Partial<DraftStep>, re
 }
 
 /** What a scenario cannot say as the request has it. */
-function findDifferences({ headers, body, target }: Request, sentHeaders: Pair[]): string[] {
+function findDifferences({ method, headers, body, target }: Request, sentHeaders: Pair[]): string[] {
   const type = headerIn(headers, 'content-type');
   const isMultipart = body && 'parts' in body;
   return [
@@ -192,6 +192,10 @@ function findDifferences({ headers, body, target }: Request, sentHeaders: Pair[]
     headerIn(headers, 'accept-encoding') !== headerIn(sentHeaders, 'accept-encoding') &&
       'Accept-Encoding is gzip alone.',
     body && !isMultipart && type === undefined && 'The body had no Content-Type, and is sent with one.',
+    !body &&
+      type === undefined &&
+      /^(POST|PUT|PATCH|DELETE)$/.test(method) &&
+      "JMeter gives a request without a body a form's Content-Type.",
     isMultipart && type && !/^multipart\/form-data/i.test(type) && 'The parts are sent as multipart/form-data.',
     body &&
       'text' in body &&
