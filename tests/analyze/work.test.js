@@ -281,6 +281,8 @@ test('a leak is not new for a renamed function or label, nor for crossing the li
   assert.equal(check(leaking({ function: 'find_order' }), leaking()), 'met');
   assert.equal(check(leaking({ label: null }), leaking()), 'met');
   assert.equal(check(leaking({ label: 'List orders', function: 'list_orders' }), leaking()), 'missed');
+  const second = { ...pool.holders[0], function: 'audit' };
+  assert.equal(check({ pools: [{ ...pool, holders: [...pool.holders, second] }] }, leaking()), 'missed');
   const growing = (step) => ({ liveHeap: heap([0, 1, 2, 3, 4, 4.3].map((count) => 20 + step * count)) });
   assert.equal(check(growing(0.65), growing(0.55)), 'met');
   assert.equal(check(growing(0.65), growing(0.1)), 'missed');

@@ -27,13 +27,13 @@ export function connectionLeaks({ pools }: Pools): { pool: Pool; holder: Holder 
     .sort((a, b) => b.holder.leaked - a.holder.leaked);
 }
 
-/** A function may have been renamed or a label may, and which of them loses a pool's last connections is chance. */
+/** A leak is known by its function, or by its label where that function is gone, as after a renaming. */
 export function findNewLeaks(before: Pools | undefined, after: Pools): ReturnType<typeof connectionLeaks> {
-  const old = before ? connectionLeaks(before) : [];
-  const isKnown = ({ function: name, file, label }: Holder) =>
-    old.some(
-      ({ holder }) => (holder.function === name && holder.file === file) || (label !== null && holder.label === label),
-    );
+  const old = before ? connectionLeaks(before).map(({ holder }) => holder) : [];
+  const isSame = (a: Holder, b: Holder) => a.function === b.function && a.file === b.file;
+  const gone = old.filter((one) => !after.pools.some(({ holders }) => holders.some((each) => isSame(one, each))));
+  const isKnown = (holder: Holder) =>
+    old.some((one) => isSame(one, holder)) || gone.some(({ label }) => label !== null && label === holder.label);
   const pools = after.pools.map((pool) => ({ ...pool, holders: pool.holders.filter((holder) => !isKnown(holder)) }));
   const fresh = new Set(connectionLeaks({ pools }).map(({ holder }) => holder));
   return connectionLeaks(after).filter(({ holder }) => fresh.has(holder));
