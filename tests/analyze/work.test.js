@@ -80,6 +80,8 @@ test('work that was not measured never passes', () => {
     }
   }
   assert.equal(alone('*:queries<10', { ...plus(loop), unhooked: ['mongodb'] }).outcome, 'missed');
+  const ofOneLabel = { labels: [{ label: 'Get order', requests: 9, unfinished: 0, meanMs: 1 }] };
+  assert.match(alone('queries<10', ofOneLabel).message, /knew no request of "List orders"/);
   assert.equal(alone('*:queries<10', { failing: 0.5 }).outcome, 'unknown');
   assert.match(relative('*:bytes<+50%', { engine: 'locust' }).message, /count a reply in different ways/);
 });

@@ -1,5 +1,7 @@
 // How many queries a request makes, by the extra run.
 import type { Call, CallRecording } from '../../model/calls.js';
+import { limits } from '../../model/limits.js';
+import type { Run } from '../../model/run.js';
 import { list, verb } from '../../text/words.js';
 import { sum } from '../numbers.js';
 
@@ -40,6 +42,15 @@ export function countQueries(recording: Partial<CallRecording>, label: string | 
     variance: total(estimateDeviation) ** 2 / requests,
     requests,
   };
+}
+
+/** In quotes, the labels that a count of the whole lacks, as after a later --fold, if they are a notable part of it. */
+export function listUnseenLabels({ extraRun }: Partial<CallRecording>, { labels, summary }: Run): string[] {
+  const seen = new Set(extraRun?.labels.map(({ label }) => label));
+  if (seen.size === 0 || seen.has(null)) return [];
+  const unseen = labels.filter(({ name, kind }) => kind === 'request' && !seen.has(name));
+  const isNotable = sum(unseen.map(({ requests }) => requests)) > limits.notableLoss * summary.requests;
+  return isNotable ? unseen.map(({ name }) => `"${name}"`) : [];
 }
 
 /** Why there may be more queries than were counted, as a clause. */

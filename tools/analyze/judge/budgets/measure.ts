@@ -6,7 +6,7 @@ import { duration, list, percent } from '../../../text/words.js';
 import { countedAs, type Counting, sustainedThroughput } from '../../compare/counting.js';
 import { labelNamed, type Scope } from '../../compare/pairs.js';
 import { readWork } from '../../compare/work.js';
-import { countQueries } from '../../measure/queries.js';
+import { countQueries, listUnseenLabels } from '../../measure/queries.js';
 import { momentaryBudgets } from '../recovery.js';
 import { shortfallOf } from '../../losses.js';
 import { type Judged, type Judgement, missed, unknown } from './judgement.js';
@@ -56,6 +56,9 @@ function measureWork(scope: Scope, metric: WorkMetric, budget: Budget, variant: 
       ? countQueries(variant, 'name' in counts ? counts.name : null)?.perRequest
       : readWork(scope, metric);
   if (figure === undefined) return unknown(explainUnmeasured(metric, variant));
+  const unseen = metric === 'queries' && !('name' in counts) ? listUnseenLabels(variant, scope.run) : [];
+  if (unseen.length > 0 && !budget.relativeToBaseline && satisfies(budget, figure))
+    return unknown(`The extra run, which counts queries, knew no request of ${list(unseen, 6)}.`);
   // A request that fails does less of its work.
   const isFlattered = counts.errorRate! > toleratedFailures(budgets, budget.label);
   return isFlattered && !budget.relativeToBaseline && satisfies(budget, figure)
