@@ -69,7 +69,7 @@ test('a cost is given in latency, CPU and work items, in the order of the names'
 test('without a question, what sets the variants apart comes before the tie, and each name has its figure', () => {
   assert.equal(
     textOf({ slow: [flatRun(7350)], a: [flatRun(113)], b: [flatRun(107)] }),
-    'a (p95 113 ms) and b (107 ms) lead, and are too close to rank on one run. a and b meet the budget. ' +
+    'a (p95 113 ms) and b (107 ms) lead, and cannot be ranked on one run. a and b meet the budget. ' +
       'slow falls behind, with p95 7.35 s (68.7 times as high, on one run).',
   );
 });

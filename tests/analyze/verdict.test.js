@@ -23,7 +23,7 @@ test('one run each gives the ratio and says that it is one run', () => {
 test('variants within noise of each other are not ranked on one run', () => {
   const { text, winner } = verdictOf({ slow: runsOf(9000), a: runsOf(104), b: runsOf(105) });
   assert.equal(winner, null);
-  assert.match(text, /^a \(p95 104 ms\) and b \(105 ms\) lead, and are too close to rank on one run\. slow falls/);
+  assert.match(text, /^a \(p95 104 ms\) and b \(105 ms\) lead, and cannot be ranked on one run\. slow falls/);
   assert.equal(verdictOf({ a: runsOf(1), b: runsOf(2) }).winner, null);
 });
 

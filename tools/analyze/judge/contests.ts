@@ -91,7 +91,7 @@ function decide(pair: Pair, compared: Compared): Decision {
   }
   if (!interval) return contested(whyNoRatio(pair, metric));
   const isNearly = interval[0] > 1 || interval[1] < 1;
-  return { ahead: null, note: isNearly ? 'The difference is too small to be sure of.' : null };
+  return { ahead: null, note: isNearly ? 'With this much noise, more runs are needed to be sure.' : null };
 }
 
 export function contestBetween(pair: Pair, compared: Compared): Contest {

@@ -138,7 +138,7 @@ const sentences = {
   leader: (s: { entry: Entry; standing: keyof typeof STANDINGS; meetsBudget: boolean }) =>
     `${named(s.entry.name)} ${STANDINGS[s.standing]}, with ${figure(s.entry)}${s.meetsBudget ? ', and meets the budget' : ''}`,
   tie: (s: { entries: Entry[]; runs: number; areAhead: boolean }) =>
-    `${entries(s.entries)} ${s.areAhead ? 'lead, and ' : ''}${s.runs === 1 ? 'are too close to rank on one run' : `show no clear difference over ${s.runs} runs`}`,
+    `${entries(s.entries)} ${s.areAhead ? 'lead, and ' : ''}${s.runs === 1 ? 'cannot be ranked on one run' : `show no clear difference over ${s.runs} runs`}`,
   contested: (s: { entries: Entry[] }) => `${entries(s.entries)} cannot be ranked`,
   behind: (s: { entry: Entry; gap: Gap | null }) =>
     `${named(s.entry.name)} falls behind, with ${figure(s.entry)}${s.gap ? ` (${gapIn(s.gap)})` : ''}`,
