@@ -162,6 +162,19 @@ test('a statement that every label runs is named when it grew', () => {
   assert.deepEqual(blameIn(compare(shop(login(1)), shop(login(20))).variants[1]), ['slow-query', 5]);
 });
 
+test('a larger reply is no slow query, and names the query that reads it', () => {
+  const replying = (mean, changes) => {
+    const variant = shop(changes);
+    variant.runs[0].labels[0].replyBytes = { mean, deviation: 0, replies: 200 };
+    return variant;
+  };
+  const notes = { orders: call('Orders', 'query', 'SELECT note FROM orders', 10, 9) };
+  const { variants, verdict } = compare(replying(800, {}), replying(20_000, notes));
+  assert.deepEqual([blameIn(variants[1]), variants[1].runs[0].diagnoses[0].headline], [['none', 10], 'A larger reply']);
+  assert.equal(variants[1].runs[0].culprits[0].activity, 'reply');
+  assert.doesNotMatch(verdict.text, /of the request time/);
+});
+
 test('where all calls are slower alike, none is blamed', () => {
   const slower = Object.entries(HEALTHY).map(([key, { label, kind, statement, line, medianMs }]) => [
     key,

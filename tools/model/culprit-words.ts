@@ -23,7 +23,7 @@ export function activityInWords(culprit: Pick<Culprit, 'activity' | 'call' | 'st
   if (activity === 'pool') return `holding the connections of ${statement}`;
   if (activity === 'leak') return `leaking the connections of ${statement}`;
   const times = repeats ? ` ${number(repeats)} times a request` : '';
-  if (activity === 'query') return `running ${shortenStatement(statement)}${times}`;
+  if (activity === 'query' || activity === 'reply') return `running ${shortenStatement(statement)}${times}`;
   if (activity === 'http') return `calling ${statement}${times}`;
   if (activity === 'lock') return isLibraryLock(call) ? `${doing.lock} inside ${call}` : doing.lock;
   return call ? `${doing[activity]} in ${call}` : doing[activity];
@@ -35,6 +35,7 @@ export function culpritInWords(culprit: Culprit): string {
   const labels = culprit.labels.length > 0 ? ` for ${list(culprit.labels)}` : '';
   const { activity, statement, share } = culprit;
   const who = labels ? `${place},${labels},` : place;
+  if (activity === 'reply') return `${who} reads the larger reply with ${shortenStatement(statement!)}.`;
   if (activity === 'leak') return `${who} takes connections from ${statement} and never gives them back.`;
   if (activity === 'pool')
     return `${percent(share)} of the request time goes to waiting for ${statement}. ${who} holds them longest.`;

@@ -34,8 +34,10 @@ export const culpritSchema = z.object({
   file: z.string().nullable(),
   line: z.number().nullable(),
   activity: z
-    .enum([...activities, 'query', 'http', 'pool', 'leak'])
-    .describe("After those of a thread: it makes a call, holds a pool's connections, or never gives them back."),
+    .enum([...activities, 'query', 'http', 'pool', 'leak', 'reply'])
+    .describe(
+      "After those of a thread: it makes a call, holds or leaks a pool's connections, or reads a reply that grew.",
+    ),
   statement: z.string().optional().describe("Of the call, without literals; or the pool's name and size."),
   repeats: z.number().optional().describe('How often a request makes the call, if more than once.'),
   call: z.string().nullable().describe('The function of the runtime or of a package that it was in.'),

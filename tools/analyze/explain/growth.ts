@@ -224,5 +224,6 @@ export function findLargerQuery(earlier: Variant, variant: Variant, name: string
   const added = timeCalls(label, after!.calls).find(
     (call) => call.kind === 'query' && !known.some((each) => isSameCall(each, call)),
   );
-  return added ? describeCall(added, after!) : findGrownCall(label, before, after!)?.fault;
+  const fault = added ? describeCall(added, after!) : findGrownCall(label, before, after!)?.fault;
+  return fault?.culprit.activity === 'query' ? fault : undefined;
 }

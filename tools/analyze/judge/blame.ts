@@ -67,10 +67,10 @@ function blameGrowth(match: Match, findings: readonly Finding[]): void {
       const remedy = 'If the client does not need it all, return fewer rows or fields.';
       const words = {
         headline: 'A larger reply',
-        evidence: [larger.headline, ...(query?.words.evidence ?? [])],
+        evidence: [larger.headline],
         remedy,
       };
-      leadWith(run, query?.culprit ?? growth?.culprit, 'none', words);
+      leadWith(run, query ? { ...query.culprit, activity: 'reply' } : growth?.culprit, 'none', words);
     } else if (growth?.fault && !growth.isMore) leadWith(run, growth.culprit, growth.fault.cause, growth.fault.words);
     else if (growth) {
       const headline = growth.isMore ? `More queries than in ${title}` : slowByItself;
