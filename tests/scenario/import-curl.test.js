@@ -213,3 +213,18 @@ test("each login of -u has its own variable, and a cookie jar is the engine's", 
     [{ Authorization: 'Basic ${BASIC_AUTH}' }, { Authorization: 'Basic ${BASIC_AUTH_2}' }],
   );
 });
+
+test('a redirect under -X and a part of a second are told', async (t) => {
+  const { comments } = await imported(t, 'curl -L -X POST -m 0.5 example.com/a\ncurl -L -d a=1 -m 2 example.com/b');
+  assert.match(comments, /POST \/a: A redirect is followed as by a browser.* POST \/a: Its time-out is rounded up/);
+});
+
+test("a file that PowerShell's > wrote is read", async (t) => {
+  const { steps } = await imported(t, Buffer.from('\uFEFFcurl example.com/a -d b=é\r\n', 'utf16le'));
+  assert.equal(steps[0].body, 'b=é');
+});
+
+test("a session id in a path's parameter becomes a variable, and the path stays", async (t) => {
+  const { steps } = await imported(t, "curl 'example.com/shop/cart;jsessionid=A1B2C3D4E5F6A7B8;v=1?a=b'");
+  assert.equal(steps[0].route, '/shop/cart;jsessionid=${JSESSIONID};v=1?a=b');
+});

@@ -234,7 +234,15 @@ test("Swagger 2's lists, bodies, forms and logins", async (t) => {
     paths: {
       '/pets/{id}': {
         parameters: [{ $ref: '#/parameters/id' }],
-        get: { parameters: [list('c'), list('m', 'multi'), list('p', 'pipes')] },
+        get: {
+          parameters: [
+            list('c'),
+            list('m', 'multi'),
+            list('p', 'pipes'),
+            list('t', 'tsv'),
+            { ...list('h', 'pipes'), in: 'header' },
+          ],
+        },
         put: { parameters: [{ name: 'pet', in: 'body', schema: { $ref: '#/definitions/Pet' } }] },
         post: { consumes: ['multipart/form-data'], parameters: [{ name: 'photo', in: 'formData', type: 'file' }] },
         patch: {
@@ -250,8 +258,9 @@ test("Swagger 2's lists, bodies, forms and logins", async (t) => {
   );
   assert.deepEqual(
     steps.map(({ route, body, form }) => body ?? form ?? route),
-    ['/pets/7?c=a,b&m=a&m=b&p=a%7Cb', '{"name":"Rex"}', { photo: { file: 'upload.bin' } }, { age: '3' }],
+    ['/pets/7?c=a,b&m=a&m=b&p=a%7Cb&t=a%09b', '{"name":"Rex"}', { photo: { file: 'upload.bin' } }, { age: '3' }],
   );
+  assert.equal(steps[0].headers.h, 'a|b');
 });
 
 for (const name of ['allof.json', 'minitems6.json']) {

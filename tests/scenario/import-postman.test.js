@@ -120,3 +120,42 @@ test('a variable that holds itself, an environment and an empty collection are r
   await assert.rejects(imported(t, { values: [], _postman_variable_scope: 'environment' }), /Postman environment/);
   await assert.rejects(imported(t, collection([])), /no request to send/);
 });
+
+test("inherited auth, OAuth 2's places for a token, and a password in the URL", async (t) => {
+  const oauth = (settings) => ({ type: 'oauth2', oauth2: pairs(settings) });
+  const { steps, text } = await imported(
+    t,
+    collection(
+      [
+        { request: { url: 'example.com/a', auth: { type: 'inherit' } } },
+        { request: { url: 'example.com/b', auth: oauth({ addTokenTo: 'queryParams', accessToken: 'hidden1' }) } },
+        { request: { url: 'http://ada:hidden2@example.com/c', auth: { type: 'noauth' } } },
+      ],
+      { auth: oauth({ headerPrefix: 'Token ' }) },
+    ),
+  );
+  assert.deepEqual(
+    steps.map(({ route, headers }) => [route, headers?.Authorization]),
+    [
+      ['/a', 'Token ${TOKEN}'],
+      ['/b?access_token=${ACCESS_TOKEN}', undefined],
+      ['/c', 'Basic ${BASIC_AUTH}'],
+    ],
+  );
+  assert.doesNotMatch(text, /hidden/);
+});
+
+test('what a script does beyond a capture is told', async (t) => {
+  const event = script(
+    'test',
+    '/* pm.environment.set("old", pm.response.json().old) */',
+    'pm.environment.set("page", pm.response.json().items.length);',
+    'pm.environment.set("id", pm.response.json().id);',
+    'pm.execution.setNextRequest("Other");',
+  );
+  const items = [{ request: 'example.com/a/{{page}}', event }, { request: 'example.com/b/{{id}}?page={{page}}' }];
+  const { steps, comments } = await imported(t, collection(items, { variable: pairs({ page: '1' }) }));
+  assert.deepEqual([steps[0].capture, steps[1].route], [{ id: '$.id' }, '/b/{{id}}?page=1']);
+  assert.match(comments, /GET \/a\/1: Its script sends or chooses .* GET \/b\/\{\{id\}\}: \{\{page\}\} is not what/);
+  assert.doesNotMatch(comments, /\{\{id\}\} is not/);
+});

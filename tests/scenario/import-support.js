@@ -12,7 +12,9 @@ export const fixture = (name) => readFileSync(fixturePath(name), 'utf8');
 
 /** The text of the scenario that a file becomes. An object is saved as JSON. */
 export async function importText(t, content, options = {}) {
-  const folder = workFolder(t, { given: typeof content === 'string' ? content : JSON.stringify(content) });
+  const folder = workFolder(t, {});
+  const isRaw = typeof content === 'string' || Buffer.isBuffer(content);
+  writeFileSync(join(folder, 'given'), isRaw ? content : JSON.stringify(content));
   const { draft, source } = await importFrom(join(folder, 'given'), { folder, ...options });
   return { folder, text: scenarioText(draft, source, []) };
 }

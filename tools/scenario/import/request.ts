@@ -89,9 +89,14 @@ function replacePairs(text: string, place: SentValue['place'], owner: string, re
 
 function routeOf(target: string, replace: Replace): string {
   const [path, query] = splitAt(target, '?');
-  const segments = path
-    .split('/')
-    .map((raw, index, all) => replaceEncoded(raw, { place: 'path', name: all[index - 1] ?? '', owner: '' }, replace));
+  const segments = path.split('/').map((raw, index, all) => {
+    // A segment may have parameters of its own, as in /cart;jsessionid=1A2B.
+    const [own = '', ...parameters] = raw.split(/;(?=[^;=]+=)/);
+    return [
+      replaceEncoded(own, { place: 'path', name: all[index - 1] ?? '', owner: '' }, replace),
+      ...parameters.map((pair) => replacePairs(pair, 'query', own, replace)),
+    ].join(';');
+  });
   const search = query === undefined ? '' : `?${replacePairs(query, 'query', subjectOf(path), replace)}`;
   return (segments.join('/') || '/') + search;
 }

@@ -38,6 +38,8 @@ async function readText(from: string): Promise<string> {
         : `It cannot be read (${error.code}).`,
     );
   });
+  // As Windows PowerShell's ">" writes it.
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
   if (!isUtf8(bytes) || bytes.includes(0))
     throw new InputError('It is not UTF-8 text. Unpack it, or save it as UTF-8.');
   return new TextDecoder().decode(bytes);

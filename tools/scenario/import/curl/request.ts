@@ -78,6 +78,11 @@ function makeRequest(options: Pair[], address: string, folder: string): CurlRequ
   const differs = [
     method !== method.toUpperCase() && 'The method is sent in capitals.',
     has(options, 'path-as-is') && squashed !== typed && 'The path is sent without its "." and "..".',
+    has(options, 'location') &&
+      has(options, 'request') &&
+      !/^(GET|HEAD)$/i.test(method) &&
+      'A redirect is followed as by a browser, where curl would keep the method of -X.',
+    !Number.isInteger(Number(findLast(options, 'max-time') ?? 0)) && 'Its time-out is rounded up to whole seconds.',
     takesAgentAway && "The engine's own User-Agent is sent.",
   ].filter((sentence) => sentence !== false);
   return {

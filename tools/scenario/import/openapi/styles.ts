@@ -1,11 +1,11 @@
-// OpenAPI's styles. All but three are those of URI templates (RFC 6570).
+// OpenAPI's styles. All but the delimited and the deep are those of URI templates (RFC 6570).
 import { parseTemplate } from 'url-template';
 import { writeText } from '../document.js';
 import { encoded } from '../request.js';
 import { isObject, type Style } from './document.js';
 
 const OPERATORS: Record<string, string> = { matrix: ';', label: '.', simple: '' };
-const DELIMITERS: Record<string, string> = { spaceDelimited: '%20', pipeDelimited: '%7C' };
+const DELIMITERS: Record<string, string> = { spaceDelimited: '%20', pipeDelimited: '%7C', tabDelimited: '%09' };
 /** A template's own names cannot hold every sign. */
 const NAME = 'loadlab_name';
 
@@ -30,7 +30,7 @@ function writeDeep(name: string, value: unknown): string[] {
 
 /** For a path, and once decoded for a header. */
 export const writeSegment = (name: string, value: unknown, { style = 'simple', explode = false }: Style): string =>
-  expand(OPERATORS[style] ?? '', name, value, explode);
+  expand(OPERATORS[style] ?? '', name, value, explode).replaceAll(',', DELIMITERS[style] ?? ',');
 
 /** For a query or a form. */
 export function writePairs(

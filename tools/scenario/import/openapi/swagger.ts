@@ -1,4 +1,5 @@
-// Swagger 2 as OpenAPI 3. The library does that, but loses a body given by reference, `x-example` and a form field's values.
+// Swagger 2 as OpenAPI 3. The library does that, but loses a body given by reference, `x-example`, a form field's values
+// and the delimiters for which OpenAPI 3 has no style.
 import { upgradeFromTwoToThree } from '@scalar/openapi-upgrader/2.0-to-3.0';
 import { InputError } from '../../../errors.js';
 import { FORM } from '../request.js';
@@ -6,7 +7,7 @@ import { METHOD, asList, fieldOf, isObject, resolved, type Api } from './documen
 
 type Node = Record<string, unknown>;
 
-const LIST_STYLES: Node = { ssv: 'spaceDelimited', pipes: 'pipeDelimited' };
+const LIST_STYLES: Node = { ssv: 'spaceDelimited', pipes: 'pipeDelimited', tsv: 'tabDelimited' };
 
 function makeFormBody(fields: Node[], consumes: unknown[]): Node {
   const isMultipart =
@@ -29,7 +30,8 @@ function makeFormBody(fields: Node[], consumes: unknown[]): Node {
 function readParameter(node: unknown, document: Node): Node {
   try {
     const parameter = Object(resolved(node, document as Api)) as Node;
-    return { example: parameter['x-example'], ...parameter };
+    const style = LIST_STYLES[String(parameter.collectionFormat)];
+    return { example: parameter['x-example'], ...parameter, ...(style !== undefined && { 'x-list-style': style }) };
   } catch {
     return { $ref: fieldOf(node, '$ref') };
   }
@@ -59,6 +61,15 @@ function preparePath(item: unknown, document: Node): Node {
   };
 }
 
+function restoreListStyles(api: Node): Node {
+  const operations = Object.values(api.paths as Node).flatMap((item) => Object.values(item as Node));
+  for (const parameter of operations.flatMap((operation) => asList(fieldOf(operation, 'parameters')))) {
+    const style = fieldOf(parameter, 'x-list-style');
+    if (style) Object.assign(parameter as Node, { style, explode: false });
+  }
+  return api;
+}
+
 export function upgrade(given: object): object {
   const document = given as Node;
   if (!/^2(\.0)?$/.test(String(document.swagger)))
@@ -67,13 +78,14 @@ export function upgrade(given: object): object {
     ([path, item]) => [path, preparePath(item, document)] as const,
   );
   try {
-    return upgradeFromTwoToThree({
+    const api = upgradeFromTwoToThree({
       ...document,
       swagger: '2.0',
       parameters: {},
       responses: {},
       paths: Object.fromEntries(paths),
     });
+    return restoreListStyles(api as Node);
   } catch {
     throw new InputError('A part of it is not as Swagger 2 has it, such as a parameter without `in`.');
   }

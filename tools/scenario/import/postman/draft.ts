@@ -8,7 +8,7 @@ import { asOneLine } from '../notes.js';
 import { isSupported, refuseWrites, stepOf, type Request } from '../request.js';
 import { secretsIn } from '../secrets.js';
 import { makeRequest, readBehavior } from './request.js';
-import { findCaptures, readScript } from './scripts.js';
+import { findCaptures, findSetVariables, readScript, steersRun } from './scripts.js';
 import { Variables } from './variables.js';
 
 interface Entry {
@@ -17,15 +17,19 @@ interface Entry {
   isLogin?: boolean;
 }
 
+/** The library passes over a URL that has only `raw`, and takes "inherit" for a kind of auth. */
+function mendForLibrary(key: string, value: unknown): unknown {
+  if (typeof value !== 'object' || !value) return value;
+  if (key === 'auth' && 'type' in value && value.type === 'inherit') return undefined;
+  return key === 'url' && 'raw' in value && !('host' in value)
+    ? { ...postman.Url.parse(String(value.raw)), ...value }
+    : value;
+}
+
 function readCollection(document: object): postman.Collection {
-  // The library passes over a URL that has only `raw`.
-  const withUrls = JSON.stringify('collection' in document ? document.collection : document, (key, value: unknown) =>
-    key === 'url' && typeof value === 'object' && value && 'raw' in value && !('host' in value)
-      ? { ...postman.Url.parse(String(value.raw)), ...value }
-      : value,
-  );
+  const mended = JSON.stringify('collection' in document ? document.collection : document, mendForLibrary);
   try {
-    return new postman.Collection(JSON.parse(withUrls) as postman.CollectionDefinition);
+    return new postman.Collection(JSON.parse(mended) as postman.CollectionDefinition);
   } catch {
     throw new InputError('It is not a whole Postman collection. Export it again, as v2.1.');
   }
@@ -39,6 +43,9 @@ function readEntries(collection: postman.Collection, variables: Variables): Entr
     const fill = (text: unknown) =>
       variables.fill(typeof text === 'string' ? text : (JSON.stringify(text ?? undefined) ?? ''), item);
     const method = isSupported(item.request.method) ? item.request.method : 'GET';
+    const [before, after] = [readScript(item, 'prerequest'), readScript(item, 'test')];
+    for (const variable of findSetVariables(before)) variables.computed.add(variable);
+    variables.usedComputed.clear();
     let entry: Entry;
     try {
       if (method !== item.request.method)
@@ -49,7 +56,9 @@ function readEntries(collection: postman.Collection, variables: Variables): Entr
       entry = { request: { method, target: '/', headers: [] }, keys: { off: error.message } };
     }
     const { request, keys } = limit(entry);
-    for (const [variable, path] of findCaptures(readScript(item, 'test'))) {
+    for (const variable of findSetVariables(after)) variables.computed.add(variable);
+    for (const [variable, path] of findCaptures(after)) {
+      variables.computed.delete(variable);
       variables.captured.set(variable, unusedName(variable.replace(/\W/g, '_')));
       (keys.capture ??= {})[variables.captured.get(variable)!] = path;
     }
@@ -60,7 +69,11 @@ function readEntries(collection: postman.Collection, variables: Variables): Entr
       findMarks(JSON.stringify(request), 'value').every((name) => ofLogin.has(name));
     if (isLogin) for (const name of captured) ofLogin.add(name);
     else keys.off ??= refuseWrites(method, request.target);
-    if (readScript(item, 'prerequest')) request.differs = ['Its pre-request script is not run.'];
+    request.differs = [
+      before !== '' && 'Its pre-request script is not run.',
+      steersRun(after) && 'Its script sends or chooses further requests, and is not run.',
+      ...[...variables.usedComputed].map((name) => `{{${name}}} is not what a script would have set it to.`),
+    ].filter((sentence) => sentence !== false);
     const followRedirects = readBehavior(item).followRedirects ?? true;
     entries.push({ request, isLogin, keys: { name: item.name, ...keys, ...(followRedirects && { followRedirects }) } });
   });

@@ -1,5 +1,6 @@
 // The request that Postman would send for an item.
 import { basename } from 'node:path/win32';
+import { unescape } from 'node:querystring';
 import { stripComments } from 'jsonc-parser';
 import type { Item, RequestBodyDefinition } from 'postman-collection';
 import { InputError } from '../../../errors.js';
@@ -68,8 +69,11 @@ function makeCredentials(item: Item, fill: Fill): { header?: Pair; query?: strin
   const get = (key: string) => fill(auth?.parameters()?.get(key));
   if (type === 'noauth') return {};
   if (type === 'basic') return { header: ['Authorization', basicAuth(`${get('username')}:${get('password')}`)] };
-  if (type === 'bearer' || type === 'oauth2')
-    return { header: ['Authorization', `Bearer ${get('token') || get('accessToken') || variableMark('TOKEN')}`] };
+  if (type === 'bearer' || type === 'oauth2') {
+    const token = get('token') || get('accessToken') || variableMark('TOKEN');
+    if (get('addTokenTo') === 'queryParams') return { query: `access_token=${encoded(token)}` };
+    return { header: ['Authorization', `${get('headerPrefix').trim() || 'Bearer'} ${token}`] };
+  }
   if (type !== 'apikey') throw new InputError(`A scenario cannot log in by ${type}.`);
   // The key may go by a harmless name.
   const [name, value] = [
@@ -81,7 +85,7 @@ function makeCredentials(item: Item, fill: Fill): { header?: Pair; query?: strin
 
 export function makeRequest(item: Item, fill: Fill): Request & { origin: string } {
   const { method, url, headers: listed, body: given } = item.request;
-  const { origin, target } = readAddress(fill(url.toString()));
+  const { origin, target, credentials } = readAddress(fill(url.toString()));
   if (findMarks(origin, 'value').length > 0)
     throw new InputError('Its server comes from a reply, and a scenario has one `url`.');
   const { disableBodyPruning } = readBehavior(item);
@@ -96,6 +100,8 @@ export function makeRequest(item: Item, fill: Fill): Request & { origin: string 
     .map(({ key, value }): Pair => [fill(key), fill(value)])
     .filter(([name]) => name.toLowerCase() !== header?.[0].toLowerCase());
   if (header) headers.push(header);
+  if (credentials && headerIn(headers, 'authorization') === undefined)
+    headers.push(['Authorization', basicAuth(unescape(credentials))]);
   if (type && headerIn(headers, 'content-type') === undefined) headers.push(['Content-Type', type]);
   return { method, origin, target: asUrlText(addQuery(removeDotSegments(target), query)), headers, body };
 }

@@ -7,19 +7,22 @@ const DECLARATION = new RegExp(
   String.raw`\b(?:const|let|var)\s+(\w+)\s*=\s*(${REPLY}|\w+)(${PATH})[ \t]*(?:;|$)`,
   'gm',
 );
-const ASSIGNMENT = new RegExp(
-  String.raw`(?:\bpm\.\w+\.set|\bpostman\.set\w+Variable)\(\s*["']([^"']+)["']\s*,\s*(${REPLY}|\w+)(${PATH})\s*\)`,
-  'g',
-);
+const SET = String.raw`(?:\bpm\.\w+\.set|\bpostman\.set\w+Variable)\(\s*["'\x60]([^"'\x60]+)["'\x60]\s*,`;
+const ASSIGNMENT = new RegExp(String.raw`${SET}\s*(${REPLY}|\w+)(${PATH})\s*\)`, 'g');
 
 /** Its own and its folders', without comments. */
 export function readScript(item: Item, listen: 'prerequest' | 'test'): string {
   const sources = item.events.listeners(listen).map(({ script }) => script?.toSource() ?? '');
   return sources
     .join('\n')
-    .replace(/^[ \t]*\/\/.*/gm, '')
+    .replace(/^[ \t]*(\/\/.*|\/\*[^]*?(\*\/|(?![^])))/gm, '')
     .trim();
 }
+
+export const findSetVariables = (script: string): string[] =>
+  [...script.matchAll(new RegExp(SET, 'g'))].map(([, name]) => name!);
+
+export const steersRun = (script: string): boolean => /\.(sendRequest|setNextRequest|runRequest)\(/.test(script);
 
 /** The JSON path for each variable that the script sets from the reply. */
 export function findCaptures(script: string): Map<string, string> {
@@ -33,7 +36,7 @@ export function findCaptures(script: string): Map<string, string> {
     [ASSIGNMENT, captures],
   ] as const) {
     for (const [, name = '', start = '', path = ''] of script.matchAll(pattern))
-      if (paths.has(start)) found.set(name, paths.get(start) + path.replaceAll('?.', '.'));
+      if (paths.has(start) && !path.endsWith('.length')) found.set(name, paths.get(start) + path.replaceAll('?.', '.'));
   }
   return captures;
 }

@@ -20,6 +20,9 @@ const DYNAMIC = new Map([
 export class Variables {
   /** The name of the capture for each variable that a script has set. */
   readonly captured = new Map<string, string>();
+  /** Those that a script sets in a way that no capture can, and which of them were filled in. */
+  readonly computed = new Set<string>();
+  readonly usedComputed = new Set<string>();
   /** The dynamic ones that a scenario has nothing for. */
   readonly drawnOnce = new Set<string>();
 
@@ -41,6 +44,7 @@ export class Variables {
   }
 
   private findValue(name: string, item: postman.Item): string {
+    if (this.computed.has(name)) this.usedComputed.add(name);
     const mark = this.captured.get(name) ?? DYNAMIC.get(name);
     if (mark) return valueMark(mark);
     const drawn = name.startsWith('$') && postman.Property.replaceSubstitutions(`{{${name}}}`, []);
