@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { analyzeBatch } from '../../dist/analyze/batch/report.js';
+import { describeEffect } from '../../dist/analyze/bisect-effect.js';
 import { findSymptom, placeCommit, searchCommits } from '../../dist/analyze/bisect.js';
 import { bisectInWords } from '../../dist/text/report/bisect.js';
+import { batchOf, runOf, steady } from './builders.js';
 
 const numbered = (count) => [...Array(count).keys()];
 const exactly = (value) => ({ value, interval: [value] });
@@ -81,4 +84,38 @@ test('a missed check without a figure places a commit too, unless the ref misses
     ],
   );
   assert.equal(findSymptom(judged('missed', 'missed')), undefined);
+});
+
+/** Each history is what List and Cart take in the ref, in the commit's parent, in the commit and in the working tree. */
+function tellHistory(history, share = 1) {
+  const [ref, parent, commit, working] = history.map((ms) =>
+    [1, 2, 3].map((repeat) =>
+      runOf(
+        steady(50, 4, (_, index) => ({ label: ['List', 'Cart'][index % 2], ms: ms[index % 2] + (index % 7) / 10 })),
+        { repeat },
+      ),
+    ),
+  );
+  const step = (name, runs) =>
+    batchOf({ [name]: runs, 'Working tree': working }, { against: { ref: name, commit: name } });
+  const first = step('v1', ref);
+  const effect = describeEffect({ first, before: step('aaa', parent), after: step('bbb', commit) }, share);
+  const bisect = { suspects: [{ commit: 'bbb', subject: 'Sort' }], share, effect };
+  return analyzeBatch({ ...first, against: { ...first.against, bisect } }).verdict.text;
+}
+
+test('a commit is told with its own change, and not with those of other commits', () => {
+  // prettier-ignore
+  const [alone, later, earlier, twice] = [
+    tellHistory([[10, 10], [10, 10], [200, 10], [200, 10]]),
+    tellHistory([[10, 10], [10, 10], [200, 10], [200, 90]]),
+    tellHistory([[10, 10], [10, 90], [200, 90], [200, 90]]),
+    tellHistory([[10, 10], [10, 10], [200, 10], [600, 10]], 0.73),
+  ].map((text) => text.split(' The rest is about all changes since v1. '));
+  assert.equal(alone.length, 1);
+  for (const [own] of [alone, later, earlier, twice]) {
+    assert.match(own, /^Commit bbb "Sort" made it worse\. \W?List\W? is 19.* to 200 ms/);
+    assert.doesNotMatch(own, /Cart|2 of 2/);
+  }
+  assert.match(twice[1], /to 600 ms/);
 });

@@ -133,8 +133,8 @@ export function flatRun(ms, { failing = 0, ...options } = {}) {
 }
 
 /** `variants` maps each name to its runs, or to the fields that differ from a plain variant. */
-export function reportOf(variants, { budgets = [], ...overrides } = {}) {
-  return analyzeBatch({
+export function batchOf(variants, { budgets = [], ...overrides } = {}) {
+  return {
     title: 'Test',
     question: null,
     command: null,
@@ -152,7 +152,9 @@ export function reportOf(variants, { budgets = [], ...overrides } = {}) {
       ...(Array.isArray(given) ? { runs: given } : given),
     })),
     ...overrides,
-  });
+  };
 }
+
+export const reportOf = (variants, options) => analyzeBatch(batchOf(variants, options));
 
 export const codesOf = ({ warnings }) => warnings.map((warning) => warning.code);

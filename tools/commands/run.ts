@@ -67,7 +67,7 @@ async function runPrepared(scenario: string, options: Options, prepared: Prepare
     };
     const { folder, measured } = await measureBatch(prepared, measuring);
     if (options.bisect && !interruption().aborted) {
-      const found = await bisect(analyzeBatch({ ...measured, baseline }), batch.file.folder, (commit, isSettled) =>
+      const found = await bisect({ ...measured, baseline }, batch.file.folder, (commit, isSettled) =>
         compareWith(commit, scenario, options, folder, { ...measuring, isSettled }),
       );
       if (found) measured.against = await addToAgainst(folder, { bisect: found });
@@ -98,7 +98,7 @@ async function compareWith(commit: string, scenario: string, first: Options, par
     command: commandLine(['run', scenario], options, runFlags),
     withGate: (report) => report,
   });
-  return analyzeBatch({ ...measured, baseline: null });
+  return { ...measured, baseline: null };
 }
 
 /** Finds whatever is wrong with the scenario or the options, before any load. */

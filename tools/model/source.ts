@@ -12,6 +12,10 @@ const bisectSchema = z.object({
     .min(1)
     .describe('The commit that made it worse, or those of which one did; the oldest first.'),
   share: z.number().describe('Their part of the change, from 0 to 1.'),
+  effect: z
+    .string()
+    .optional()
+    .describe('What they changed, where that is not all that the report shows. Empty if their own runs do not tell.'),
 });
 
 /** Which code a batch measured. Both its record and its report have these keys. */

@@ -1,7 +1,7 @@
 import { InputError } from '../../errors.js';
 import type { Budget, Report, Variant } from '../../model/report.js';
 import type { Warning } from '../../model/run.js';
-import { bisectInWords } from '../../text/report/bisect.js';
+import { bisectInWords, withoutAnswer } from '../../text/report/bisect.js';
 import { batchWarningsOf } from '../warnings/list.js';
 import { judgeBatch } from '../judge/judge.js';
 import { metricNamed, primaryMetrics } from '../../model/metrics.js';
@@ -75,8 +75,7 @@ export function analyzeBatch(input: Batch): Report {
     isAgainstRef: batch.against !== undefined,
   };
   const { reworded, ...verdict } = composeVerdict(fields, sweptSetting, judging);
-  if (against?.bisect)
-    verdict.text = `${bisectInWords(against.bisect, against.ref)} ${verdict.text.replace(/^(Yes|No)\. /, '')}`;
+  if (against?.bisect) verdict.text = `${bisectInWords(against.bisect, against.ref)} ${withoutAnswer(verdict.text)}`;
   const starts = batch.variants.flatMap((variant) => variant.runs.flatMap((run) => run.startedAt ?? []));
   return {
     schemaVersion: 1,

@@ -1,12 +1,9 @@
+import type { Bisect } from '../../model/source.js';
 import { list, percent } from '../words.js';
 
 const MOST_LISTED = 5;
 
-interface Suspect {
-  commit: string | null;
-  subject: string;
-  isStart?: true | undefined;
-}
+type Suspect = Bisect['suspects'][number];
 
 export const commitInWords = ({ commit, subject }: Suspect): string =>
   commit === null ? 'what is not committed' : `${commit.slice(0, 7)} "${subject}"`;
@@ -24,8 +21,17 @@ function blame(suspects: Suspect[], ref: string): string {
     : `Commit ${commitInWords(first)} made it worse.`;
 }
 
+/** A verdict without its "Yes." or "No.". */
+export const withoutAnswer = (verdict: string): string => verdict.replace(/^(Yes|No)\. /, '');
+
 /** What opens the verdict after --bisect. */
-export function bisectInWords({ suspects, share }: { suspects: Suspect[]; share: number }, ref: string): string {
-  const rest = share < 0.5 ? ` That is only about ${percent(share)} of the change; other commits add the rest.` : '';
-  return blame(suspects, ref) + rest;
+export function bisectInWords({ suspects, share, effect }: Bisect, ref: string): string {
+  return [
+    blame(suspects, ref),
+    share < 0.5 && `That is only about ${percent(share)} of the change; other commits add the rest.`,
+    effect,
+    effect !== undefined && `The rest is about all changes since ${ref}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
