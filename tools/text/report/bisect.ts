@@ -1,9 +1,18 @@
-import type { Bisect } from '../../model/source.js';
 import { list, percent } from '../words.js';
 
 const MOST_LISTED = 5;
 
-type Suspect = Bisect['suspects'][number];
+interface Suspect {
+  commit: string | null;
+  subject: string;
+  isStart?: true | undefined;
+}
+
+interface Found {
+  suspects: Suspect[];
+  share: number;
+  effect?: string | undefined;
+}
 
 export const commitInWords = ({ commit, subject }: Suspect): string =>
   commit === null ? 'what is not committed' : `${commit.slice(0, 7)} "${subject}"`;
@@ -25,7 +34,7 @@ function blame(suspects: Suspect[], ref: string): string {
 export const withoutAnswer = (verdict: string): string => verdict.replace(/^(Yes|No)\. /, '');
 
 /** What opens the verdict after --bisect. */
-export function bisectInWords({ suspects, share, effect }: Bisect, ref: string): string {
+export function bisectInWords({ suspects, share, effect }: Found, ref: string): string {
   return [
     blame(suspects, ref),
     share < 0.5 && `That is only about ${percent(share)} of the change; other commits add the rest.`,
