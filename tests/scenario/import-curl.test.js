@@ -228,3 +228,13 @@ test("a session id in a path's parameter becomes a variable, and the path stays"
   const { steps } = await imported(t, "curl 'example.com/shop/cart;jsessionid=A1B2C3D4E5F6A7B8;v=1?a=b'");
   assert.equal(steps[0].route, '/shop/cart;jsessionid=${JSESSIONID};v=1?a=b');
 });
+
+test('a secret whose name stands beside or above its value becomes a variable', async (t) => {
+  const fields = (password) => [
+    { name: 'password', value: password },
+    { name: 'size', value: 'large' },
+  ];
+  const body = (password, key) => JSON.stringify({ fields: fields(password), apiKey: { value: key } });
+  const { steps } = await imported(t, `curl example.com --json '${body('hidden', 'covered')}'`);
+  assert.equal(steps[0].body, body('${PASSWORD}', '${API_KEY}'));
+});

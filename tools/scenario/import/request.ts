@@ -102,8 +102,14 @@ function routeOf(target: string, replace: Replace): string {
 }
 
 function replaceInJson(text: string, subject: string, replace: Replace): string {
+  // In { "name": "password", "value": … } and "password": { "value": … }, a value's name stands elsewhere.
+  const secretNames = new Map<string, string>();
   return replaceLeaves(text, (leaf) => {
-    const [name = '', owner = subject] = keysOf(leaf);
+    const [key = '', owner = subject] = keysOf(leaf);
+    const parent = () => leaf.path.slice(0, -1).join();
+    if (/^(name|key|type|id)$/i.test(key) && isSecretName(leaf.value)) secretNames.set(parent(), leaf.value);
+    const isOwned = () => leaf.path.length > 1 && isSecretName(owner);
+    const name = /^value$/i.test(key) ? (secretNames.get(parent()) ?? (isOwned() ? owner : key)) : key;
     const replaced = replace({ place: leaf.isString ? 'field' : 'number', name, owner, value: leaf.value });
     if (replaced === leaf.value) return undefined;
     return leaf.isString ? JSON.stringify(replaced) : replaced;
