@@ -63,7 +63,7 @@ export function blameInWords({
 
 /** Undefined unless most of the time is in no stack. Beside a long queue, that too may have been queueing. */
 export function unseenInWords({ unseen, queued }: RequestTime): string | undefined {
-  if (unseen <= 0.5 || queued > 0.1) return undefined;
+  if (unseen <= 0.5 || queued > unseen / 2) return undefined;
   const where = 'on no thread: in an awaited call, or outside the service';
   return `${percent(unseen)} of the request time was spent ${where}. No stack shows that, so no line is blamed for it.`;
 }
