@@ -89,6 +89,11 @@ test('a loop of queries, a slow query and a slow call each get their statement, 
   }
 });
 
+test('a statement that a request sends from two lines is slow by their sum', () => {
+  const twice = { ...slowEvents(40), again: call('Events', 'query', EVENTS, 22, 30) };
+  assert.deepEqual([blameIn(shop(slowEvents(40))), blameIn(shop(twice))], [['none'], ['slow-query', 20]]);
+});
+
 test('a call is blamed for no more than the measured run leaves room for', () => {
   assert.deepEqual(blameIn(shop(slowEvents(120), { measuredMs: () => 5 })), ['none']);
   assert.deepEqual(blameIn(shop(waits(200), { pool: holder('Report', 40, 31), measuredMs: () => 35 })), ['none']);

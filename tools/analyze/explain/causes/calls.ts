@@ -123,10 +123,15 @@ export function isCostlyLoop(call: Call, { extraRun }: CallRecording): boolean {
 /** A full machine slows every call. One is then slow only if the label never was quick, or other statements still are. */
 function isSlow(call: TimedCall, { calls, labels }: CallEvidence, isCrowded: boolean): boolean {
   if (call.kind === 'pool') return false;
-  const costMs = Math.min(call.medianMs, call.ms / call.perRequest) * call.repeats;
+  const label = labels.find(({ name }) => name === call.label)!;
+  // An ORM may send one statement from several lines.
+  const same = timeCalls(label, calls).filter(({ statement }) => statement === call.statement);
+  const costMs = sum(
+    same.map(({ medianMs, ms, perRequest, repeats }) => Math.min(medianMs * repeats, (ms * repeats) / perRequest)),
+  );
   const others = calls.filter(({ kind, statement }) => kind !== 'pool' && statement !== call.statement);
   const standsOut = limits.culpritShare * call.medianMs >= (lowest(others.map(({ medianMs }) => medianMs)) ?? Infinity);
-  const boundMs = isCrowded && !standsOut ? quickestMs(labels.find(({ name }) => name === call.label)!) : Infinity;
+  const boundMs = isCrowded && !standsOut ? quickestMs(label) : Infinity;
   return Math.min(costMs, boundMs) >= slowMs[call.kind];
 }
 
