@@ -89,7 +89,7 @@ test('there is no extra run under --no-calls, nor for a service that calls nothi
     'calling.mjs': service,
     'calling.yaml': { command: 'node calling.mjs', env: { RATES: url }, ...load },
     'plain.mjs': nodeService,
-    'plain.yaml': { command: 'node plain.mjs', ...load },
+    'plain.yaml': { command: 'node plain.mjs', env: { WAIT_MS: '500' }, ...load },
   });
   const [{ calls }] = (await reportOf(folder, ['run', 'calling.yaml', '--no-calls'])).variants;
   assert.deepEqual([calls, received.length], [undefined, 3]);

@@ -75,13 +75,13 @@ async function readCalls(plan: VariantPlan, runs: Run[], file: string, times: Ex
 
 /** Undefined where its calls cannot be recorded. */
 async function mayAddCalls({ plan, runs, folders }: Measured): Promise<boolean | undefined> {
-  const isProbed = runs.some(
-    ({ server, warnings }) =>
-      server?.runtime !== undefined && warnings.every(({ code }) => code !== 'probe-not-loaded'),
-  );
   // The bundled API's database has no driver to hook.
-  if (!isProbed || plan.target !== 'command') return undefined;
+  if (plan.target !== 'command') return undefined;
+  // From the probe's file, since a run that fell between two readings has no figures of the server.
   const readings = await readingsIn(runFiles(folders.at(-1)!).server);
+  const wasMissed = runs.every(({ warnings }) => warnings.some(({ code }) => code === 'probe-not-loaded'));
+  if (wasMissed || !(readings.some(({ runtime }) => runtime) || runs.some(({ server }) => server?.runtime)))
+    return undefined;
   return readings.some(({ hasClients }) => hasClients) || runs.some(hasMemoryGrown);
 }
 
