@@ -290,3 +290,8 @@ test('a leak is not new for a renamed function or label, nor for crossing the li
   assert.equal(check(growing(0.65), growing(0.1)), 'missed');
   assert.equal(check(growing(0.65), { liveHeap: heap([20, 40, 48, 48, 48, 48]) }), 'missed');
 });
+
+test('a leak comes before the changes that may be its wake', () => {
+  const { verdict } = compared({ names: ['Get order'], pools: [leakingPool(12)] });
+  assert.match(verdict.text, /^In tree, get_order .* never gives them back\. List orders is gone/);
+});

@@ -82,10 +82,14 @@ export function composeVerdict(fields: readonly Variant[][], setting: string | n
   const change = highlight(judging);
   const opens = change?.opens && !comesFirst && setting === null;
   const totals = statements.filter((each) => !isToldElsewhere(each, opens ? change : undefined, judging));
+  const culprit = onCulprit(judging, change);
+  // What changed in any label may be only the wake of a leak.
+  const isLeaking = opens && typicalRun(change.variant)?.culprits?.[0]?.activity === 'leak';
   const text = verdictInWords([
     ...onWorkingTree(judging),
+    ...(isLeaking ? culprit : []),
     ...(opens ? [...change.statements, ...totals] : [...totals, ...(change?.statements ?? [])]),
-    ...onCulprit(judging, change),
+    ...(isLeaking ? [] : culprit),
   ]);
   return { text, winner, reworded: change?.told.filter(({ headline }) => !text.includes(headline)) ?? [] };
 }
