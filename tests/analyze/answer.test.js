@@ -115,7 +115,7 @@ test('against a ref, the verdict says yes or no only when the runs do', () => {
   const against = { ref: 'main', commit: 'abc' };
   const answerTo = (run) => textOf({ main: [shop(50)], 'Working tree': [run] }, { against });
   assert.match(answerTo(shop(200)), /^Yes\. Checkout is 4 times slower/);
-  assert.match(answerTo(shop(50)), /^main \(p95 406 ms\) and Working tree \(406 ms\) are too close/);
+  assert.match(answerTo(shop(50)), /^main \(p95 406 ms\) and Working tree \(406 ms\) cannot be ranked/);
   assert.match(textOf({ main: [flatRun(400)], 'Working tree': [flatRun(100)] }, { against }), /^No\. Working tree/);
 });
 
