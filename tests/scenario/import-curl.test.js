@@ -238,3 +238,9 @@ test('a secret whose name stands beside or above its value becomes a variable', 
   const { steps } = await imported(t, `curl example.com --json '${body('hidden', 'covered')}'`);
   assert.equal(steps[0].body, body('${PASSWORD}', '${API_KEY}'));
 });
+
+test('a secret that is joined to a variable leaves the file too', async (t) => {
+  const { text, headers } = await imported(t, 'curl https://example.com/ -H "Authorization: Bearer k7f3hidden$REST"');
+  assert.doesNotMatch(text, /hidden/);
+  assert.match(headers.Authorization, /^Bearer \$\{\w+\}\$\{REST\}$/);
+});

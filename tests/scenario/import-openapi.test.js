@@ -283,3 +283,8 @@ test('a document past the limits is refused', async (t) => {
   );
   await assert.rejects(imported(t, `curl example.com -d ${'a'.repeat(6e6)}`), /more than 5 MB of curl commands/);
 });
+
+test('Swagger 2 without a scheme is HTTPS, except on this machine', async (t) => {
+  const urlFor = async (host) => (await imported(t, { swagger: '2.0', host, paths: { '/a': { get: {} } } })).url;
+  assert.deepEqual([await urlFor('api.example.com'), await urlFor('localhost:8080')], ['https://api.example.com', 'http://localhost:8080']);
+});

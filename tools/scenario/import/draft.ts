@@ -52,6 +52,13 @@ export const valueMark = (name: string): string => `~loadlab-value~${name}~`;
 export const hasMark = (text: string): boolean => text.search(MARK) >= 0;
 export const isMark = (text: string): boolean => hasMark(text) && text.replace(MARK, '') === '';
 
+/** Changes the text around the marks. */
+export const replaceUnmarked = (text: string, replace: (part: string) => string): string =>
+  text
+    .split(/(~loadlab-\w+~\w+~)/)
+    .map((part) => (hasMark(part) ? part : replace(part)))
+    .join('');
+
 export const replaceValueMarks = (text: string, replace: (name: string) => string): string =>
   text.replace(MARK, (mark, kind, name: string) => (kind === 'value' ? valueMark(replace(name)) : mark));
 

@@ -2,12 +2,13 @@
 import { SHORTEST_SECRET } from '../../text/masks.js';
 import { redact } from '../../text/redact.js';
 import { isSecretName, isSecretParameter } from '../../text/secret-names.js';
-import { hasMark, uniqueNames, valueMark, variableMark, wordsOf } from './draft.js';
+import { hasMark, replaceUnmarked, uniqueNames, valueMark, variableMark, wordsOf } from './draft.js';
 import { stepOf, type Replace, type Request, type SentValue } from './request.js';
 
 const NEW_EACH_TIME = /^(x-)?(idempotency-key|request-id|correlation-id)$/i;
 /** A shorter secret may be part of another value by chance. */
 const SHORTEST_PART = 12;
+const TOKEN = /(?=[\w.+/-]*\d)[\w.+/-]{6,}/g;
 
 export function isSecret({ place, name, value }: Omit<SentValue, 'owner'>): boolean {
   if (/^(true|false|)$/.test(value) || place === 'text') return false;
@@ -64,7 +65,9 @@ class Secrets {
     if (place === 'text') return this.replaceKnown(replaceMasked(value, this.markFor));
     if (place === 'header' && /^cookie$/i.test(name) && hasMark(value))
       return value.replace(/(?<==)[^;]+/g, (each) => (hasMark(each) ? each : this.markFor(each, 'COOKIE')));
-    if (hasMark(value)) return value;
+    // Beside a variable, a word such as "Bearer" stays.
+    const hideToken = (part: string) => part.replace(TOKEN, (token) => this.markFor(token, nameFor(sent)));
+    if (hasMark(value)) return isSecretName(name) ? replaceUnmarked(value, hideToken) : value;
     if (place === 'header' && NEW_EACH_TIME.test(name)) return valueMark('uuid');
     const key = `${place} ${name} ${value}`;
     if (!this.verdicts.has(key)) this.verdicts.set(key, isSecret(sent));

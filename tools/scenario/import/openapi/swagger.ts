@@ -79,6 +79,8 @@ export function upgrade(given: object): object {
   );
   try {
     const api = upgradeFromTwoToThree({
+      // Left open, it is the scheme by which the document came. Credentials must not go in the clear on a guess.
+      schemes: [/^(localhost|127\.|\[::1])/.test(String(document.host)) ? 'http' : 'https'],
       ...document,
       swagger: '2.0',
       parameters: {},
