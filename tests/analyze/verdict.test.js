@@ -88,7 +88,10 @@ test('names with commas stay apart, and variants that did not run are named', ()
     'Delay, 64': runsOf(105),
     nginx: { runs: [], skipped: 'No nginx.' },
   });
-  assert.match(text, /^"Delay, 16" \(p95 104 ms\) and "Delay, 64" \(105 ms\) cannot be ranked.*\. nginx did not run\.$/);
+  assert.match(
+    text,
+    /^"Delay, 16" \(p95 104 ms\) and "Delay, 64" \(105 ms\) cannot be ranked.*\. nginx did not run\.$/,
+  );
 });
 
 test('a tie does not hide failures', () => {

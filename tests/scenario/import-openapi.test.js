@@ -286,5 +286,8 @@ test('a document past the limits is refused', async (t) => {
 
 test('Swagger 2 without a scheme is HTTPS, except on this machine', async (t) => {
   const urlFor = async (host) => (await imported(t, { swagger: '2.0', host, paths: { '/a': { get: {} } } })).url;
-  assert.deepEqual([await urlFor('api.example.com'), await urlFor('localhost:8080')], ['https://api.example.com', 'http://localhost:8080']);
+  assert.deepEqual(
+    [await urlFor('api.example.com'), await urlFor('localhost:8080')],
+    ['https://api.example.com', 'http://localhost:8080'],
+  );
 });

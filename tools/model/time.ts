@@ -1,7 +1,17 @@
 // Apart from the schemas, whose library is slow to load.
 
 /** What the time of a request goes to. */
-export const timeParts = ['computing', 'collector', 'lock', 'sleep', 'queued', 'pool', 'query', 'http', 'unseen'] as const;
+export const timeParts = [
+  'computing',
+  'collector',
+  'lock',
+  'sleep',
+  'queued',
+  'pool',
+  'query',
+  'http',
+  'unseen',
+] as const;
 
 export type TimePart = (typeof timeParts)[number];
 

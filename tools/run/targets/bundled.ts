@@ -33,19 +33,23 @@ export async function startApi(context: TargetContext, port: number) {
   if (database) onStop(database.stop);
 
   const socket = settings.proxy === 'nginx-socket' ? join(scratchFolder, 'api.sock') : undefined;
-  const server = await startServer({ ...context, project: bundledPath('api'), sources: bundledPath('api') }, [runtimes.dotnet], {
-    command: dotnet.command,
-    args: [await apiPath()],
-    cwd: scratchFolder,
-    env: {
-      ...without(INHERITED),
-      ...database?.env,
-      ...fillAll(settings.env, 'env'),
-      LOADLAB_PORT: String(port),
-      ...(socket && { LOADLAB_SOCKET: socket }),
-      ...(settings.queueLimit && { LOADLAB_QUEUE_LIMIT: String(settings.queueLimit) }),
+  const server = await startServer(
+    { ...context, project: bundledPath('api'), sources: bundledPath('api') },
+    [runtimes.dotnet],
+    {
+      command: dotnet.command,
+      args: [await apiPath()],
+      cwd: scratchFolder,
+      env: {
+        ...without(INHERITED),
+        ...database?.env,
+        ...fillAll(settings.env, 'env'),
+        LOADLAB_PORT: String(port),
+        ...(socket && { LOADLAB_SOCKET: socket }),
+        ...(settings.queueLimit && { LOADLAB_QUEUE_LIMIT: String(settings.queueLimit) }),
+      },
     },
-  });
+  );
   const url = loopbackUrl(port);
   await waitForServer(server, url, '/health', settings);
   await confirmProbes(context, [runtimes.dotnet], server);

@@ -24,8 +24,14 @@ export async function withProbes(context: TargetContext, runtimes: Runtime[], gi
   const { settings, project, serverFile, extraRun } = context;
   const isProbed = settings.probe !== false;
   const stacksFile = isProbed ? context.stacksFile : undefined;
-  const files = { LOADLAB_PROBE_FILE: serverFile, LOADLAB_STACKS_FILE: stacksFile, LOADLAB_CALLS_FILE: extraRun?.callsFile };
-  let env: Environment = isProbed ? { LOADLAB_PROJECT: context.sources ?? (await findRoot(project)), ...given, ...files } : given;
+  const files = {
+    LOADLAB_PROBE_FILE: serverFile,
+    LOADLAB_STACKS_FILE: stacksFile,
+    LOADLAB_CALLS_FILE: extraRun?.callsFile,
+  };
+  let env: Environment = isProbed
+    ? { LOADLAB_PROJECT: context.sources ?? (await findRoot(project)), ...given, ...files }
+    : given;
   // Left empty, it says that no thread was ever found at work.
   if (stacksFile) await appendFile(stacksFile, '');
   for (const runtime of runtimes) {
@@ -33,7 +39,10 @@ export async function withProbes(context: TargetContext, runtimes: Runtime[], gi
       env = { ...(await runtime.defaults?.()), ...env };
       if (!isProbed) continue;
       const service = { settings, folder: project, env: { ...process.env, ...env } };
-      const attaching = runtime.attach(await runtime.probe({ recordsCalls: extraRun?.callsFile !== undefined }), service);
+      const attaching = runtime.attach(
+        await runtime.probe({ recordsCalls: extraRun?.callsFile !== undefined }),
+        service,
+      );
       const overridden = defaultOverriddenBy(attaching, service);
       if (overridden) {
         const why = `it would replace the command's default for ${overridden}. Set that in the scenario's \`env\`.`;
