@@ -48,7 +48,8 @@ if (__ENV.LOADLAB_LABELS) {
   for (const name of ['get', 'head']) changeCalls(name, (args) => labelled(args, 0, 1));
   for (const name of ['post', 'put', 'patch', 'del', 'options']) changeCalls(name, (args) => labelled(args, 0, 2));
   for (const name of ['request', 'asyncRequest']) changeCalls(name, (args) => labelled(args, 1, 3));
-  changeCalls('batch', ([requests = []]) => {
+  changeCalls('batch', (args) => {
+    const requests = Object(args[0]);
     const entries = Object.entries(requests).map(([key, request]) => [key, labelledInBatch(request)]);
     return [Array.isArray(requests) ? entries.map(([, request]) => request) : Object.fromEntries(entries)];
   });
