@@ -5,7 +5,16 @@ import { dirname, join } from 'node:path';
 import { describe, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
-import { filesNamed, firstRuns, loadlab, recordingServer, reportOf, until, workFolder } from './support.js';
+import {
+  filesNamed,
+  firstRuns,
+  loadlab,
+  recordingServer,
+  reportOf,
+  until,
+  workFolder,
+  serverLogIn,
+} from './support.js';
 
 const secret = 's3cret-Zq7xW2kf';
 const talkativeService = `
@@ -46,7 +55,7 @@ describe(
       batch.kill('SIGKILL');
       await batch;
       await until(() => temporary().length === 0, 'the removal of the temporary folders');
-      const log = readFileSync(filesNamed(folder, /^server\.log$/)[0], 'utf8');
+      const log = serverLogIn(folder);
       assert.match(log, /^(got \$\{API_TOKEN\}\n)+$/);
 
       const [run] = firstRuns(await rebuilt(folder));
@@ -112,5 +121,7 @@ test('a server that prints 600 MB with no newline loses none of it, and fills no
   const folder = workFolder(t, { 'flood.mjs': flood, 'service.mjs': service, 's.yaml': scenario });
   const env = { API_TOKEN: secret, NODE_OPTIONS: '--max-old-space-size=128' };
   assert.equal(firstRuns(await reportOf(folder, ['run', 's.yaml'], { env }))[0].status, 'complete');
-  assert.equal(statSync(filesNamed(folder, /^server\.log$/)[0]).size, 600e6 + 'got ${API_TOKEN}\n'.length);
+  // The rest is a line of the service's, and loadlab's marks.
+  const rest = statSync(filesNamed(folder, /^server\.log$/)[0]).size - 600e6;
+  assert.ok(rest >= 'got ${API_TOKEN}\n'.length && rest < 500, `${rest} bytes`);
 });

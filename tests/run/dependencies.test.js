@@ -40,7 +40,7 @@ test('each side of a comparison has its own seed, migration and services, also w
   write('seed.sql', SEED.replace('Café', 'Tea'));
   write('rates.js', RATES);
   const scenario = {
-    ...{ ...LOAD, repeat: 1, warmup: '0s', command: 'node shop.js', postgres: { seed: 'seed.sql' } },
+    ...{ ...LOAD, repeat: 1, warmup: '0s', calls: true, command: 'node shop.js', postgres: { seed: 'seed.sql' } },
     services: { rates: { command: 'node rates.js', ready: '/health', env: { STORE: '${DATABASE_URL}' } } },
     env: { NOTES: notes, OWN_URL: 'postgres://${PGUSER}:${PGPASSWORD}@${PGHOST}:${PGPORT}/${PGDATABASE}' },
   };

@@ -57,7 +57,7 @@ for (const [name, load] of Object.entries({
     const { url } = await recordingServer(t);
     const { folder } = await committed(t, {
       'src/service.mjs': service,
-      'perf/s.yaml': { command: 'node ../src/service.mjs', env: { RATES: url }, ...load },
+      'perf/s.yaml': { calls: true, command: 'node ../src/service.mjs', env: { RATES: url }, ...load },
       ...{ 'perf/own.js': script, 'perf/own.jmx': plan, 'perf/own.py': locustfile },
     });
     const [{ calls, extraRun }] = (await reportOf(folder, ['run', 'perf/s.yaml'])).variants;
@@ -87,9 +87,9 @@ test('there is no extra run under --no-calls, nor for a service that calls nothi
   const load = { route: '/', users: 1, loops: 3 };
   const folder = workFolder(t, {
     'calling.mjs': service,
-    'calling.yaml': { command: 'node calling.mjs', env: { RATES: url }, ...load },
+    'calling.yaml': { calls: true, command: 'node calling.mjs', env: { RATES: url }, ...load },
     'plain.mjs': nodeService,
-    'plain.yaml': { command: 'node plain.mjs', env: { WAIT_MS: '500' }, ...load },
+    'plain.yaml': { calls: true, command: 'node plain.mjs', env: { WAIT_MS: '500' }, ...load },
   });
   const [{ calls }] = (await reportOf(folder, ['run', 'calling.yaml', '--no-calls'])).variants;
   assert.deepEqual([calls, received.length], [undefined, 3]);
@@ -101,7 +101,10 @@ test('there is no extra run under --no-calls, nor for a service that calls nothi
 test('the calls of a label that the scenario leaves out are left out too', async (t) => {
   const { url } = await recordingServer(t);
   const load = { users: 1, loops: 4, flows: [{ name: 'Buy', steps }], exclude: ['viele'] };
-  const folder = workFolder(t, { 's.mjs': service, 's.yaml': { command: 'node s.mjs', env: { RATES: url }, ...load } });
+  const folder = workFolder(t, {
+    's.mjs': service,
+    's.yaml': { calls: true, command: 'node s.mjs', env: { RATES: url }, ...load },
+  });
   const [{ calls }] = (await reportOf(folder, ['run', 's.yaml'])).variants;
   assert.deepEqual(
     calls.map(({ label }) => label),

@@ -37,7 +37,7 @@ test('the live page draws provisional charts, and becomes the report', needsBrow
   const folder = workFolder(t, {
     'server.mjs': nodeService,
     'a.yaml': {
-      ...{ command: 'node server.mjs', ready: '/health', env: { WAIT_MS: '100' } },
+      ...{ command: 'node server.mjs', calls: false, ready: '/health', env: { WAIT_MS: '100' } },
       ...{ route: '/?key=hunter2hunter2', stages: '0s:40,12s:40', stopUnless: ['p95<20s'] },
     },
   });

@@ -1,10 +1,19 @@
 // Runs the real command in throwaway folders, against throwaway servers on loopback.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { execa } from 'execa';
@@ -24,8 +33,21 @@ export function workFolder(test, files = {}) {
   return folder;
 }
 
+/** The extra run comes or not with the service's memory, and adds requests. So a scenario has to ask for it with `calls`. */
+function withoutExtraRun(cwd, args) {
+  const file = args[0] === 'run' && /\.ya?ml$/.test(args[1]) && resolve(cwd, args[1]);
+  const scenario = file && existsSync(file) && statSync(file).isFile() ? readFileSync(file, 'utf8') : '';
+  return /\bcommand"?:/.test(scenario) && !/\bcalls"?:/.test(scenario) ? [...args, '--no-calls'] : args;
+}
+
 export function loadlab(cwd, args, options = {}) {
-  return execa(process.execPath, [program, ...args], { cwd, reject: false, all: true, timeout: 240_000, ...options });
+  return execa(process.execPath, [program, ...withoutExtraRun(cwd, args)], {
+    cwd,
+    reject: false,
+    all: true,
+    timeout: 240_000,
+    ...options,
+  });
 }
 
 /** Runs a command that must succeed, and returns its report. */
@@ -50,6 +72,12 @@ export function filesNamed(folder, pattern) {
     .map((file) => join(file.parentPath, file.name))
     .sort();
 }
+
+/** What the servers printed, without the marks that loadlab adds. */
+export const serverLogIn = (folder) =>
+  filesNamed(folder, /^server\.log$/)
+    .map((file) => readFileSync(file, 'utf8').replace(/^\[loadlab .*\n/gm, ''))
+    .join('');
 
 export const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
 export const firstRuns = (report) => report.variants.map((variant) => variant.runs[0]);

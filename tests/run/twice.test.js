@@ -9,7 +9,7 @@ import { nodeService, until, workFolder } from './support.js';
 const listeners = () => ['exit', 'SIGINT', 'SIGTERM'].map((event) => process.listenerCount(event));
 
 test('an aborted run leaves no child or handler, and the next call searches to its end', async (t) => {
-  const service = { command: 'node service.mjs', route: '/' };
+  const service = { command: 'node service.mjs', calls: false, route: '/' };
   const folder = workFolder(t, {
     'service.mjs': nodeService,
     'long.yaml': { ...service, stages: '0s:20,60s:20' },

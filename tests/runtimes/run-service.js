@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { delimiter } from 'node:path';
-import { filesNamed, firstRuns, reportOf, workFolder } from '../run/support.js';
+import { firstRuns, reportOf, serverLogIn, workFolder } from '../run/support.js';
 
 /** Sends a service a second of load through `loadlab run`, with the programs of `first` ahead on the PATH. */
 export async function runService(t, scenario, files, { first, args = [] } = {}) {
@@ -14,8 +13,6 @@ export async function runService(t, scenario, files, { first, args = [] } = {}) 
     run,
     folder,
     warning: warnings.map(({ message }) => message).join('\n'),
-    log: filesNamed(folder, /^server\.log$/)
-      .map((file) => readFileSync(file, 'utf8'))
-      .join(''),
+    log: serverLogIn(folder),
   };
 }

@@ -63,7 +63,7 @@ async function runPrepared(scenario: string, options: Options, prepared: Prepare
       makeFolder: () => newBatchFolder(root, batch.file.name),
       command: commandLine(['run', scenario], options, runFlags),
       watcher: (load) => watchLoad(load, page),
-      withGate: (report) => withGate(report, options),
+      withGate: (report) => withGate(report, options, batch.variants),
     };
     const { folder, measured } = await measureBatch(prepared, measuring);
     if (options.bisect && !interruption().aborted) {
@@ -73,7 +73,11 @@ async function runPrepared(scenario: string, options: Options, prepared: Prepare
       if (found) measured.against = await addToAgainst(folder, { bisect: found });
     }
     const files = batchFiles(folder);
-    const report = withGate(withSource(analyzeBatch({ ...measured, baseline }), options.source), options);
+    const report = withGate(
+      withSource(analyzeBatch({ ...measured, baseline }), options.source),
+      options,
+      batch.variants,
+    );
     await writeOutputs(report, { file: files.html, json: files.json });
     await writeOutputs(report, options);
     const index = await writeIndex(root);

@@ -18,7 +18,7 @@ const ENV_FILES = {
   'preload.js': 'globalThis.preloaded = true;',
   'service.env': 'NODE_OPTIONS="--require ./preload.js --max-old-space-size=128"',
 };
-const lastLine = (log) => log.split('\n').findLast((line) => line && !line.startsWith('[loadlab '));
+const lastLine = (log) => log.trim().split('\n').at(-1);
 
 test('Node: every time-out of vm ends its script', async (t) => {
   const scenario = { command: 'node server.js', route: '/formula', users: 1, loops: 150, timeout: '3s' };

@@ -14,12 +14,21 @@ export function checkGateVariants(wanted: string[] | undefined, variants: { name
   );
 }
 
-/** The report with the gate's answer, if one was asked for. */
-export function withGate(report: Report, { gate, gateVariant }: Checked<BudgetOptions>): Report {
+/** The report with the gate's answer, if one was asked for. `planned` are its variants with their names in the clear. */
+export function withGate(
+  report: Report,
+  { gate, gateVariant }: Checked<BudgetOptions>,
+  planned: { name: string; group: string }[] = [],
+): Report {
   if (!gate && !gateVariant) return report;
+  const [clear, names] = [planned, report.variants].map((all) => all.flatMap(({ name, group }) => [name, group])) as [
+    string[],
+    string[],
+  ];
   // A branch that mends what its base gets wrong must pass.
-  const given = gateVariant ?? (report.against ? report.variants.slice(1).map(({ name }) => name) : []);
-  const names = report.variants.flatMap(({ name, group }) => [name, group]);
+  const given =
+    gateVariant?.map((name) => names[clear.indexOf(name)] ?? name) ??
+    (report.against ? report.variants.slice(1).map(({ name }) => name) : []);
   const variants = given.map((name) => names.find((shown) => isShownAs(name, shown)) ?? redactName(name));
   return { ...report, gate: { variants, ...judgeGate(report, given) } };
 }
