@@ -6,6 +6,9 @@ import { test } from 'node:test';
 import { committed } from './repository.js';
 import { filesNamed, loadlab, nodeService, recordingServer, reportOf, workFolder } from './support.js';
 
+/** So that each run outlasts a few of the probe's readings. */
+const slowly = (_, response) => setTimeout(() => response.end(), 120);
+
 const service = `import { createServer } from 'node:http';
 createServer(async function quote(request, response) {
   const ids = request.url.endsWith('many') ? [1, 2, 3] : [4];
@@ -54,7 +57,7 @@ for (const [name, load] of Object.entries({
   'a locustfile': { locust: 'own.py', users: 1, duration: '1s' },
 })) {
   test(`calls get their label and their line under ${name}`, async (t) => {
-    const { url } = await recordingServer(t);
+    const { url } = await recordingServer(t, slowly);
     const { folder } = await committed(t, {
       'src/service.mjs': service,
       'perf/s.yaml': { calls: true, command: 'node ../src/service.mjs', env: { RATES: url }, ...load },
@@ -83,7 +86,7 @@ for (const [name, load] of Object.entries({
 }
 
 test('there is no extra run under --no-calls, nor for a service that calls nothing', async (t) => {
-  const { url, received } = await recordingServer(t);
+  const { url, received } = await recordingServer(t, slowly);
   const load = { route: '/', users: 1, loops: 3 };
   const folder = workFolder(t, {
     'calling.mjs': service,
@@ -99,7 +102,7 @@ test('there is no extra run under --no-calls, nor for a service that calls nothi
 });
 
 test('the calls of a label that the scenario leaves out are left out too', async (t) => {
-  const { url } = await recordingServer(t);
+  const { url } = await recordingServer(t, slowly);
   const load = { users: 1, loops: 4, flows: [{ name: 'Buy', steps }], exclude: ['viele'] };
   const folder = workFolder(t, {
     's.mjs': service,

@@ -1,5 +1,5 @@
 // Counts the exceptions that a server's log has under one load, and did not have before the service was ready.
-import { open } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import type { Run } from '../model/run.js';
 import { logMarks, parseMark, toKind } from '../model/server-log.js';
@@ -40,12 +40,23 @@ function findException(line: string): string | undefined {
   return message?.replace(VALUES, (value, _, __, at: number) => maskValue(value, at, message));
 }
 
+/** Of a long line only the start is sure to be there, so that no log can fill the memory. */
+async function* readLineStarts(path: string): AsyncIterable<string> {
+  let rest = '';
+  for await (const chunk of createReadStream(path, 'utf8')) {
+    const lines = (rest + (chunk as string)).split(/\r\n?|\n/);
+    rest = lines.pop()!.slice(0, MOST_SEARCHED);
+    yield* lines;
+  }
+  yield rest;
+}
+
 export async function readExceptions(path: string, run: Span): Promise<Run['exceptions']> {
   const old = new Set<string>();
   const found = new Map<string, { words: string[]; count: number }>();
   let state = '';
   const inTrace = new Set<string>();
-  for await (const line of (await open(path)).readLines()) {
+  for await (const line of readLineStarts(path)) {
     const { mark, timeMs } = parseMark(line) ?? {};
     // The steps of a search share a log.
     if (mark !== undefined) state = timeMs! > run.endMs ? logMarks.ends : mark;

@@ -37,7 +37,12 @@ export function serversAmong(readings: Reading[], run: Span): Reading[][] {
   const candidates = processesOf(readings).map((each) => workOf(each, run));
   // A launcher that has just built the server can still be using the CPU, but its pool is idle.
   const measure = candidates.some(({ items }) => items > 0) ? 'items' : 'cpu';
-  candidates.sort((a, b) => b[measure] - a[measure] || b.count - a.count || a.distanceMs - b.distanceMs);
+  // In a very short run none may seem to work. A shell that is watched from outside is then not the server.
+  const isOutside = (each: (typeof candidates)[number]) => Number(Boolean(each.readings[0]!.outside));
+  candidates.sort(
+    (a, b) =>
+      b[measure] - a[measure] || isOutside(a) - isOutside(b) || b.count - a.count || a.distanceMs - b.distanceMs,
+  );
   const least = LEAST_SHARE * (candidates[0]?.[measure] ?? 0);
   return candidates.filter((each, place) => place === 0 || each[measure] > least).map((each) => each.readings);
 }
