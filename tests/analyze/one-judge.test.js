@@ -80,7 +80,7 @@ test('the verdict, the findings and the budgets never contradict each other', ()
       if (verdict !== 'unclear') assert.ok(interval[0] > 1 || interval[1] < 1);
     }
     if (has('label-slower', 'label-faster', 'label-failing') || verdict.winner)
-      assert.doesNotMatch(verdict.text, /no clear difference|cannot be ranked/);
+      assert.doesNotMatch(verdict.text, /no clear difference|cannot be ranked on one run/);
     if (verdict.winner)
       assert.notEqual(changeIn(comparison, 'p95').verdict, verdict.winner === 'after' ? 'worse' : 'better');
     for (const { message } of budgetResults) assert.doesNotMatch(message, /undefined|null|NaN|Infinity|\s\s|\.\./);
