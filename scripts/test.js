@@ -1,22 +1,24 @@
-// Runs every test, the tier that is named, or the files under the given paths.
+// Runs the tests: all, `fast`, or those under the given paths. `wide` adds the wide matrices to any of these.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join, normalize, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-/** By folder of tests/. Any other folder is taken to make load, so that a new one cannot disturb a measurement. */
+/** The folders of tests/ that start no engine, browser or command. */
 const FAST = ['analyze', 'read', 'render', 'scenario', 'text'];
-const WITHOUT_LOAD = ['browser', 'plan', 'report', 'setup'];
 
 await import('./build.js');
 
-const wanted = process.argv
-  .slice(2)
+const words = process.argv.slice(2);
+const isWide = words.includes('wide');
+const wanted = words
+  .filter((word) => word !== 'wide')
   .flatMap((word) => (word === 'fast' ? FAST.map((folder) => join('tests', folder)) : normalize(word)));
 const files = readdirSync('tests', { recursive: true, encoding: 'utf8' })
   .map((file) => join('tests', file))
   .filter((file) => file.endsWith('.test.js') && (wanted.length === 0 || wanted.some((path) => file.startsWith(path))))
+  .filter((file) => isWide || !file.includes('.wide.'))
   .sort();
 if (files.length === 0) throw new Error(`No test file under ${wanted.join(', ')}.`);
 
@@ -35,16 +37,16 @@ function joined(parts) {
   });
 }
 
-/** @param {string[]} folders */
-const filesIn = (folders) => files.filter((file) => folders.includes(file.split(sep)[1] ?? ''));
-const [fast, withoutLoad] = [filesIn(FAST), filesIn(WITHOUT_LOAD)];
+const fast = files.filter((file) => FAST.includes(file.split(sep)[1] ?? ''));
+// These judge times, so they need the cores to themselves.
+const alone = files.filter((file) => file.includes('.alone.'));
 const groups = [
   { files: joined(fast), concurrency: availableParallelism() },
-  { files: withoutLoad, concurrency: availableParallelism() },
-  // Tests of real load need the cores to themselves.
-  { files: files.filter((file) => !fast.includes(file) && !withoutLoad.includes(file)), concurrency: 1 },
+  { files: files.filter((file) => !fast.includes(file) && !alone.includes(file)), concurrency: 2 },
+  { files: alone, concurrency: 1 },
 ];
+const env = { ...process.env, ...(isWide && { LOADLAB_TEST_WIDE: '1' }) };
 for (const { files, concurrency } of groups.filter((group) => group.files.length > 0)) {
   const options = ['--test', `--test-concurrency=${concurrency}`, '--test-reporter=spec'];
-  if (spawnSync(process.execPath, [...options, ...files], { stdio: 'inherit' }).status !== 0) process.exitCode = 1;
+  if (spawnSync(process.execPath, [...options, ...files], { stdio: 'inherit', env }).status !== 0) process.exitCode = 1;
 }

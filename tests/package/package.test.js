@@ -7,6 +7,7 @@ import { execa } from 'execa';
 import { bundledPath } from '../../dist/paths.js';
 import { ensurePowerShell } from '../setup/powershell.js';
 import { folderWith } from '../setup/support.js';
+import { wide } from '../wide.js';
 
 const BRIEF_SPIKE = ['spike', '--stages', '2s:20', '--variant', 'Task.Delay, 16 threads', '--json', '-'];
 
@@ -88,11 +89,11 @@ test('outside the checkout', { concurrency: true }, (suite) =>
       },
     ),
 
-    suite.test('an install from a git URL works as a command', async (context) => {
+    suite.test('an install from a git URL works as a command', wide, async (context) => {
       await installAndUse(context, await gitUrl(context));
     }),
 
-    suite.test('a global install from a git URL works once it is packed', async (context) => {
+    suite.test('a global install from a git URL works once it is packed', wide, async (context) => {
       const cwd = folderWith(context);
       const { stdout: packed } = await execa('npm', ['pack', '--silent', await gitUrl(context)], { cwd });
       await execa('npm', ['install', '--global', '--prefix', cwd, '--prefer-offline', '--no-audit', packed], { cwd });
@@ -100,12 +101,16 @@ test('outside the checkout', { concurrency: true }, (suite) =>
       assert.match(stdout, /Thread\.Sleep/);
     }),
 
-    suite.test("run-all.ps1 builds a new checkout, and runs the spike in the caller's folder", async (context) => {
-      const { command, args, env } = await ensurePowerShell();
-      const script = join(await copyWithPackages(context), 'run-all.ps1');
-      const cwd = folderWith(context);
-      const { stdout } = await execa(command, [...args, '-File', script, ...BRIEF_SPIKE], { cwd, env });
-      assert.ok(existsSync(join(checkSpike(stdout, cwd).batch, 'report.html')));
-    }),
+    suite.test(
+      "run-all.ps1 builds a new checkout, and runs the spike in the caller's folder",
+      wide,
+      async (context) => {
+        const { command, args, env } = await ensurePowerShell();
+        const script = join(await copyWithPackages(context), 'run-all.ps1');
+        const cwd = folderWith(context);
+        const { stdout } = await execa(command, [...args, '-File', script, ...BRIEF_SPIKE], { cwd, env });
+        assert.ok(existsSync(join(checkSpike(stdout, cwd).batch, 'report.html')));
+      },
+    ),
   ]),
 );

@@ -7,6 +7,7 @@ import { buffer } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { execa } from 'execa';
 import { ensureTool } from '../../dist/setup/tools.js';
+import { matrix } from '../wide.js';
 import { filesNamed, firstRuns, loadlab, recordingServer, reportOf, workFolder } from './support.js';
 
 const NASTY = 'a/b?c&d="é" <x> ${__time()} {{uuid}}\\\r\n€';
@@ -45,7 +46,7 @@ const steps = [
   { route: '/off', enabled: false },
 ];
 
-for (const engine of ['k6', 'jmeter', 'locust']) {
+for (const engine of matrix(['k6', 'jmeter', 'locust'])) {
   test(`${engine}: a large body arrives byte for byte, and the reply of a failure is kept masked`, async (t) => {
     const body = ` \n\t${'é€ ${x} '.repeat(20_000).replaceAll('${x}', '$ {x}')}\r\n `;
     const { url, received } = await recordingServer(t, (request, response) =>

@@ -19,6 +19,7 @@ import {
   until,
   workFolder,
 } from './support.js';
+import { matrix, wide } from '../wide.js';
 import { certificatesIn, outcomeOf, troubleServer } from './trouble-server.js';
 
 async function startJmeterServer(t, folder) {
@@ -124,10 +125,10 @@ test('two JMeter servers share the planned load, and Ctrl-C stops them too', asy
     assertNotesComeBack(inner, jmeterServers),
   );
 
-  for (const [signal, exitCode] of [
+  for (const [signal, exitCode] of matrix([
     ['SIGINT', 130],
     ['SIGKILL', undefined],
-  ]) {
+  ])) {
     const before = received.length;
     const batch = loadlab(folder, ['run', 's.yaml', '--stages', '0s:40,60s:40']);
     await until(() => received.length > before + 20, 'the load');
@@ -138,7 +139,7 @@ test('two JMeter servers share the planned load, and Ctrl-C stops them too', asy
   }
 });
 
-test('a JMeter server checks a certificate, but not in a later run that sets `insecure`', async (t) => {
+test('a JMeter server checks a certificate, but not in a later run that sets `insecure`', wide, async (t) => {
   const home = workFolder(t);
   const { url, received } = await troubleServer(t, (await certificatesIn(home)).selfSigned);
   const remote = { jmeterServers: [await startJmeterServer(t, home)], parameters: { 'server.rmi.ssl.disable': true } };

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { dirname } from 'node:path';
 import { test } from 'node:test';
+import { matrix } from '../wide.js';
 import { filesNamed, firstRuns, loadlab, recordingServer, workFolder } from './support.js';
 
 async function gated(t, scenario, files = {}) {
@@ -63,7 +64,7 @@ test('a server that closes idle connections drops nothing', async (t) => {
   assert.deepEqual([exitCode, run.summary.failed], [0, 0], stderr);
 });
 
-for (const engine of ['k6', 'jmeter', 'locust']) {
+for (const engine of matrix(['k6', 'jmeter', 'locust'])) {
   test(`requests that time out under ${engine} miss a latency budget above the time-out`, async (t) => {
     const { url, counts } = await serverThat(t, 25, ignore);
     const load = { route: '/orders', timeout: '1s', rate: 25, duration: '3s' };

@@ -9,6 +9,7 @@ import { gunzipSync } from 'node:zlib';
 import { execa } from 'execa';
 import { run } from '../../dist/index.js';
 import { bundledPath } from '../../dist/paths.js';
+import { matrix } from '../wide.js';
 import { assertRefused, filesNamed, firstRuns, loadlab, recordingServer, reportOf, workFolder } from './support.js';
 
 const TEXT = Buffer.from(`\uFEFF \r\n${'é€ ${HOME} ${__time()} {{uuid}} \\n\r\n'.repeat(5000)}\t \n`);
@@ -32,7 +33,7 @@ async function selfSignedServer(t) {
   return { url: `https://127.0.0.1:${server.address().port}`, received };
 }
 
-for (const engine of ['k6', 'jmeter']) {
+for (const engine of matrix(['k6', 'jmeter'])) {
   test(`${engine}: one line sends its request at its rate, over self-signed HTTPS, and stores no secret`, async (t) => {
     const { url, received } = await selfSignedServer(t);
     const folder = workFolder(t);

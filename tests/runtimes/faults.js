@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { reportOf, workFolder } from '../run/support.js';
+import { matrix } from '../wide.js';
 import { faultLine } from './probed.js';
 
 /** Users who each ask for /orders ten times a second at most, beside a steady trickle on the healthy endpoints. */
@@ -37,7 +38,10 @@ export function scenarioFiles({ command, args, folder }, { faults, users, env, .
 
 /** `causes` gives each fault's cause. Those in `unseen` are on no thread, so that no line may be blamed. */
 export async function checkFaults(t, service, { file, causes, unseen, ...load }) {
-  const files = scenarioFiles(service, { ...load, faults: Object.keys(causes) });
+  const files = scenarioFiles(service, {
+    ...load,
+    faults: matrix([...new Set(['sleep', 'none', ...Object.keys(causes)])], 2),
+  });
   const report = await reportOf(workFolder(t, files), ['run', 's.yaml']);
   for (const { name, runs } of report.variants) {
     await t.test(name, () => {

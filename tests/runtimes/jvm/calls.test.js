@@ -4,6 +4,7 @@ import { jvm } from '../../../dist/runtimes/jvm/attach.js';
 import { startMysql, startPostgres, startRates, startRedis } from '../calls/servers.js';
 import { until } from '../probed.js';
 import { java8Command } from '../versions.js';
+import { wide } from '../../wide.js';
 import { prepareDrivers, prepareShop, prepareSpring } from './programs.js';
 import { describeCalls, placeOf, startRecording, toJdbc, tookMs } from './recording.js';
 
@@ -147,7 +148,7 @@ test('JVM: an agent without hooks says so, and the service runs', async (t) => {
   assert.match(events('problem')[0].problem, /has no hooks/);
 });
 
-test("JVM: on Java 8, the shop's calls have their lines", async (t) => {
+test("JVM: on Java 8, the shop's calls have their lines", wide, async (t) => {
   const { call, at, events } = await startRecording(
     t,
     { ...shop, command: await java8Command() },

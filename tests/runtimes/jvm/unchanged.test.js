@@ -9,6 +9,7 @@ import { compile } from '../../../dist/runtimes/jvm/build.js';
 import { scratchFolder } from '../probed.js';
 import { runService } from '../run-service.js';
 import { java25Folder } from '../versions.js';
+import { matrix } from '../../wide.js';
 import { startRecording } from './recording.js';
 import { javaCommand } from './service.js';
 
@@ -37,7 +38,7 @@ const ARCHIVES = {
   'an AOT cache and no log': `-Xlog:disable -XX:AOTCache="${folder}/app.aot"`,
   'a CDS archive': `-XX:SharedArchiveFile="${folder}/app.jsa"`,
 };
-for (const [name, options] of Object.entries(ARCHIVES)) {
+for (const [name, options] of matrix(Object.entries(ARCHIVES))) {
   test(`Java 25: a service with ${name} loads its classes from there, beside the probe`, async (t) => {
     const command = `java ${options} -Xlog:class+load:file=classes.log ${jar}`;
     const { run, warning, folder: work } = await runService(t, { command }, {}, { first });

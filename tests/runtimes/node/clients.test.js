@@ -12,6 +12,7 @@ import { startMysql, startPostgres, startRates, startRedis } from '../calls/serv
 import { scratchFolder, until } from '../probed.js';
 import { describeLine, findMark, startRecorded } from '../recorded.js';
 import { node24Folder } from '../versions.js';
+import { matrix } from '../../wide.js';
 import { buildSqlite3, installPackages } from './packages.js';
 
 const [packages, node24] = await Promise.all([installPackages(), node24Folder()]);
@@ -114,10 +115,10 @@ async function checkClient(service, root, { name, pool, file, system, statement 
 
 const WAYS = {
   'ES modules, with older drivers': { isOlder: true },
-  'CommonJS with a source map, with older drivers': { isOlder: true, isCompiled: true },
   'ES modules on Node 24': { command: join(node24, 'node') },
+  'CommonJS with a source map, with older drivers': { isOlder: true, isCompiled: true },
 };
-for (const [way, options] of Object.entries(WAYS)) {
+for (const [way, options] of matrix(Object.entries(WAYS), 2)) {
   test(`Node: calls from ${way}`, async (t) => {
     const clients = CLIENTS.filter(({ name }) => options.command || !NEEDS_24.includes(name));
     const prepared = prepare(t, options);

@@ -8,6 +8,7 @@ import { node } from '../../../dist/runtimes/node/attach.js';
 import { samplesIn, scratchFolder } from '../probed.js';
 import { runService } from '../run-service.js';
 import { node20Folder, node24Folder } from '../versions.js';
+import { matrix } from '../../wide.js';
 
 const folders = { 20: await node20Folder(), 24: await node24Folder() };
 
@@ -42,7 +43,7 @@ const CONFINED = {
   'in NODE_OPTIONS': [24, { command: 'node server.js', env: { NODE_OPTIONS: '--permission --allow-fs-read=*' } }],
   'in a script that keeps trying': [20, { command: 'sh start.sh' }],
 };
-for (const [where, [version, scenario]] of Object.entries(CONFINED)) {
+for (const [where, [version, scenario]] of matrix(Object.entries(CONFINED), 2)) {
   test(`Node ${version}: with the permission model ${where}, the service runs and has no probe`, async (t) => {
     const files = {
       'server.js': SERVER,

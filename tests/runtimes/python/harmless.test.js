@@ -5,6 +5,7 @@ import { test } from 'node:test';
 import { execa } from 'execa';
 import { python } from '../../../dist/runtimes/python/attach.js';
 import { startProbed } from '../probed.js';
+import { matrix } from '../../wide.js';
 import { freeThreaded, newest, withServers } from './builds.js';
 import { prepareService } from './service.js';
 
@@ -29,7 +30,7 @@ async function check(t, build, file, printed) {
   return service.readings().flatMap(({ problem }) => problem ?? []);
 }
 
-for (const [name, build] of Object.entries(PYTHONS)) {
+for (const [name, build] of matrix(Object.entries(PYTHONS))) {
   test(`${name} runs each program as it does alone`, { concurrency: 3 }, async (t) => {
     const { stdout } = await execa(build.command, ['startup.py'], { cwd: folder });
     const each = Object.entries({ ...PRINTS, 'startup.py': `${stdout}\n` }).map(([file, printed]) =>

@@ -6,6 +6,7 @@ import { describe, test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
 import { execa } from 'execa';
 import { ensureTool } from '../../dist/setup/tools.js';
+import { wide } from '../wide.js';
 import { filesNamed, firstRuns, loadlab, recordingServer, workFolder } from './support.js';
 
 const TARGET = 'TARGET';
@@ -58,7 +59,7 @@ describe('destinations', { concurrency: 2 }, () => {
       assert.ok(other.received.length < 150, `${other.received.length} of 600 were sent`);
     });
 
-    test(`${engine}: a login at another server is named`, async (t) => {
+    test(`${engine}: a login at another server is named`, engine === 'k6' ? {} : wide, async (t) => {
       const { exitCode, warnings, other, stderr } = await run(t, engine, (url) => script(url, TARGET), {
         duration: '3s',
       });

@@ -3,6 +3,7 @@ import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { stringify } from 'yaml';
+import { matrix } from '../wide.js';
 import { committed } from './repository.js';
 import { assertRefused, filesNamed, loadlab, until, workFolder } from './support.js';
 
@@ -94,7 +95,7 @@ test('a branch that slows one endpoint fails the gate, and an unchanged one pass
   assert.equal((await loadlab(folder, ['report', batch, '--gate', '-f', join(batch, 'again.html')])).exitCode, 1);
 });
 
-for (const signal of ['SIGINT', 'SIGKILL']) {
+for (const signal of matrix(['SIGINT', 'SIGKILL'])) {
   test(`after ${signal}, no worktree is left`, async (t) => {
     const { folder, start, state } = await repository(t);
     const before = await state();

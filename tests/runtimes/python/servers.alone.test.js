@@ -4,6 +4,7 @@ import { test } from 'node:test';
 import { python } from '../../../dist/runtimes/python/attach.js';
 import { firstRuns, reportOf, workFolder } from '../../run/support.js';
 import { blame, highest, scratchFolder, startProbed, until } from '../probed.js';
+import { matrix } from '../../wide.js';
 import { withServers } from './builds.js';
 
 const PATH = [await withServers(), process.env.PATH].join(delimiter);
@@ -56,11 +57,11 @@ const start = (t, command) =>
   startProbed(t, python, { command: 'sh', args: ['-c', `exec ${command}`], folder: scratchFolder(t, FILES) }, { PATH });
 const problemsOf = (service) => service.readings().flatMap(({ problem }) => problem ?? []);
 
-for (const [options, workers, threads] of [
+for (const [options, workers, threads] of matrix([
   ['--processes 2 --lazy-apps', 2, 1],
   ['--processes 2 --py-call-uwsgi-fork-hooks', 2, 1],
   ['--enable-threads --threads 3', 1, 3],
-]) {
+])) {
   test(`uWSGI with ${options}: each worker has one probe, and its pool's size`, async (t) => {
     const service = await start(t, `${UWSGI} --wsgi-file app.py ${options}`);
     assert.equal(await service.load({ path: '/sleep', ms: 1500 }), 0);
@@ -82,11 +83,11 @@ test("uWSGI runs the service's own post_fork_hook beside the probe's", async (t)
   assert.deepEqual([code, printed.match(/own hook/g)?.length], [0, 2], printed);
 });
 
-for (const command of [
+for (const command of matrix([
   'python pywsgi.py',
   'env GEVENT_LOOP=libuv python pywsgi.py',
   `${UWSGI} --wsgi-file app.py --gevent 20`,
-]) {
+])) {
   test(`gevent's loop is timed under ${command}`, async (t) => {
     const service = await start(t, command);
     assert.equal(await service.load({ path: '/c-wait', ms: 1800 }), 0);

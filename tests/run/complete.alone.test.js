@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, test } from 'node:test';
+import { matrix } from '../wide.js';
 import { filesNamed, firstRuns, loadlab, readJson, recordingServer, workFolder } from './support.js';
 
 const script = (options, body = 'http.get(__ENV.BASE_URL); sleep(0.05);') => `
@@ -82,12 +83,15 @@ describe('JMeter', { concurrency: 2 }, () => {
     return { exitCode, ...runs[0] };
   };
 
-  for (const [name, text, cause] of [
-    ['Stop Test on an error', onError('stoptest'), /a sampler of the thread "Visitors/],
-    ['Stop Test Now on an error', onError('stoptestnow'), /a sampler of the thread "Visitors/],
-    ['Stop by a Flow Control Action', flowControl(0, 2), /Flow Control Action "Enough"/],
-    ['Stop Now by a Flow Control Action', flowControl(2, 2), /Flow Control Action "Enough"/],
-  ]) {
+  for (const [name, text, cause] of matrix(
+    [
+      ['Stop Test on an error', onError('stoptest'), /a sampler of the thread "Visitors/],
+      ['Stop by a Flow Control Action', flowControl(0, 2), /Flow Control Action "Enough"/],
+      ['Stop Test Now on an error', onError('stoptestnow'), /a sampler of the thread "Visitors/],
+      ['Stop Now by a Flow Control Action', flowControl(2, 2), /Flow Control Action "Enough"/],
+    ],
+    2,
+  )) {
     test(name, async (t) => {
       const { exitCode, status, problem } = await ofPlan(t, text);
       assert.deepEqual([exitCode, status], [3, 'partial']);

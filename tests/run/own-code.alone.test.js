@@ -4,6 +4,7 @@ import { copyFileSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { execa } from 'execa';
+import { wide } from '../wide.js';
 import { committed } from './repository.js';
 import { assertRefused, filesNamed, loadlab, program, workFolder } from './support.js';
 
@@ -76,12 +77,13 @@ test('Python', async (t) => {
     assert.equal(result.exitCode, 1);
   });
 
-  await t.test('the working tree does not run an outdated installed copy', async (t) => {
+  await t.test('the working tree does not run an outdated installed copy', wide, async (t) => {
     assertSpeeds(await (await shop(t, {}, '.')).run(), 5, 100);
   });
 
   await t.test(
     'without a probe, the order of builds decides, and an editable install ends at the working tree',
+    wide,
     async (t) => {
       const { run } = await shop(t, { repeat: 2, build: `python ${INSTALL} -e .` });
       const result = await run('--no-probe');

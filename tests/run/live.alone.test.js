@@ -5,11 +5,12 @@ import { test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { run } from '../../dist/index.js';
 import { chartsOn, launchBrowser, needsBrowser, openPage } from '../browser/browser.js';
+import { matrix } from '../wide.js';
 import { firstRuns, loadlab, nodeService, recordingServer, until, workFolder } from './support.js';
 
 const STEADY = '0s:40,60s:40';
 
-for (const engine of ['k6', 'jmeter']) {
+for (const engine of matrix(['k6', 'jmeter'])) {
   test(`${engine}: a failing run shows it at once, stops at its limit and passes no gate`, async (t) => {
     const { url, received } = await recordingServer(t, (_, response) => response.writeHead(503).end());
     const scenario = { engine, url, route: '/', stages: STEADY, stopUnless: ['error-rate<20%'] };

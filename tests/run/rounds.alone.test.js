@@ -6,6 +6,7 @@ import { setTimeout } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import getPort from 'get-port';
 import { isInUse } from '../../dist/process/ready.js';
+import { matrix, wide } from '../wide.js';
 import { committed } from './repository.js';
 import { filesNamed, loadlab, readJson, recordingServer, until, workFolder } from './support.js';
 
@@ -48,7 +49,7 @@ const pairings = (folder) => filesNamed(join(folder, 'results'), /^run\.json$/).
 const batchIn = (folder) => dirname(filesNamed(join(folder, 'results'), /^batch\.json$/).at(-1));
 const steady = { route: '/', users: 2, duration: '2s' };
 
-for (const engine of ['k6', 'jmeter', 'locust']) {
+for (const engine of matrix(['k6', 'jmeter', 'locust'])) {
   test(`${engine}: both sides are loaded warm, and the tokens of both are masked`, async (t) => {
     const { folder, start } = await repository(t, {
       ...{ engine, users: 2, duration: '3s', repeat: 1 },
@@ -72,7 +73,7 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
   });
 }
 
-test("a user's own JMeter plan loads each side at its own port", async (t) => {
+test("a user's own JMeter plan loads each side at its own port", wide, async (t) => {
   const plan = readFileSync(new URL('own-plan.jmx', import.meta.url), 'utf8')
     .replace(
       /.*HTTPSampler.domain.*\n.*HTTPSampler.port.*/,
@@ -143,7 +144,7 @@ test('a service that cannot start beside its twin takes turns', async (t) => {
   assert.deepEqual(pairings(folder), ['in-turn', 'in-turn']);
 });
 
-for (const signal of ['SIGINT', 'SIGKILL']) {
+for (const signal of matrix(['SIGINT', 'SIGKILL'])) {
   test(`${signal} ends both sides, and what they leave passes no gate`, async (t) => {
     const { folder, start, calls } = await repository(t, { ...steady, duration: '1m', warmup: '0s' });
     const running = start('--gate');

@@ -10,6 +10,7 @@ import { bundledPath } from '../../dist/paths.js';
 import { answers } from '../../dist/process/ready.js';
 import { ensureTool } from '../../dist/setup/tools.js';
 import { inspectReport, needsBrowser } from '../browser/browser.js';
+import { matrix } from '../wide.js';
 import { filesNamed, firstRuns, loadlab, readJson, recordingServer, reportOf, until, workFolder } from './support.js';
 
 const ENGINES = ['k6', 'jmeter'];
@@ -66,7 +67,7 @@ test('the twins agree that a blocking call loses to an await, and report JMeterâ
 });
 
 describe('each script and plan', { concurrency: 2 }, () => {
-  for (const engine of ENGINES) {
+  for (const engine of matrix(ENGINES)) {
     test(`${engine} sends bursts`, async (t) => {
       const folder = workFolder(t, {
         's.yaml': { burst: 20, bursts: 2, every: '3s', route: '/api/sample/async', waitMs: 600 },
