@@ -1,7 +1,7 @@
 import type { Report } from '../model/report.js';
 import { plainLine } from '../text/lines.js';
 import { underVerdict } from './common/findings.js';
-import { stateGate, summarize } from './common/summary.js';
+import { stateGate, listNotes } from './common/summary.js';
 import { warningLines } from './common/warnings.js';
 import { budgetsTable, comparisonsTable } from './tables/judgements.js';
 import { hasSeveralLabels, labelsTable } from './tables/labels.js';
@@ -59,7 +59,7 @@ export function renderMarkdown(report: Report): string {
     list(underVerdict(report).map(({ title, text }) => titled(title, text))),
     markdownTable(variantsTable(report)),
     escaped(variantsTableNote(report)),
-    list(summarize(report).map(({ title, text }) => titled(title, text))),
+    list(listNotes(report).map(({ title, text }) => titled(title, text))),
     hasSeveralLabels(report) && markdownTable(labels),
     labels.leftOut && escaped(labels.leftOut),
     comparisons.rows.length > 0 && folded('Comparisons', markdownTable(comparisons)),

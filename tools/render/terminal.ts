@@ -4,7 +4,7 @@ import type { Comparison, Report } from '../model/report.js';
 import { plainLine } from '../text/lines.js';
 import { underVerdict } from './common/findings.js';
 import { groupedBy } from './common/runs.js';
-import { summarize, type Statement } from './common/summary.js';
+import { listNotes, type Statement } from './common/summary.js';
 import { allComparisons } from './tables/judgements.js';
 import { hasSeveralLabels, labelsTable } from './tables/labels.js';
 import type { Table } from './tables/table.js';
@@ -120,7 +120,7 @@ export function renderTerminal(report: Report, { columns }: { columns: number })
           ...comparisons.map((each, index) => `  ${item(comparisonLine(each, comparisons[index - 1]))}`),
         ].join('\n'),
     ),
-    items(summarize(report)),
+    items(listNotes(report)),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }

@@ -1,4 +1,5 @@
 // What the terminal, the Markdown and the page's first screen all say beside the table.
+import { placeInWords } from '../../model/culprit-words.js';
 import { limits } from '../../model/limits.js';
 import type { Report } from '../../model/report.js';
 import { counted, list, named, percent } from '../../text/words.js';
@@ -8,6 +9,20 @@ export interface Statement {
   title: string;
   text: string;
   tone?: 'good' | 'caution' | 'bad';
+  /** Where the text leads: a line of code in its repository. */
+  href?: string | undefined;
+}
+
+export interface Summary {
+  /** Its text may be empty. */
+  gate?: Statement | undefined;
+  answer: string;
+  /** The name of the variant that is in trouble, and that the lines are about. */
+  subject?: string | undefined;
+  /** Why, Where and Try, as far as they are known. */
+  lines: Statement[];
+  /** What limits trust in the figures. */
+  cautions: Statement[];
 }
 
 const validityLooks = {
@@ -92,7 +107,7 @@ export function shortfalls(report: Report): Statement[] {
 }
 
 /** The shortfalls, the main cause in each typical run, the load and the validity. */
-export function summarize(report: Report): Statement[] {
+export function listNotes(report: Report): Statement[] {
   const causes = groupedBy(explainedRuns(report), ({ run: { diagnoses } }) =>
     diagnoses[0]?.cause === 'none' ? null : diagnoses[0]?.headline,
   );
@@ -108,4 +123,17 @@ export function summarize(report: Report): Statement[] {
     ...loads.map((load) => ({ title: 'Load', text: factInWords(load) })),
     stateValidity(report),
   ];
+}
+
+export function summarize(report: Report): Summary {
+  const troubled = explainedRuns(report).findLast(({ run }) => run.culprits?.length);
+  const [main, culprit] = [troubled?.run.diagnoses[0], troubled?.run.culprits?.[0]];
+  const lines = Object.entries({ Why: main?.headline, Where: culprit && placeInWords(culprit), Try: main?.remedy });
+  return {
+    gate: report.gate && { ...gateLooks[report.gate.outcome], text: report.gate.note ?? '' },
+    answer: report.verdict.text,
+    subject: troubled?.variant.name,
+    lines: lines.flatMap(([title, text]) => (text ? { title, text } : [])),
+    cautions: report.validity.level === 'ok' ? shortfalls(report).slice(0, 1) : [stateValidity(report)],
+  };
 }

@@ -1,7 +1,8 @@
 // What statements about variants are made of, and those that any kind of verdict makes.
 import { isClean, metricInWords } from '../../../model/metrics.js';
 import type { Variant } from '../../../model/report.js';
-import type { Entry, Gap, Statement } from '../../../text/report/verdict.js';
+import type { Entry, Gap } from '../../../text/report/phrases.js';
+import type { Statement } from '../../../text/report/verdict.js';
 import { causeInWords } from '../../explain/causes/diagnose.js';
 import { lossInWords } from '../../losses.js';
 import { groupBy } from '../../numbers.js';

@@ -5,7 +5,7 @@ import type { Run } from '../../../model/run.js';
 import type { Statement } from '../../../text/report/verdict.js';
 import { groupBy, known, median } from '../../numbers.js';
 import { beats, readPrimary, holdsUp, isJudged, type Judging, type Standings } from '../ranking.js';
-import { budgetOutcomes, entries, entry, fewestRuns, losses, listNames, objections, sharedCause } from './facts.js';
+import { budgetOutcomes, entries, entry, fewestRuns, losses, listNames, objections } from './facts.js';
 import { noneHoldsUp, onLeaders, unfinished } from './standings.js';
 
 function judgeEffect(variant: Variant, first: Variant, judging: Judging) {
@@ -77,6 +77,5 @@ export function onQuestion(standings: Standings, judging: Judging): Statement[] 
       outcome: alike[0]!.budget,
     })),
     ...(remedies!.length > 0 ? losses([first]) : []),
-    ...sharedCause([first, ...judged]),
   ];
 }

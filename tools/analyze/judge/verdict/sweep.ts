@@ -1,9 +1,10 @@
 import type { Variant } from '../../../model/report.js';
-import type { Statement, Swept } from '../../../text/report/verdict.js';
+import type { Swept } from '../../../text/report/phrases.js';
+import type { Statement } from '../../../text/report/verdict.js';
 import { groupBy } from '../../numbers.js';
 import { holdsUp, type Judging, type Standings } from '../ranking.js';
 import { differ } from './changes.js';
-import { entry, fewestRuns, gap, inOrder, losses, mainCause, objections, sharedCause } from './facts.js';
+import { entry, fewestRuns, gap, inOrder, losses, mainCause, objections } from './facts.js';
 
 const mostPartings = 3;
 
@@ -95,6 +96,5 @@ export function onSweep(byValue: readonly Standings[], setting: string, judging:
     figures,
     ...onBudget(missedByAll, 'missed', setting),
     ...losses(worst),
-    ...sharedCause(worst),
   ];
 }
