@@ -3,11 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { interruption } from '../../caller.js';
 import { ExplainedError } from '../../errors.js';
 import type { Child } from '../../process/child.js';
+import { listenersUnder } from '../../process/listeners.js';
 import type { Environment, Runtime } from '../../runtimes/runtime.js';
 import { defaultOverriddenBy } from '../../runtimes/scripts.js';
 import { whyNoProbe } from '../../runtimes/unprobed.js';
 import { findRoot } from '../git/repository.js';
-import { listenersUnder } from './listeners.js';
 import { recordFromOutside } from './outside.js';
 import type { TargetContext } from './target.js';
 
