@@ -14,7 +14,17 @@ test('sent counts starts, outcomes count ends, and latency is filed under the st
   assert.deepEqual(timeline.inFlight, [2, 2, 2, 1]);
   assert.deepEqual(timeline.p50Ms, [1300, null, null, null]);
   assert.deepEqual(timeline.connectMs, [20, 0, null, null]);
-  assert.deepEqual(errors, [{ cause: 'timeout', count: 1, firstAtSeconds: 3.2, lastAtSeconds: 3.2, labels: ['home'] }]);
+  assert.deepEqual(errors, [
+    {
+      cause: 'timeout',
+      count: 1,
+      firstAtSeconds: 3.2,
+      lastAtSeconds: 3.2,
+      sentFromSeconds: 1,
+      sentToSeconds: 2,
+      labels: ['home'],
+    },
+  ]);
   assert.deepEqual([spike.firstErrorAtSeconds, spike.drainSeconds, summary.durationSeconds], [3.2, 2, 3.2]);
 });
 

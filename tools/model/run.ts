@@ -88,8 +88,13 @@ const recoverySchema = z.object({
 const errorSchema = z.object({
   cause: z.string(),
   count: z.number(),
-  firstAtSeconds: z.number(),
+  firstAtSeconds: z.number().describe('When the first of them ended.'),
   lastAtSeconds: z.number(),
+  sentFromSeconds: z
+    .number()
+    .optional()
+    .describe('From the first to the last bucket in which one was sent, as in a finding.'),
+  sentToSeconds: z.number().optional(),
 });
 
 const timelineSchema = z.object({

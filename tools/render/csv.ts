@@ -109,9 +109,13 @@ const sheets: Record<string, Sheet> = {
   'labels.csv': runSheet(['label', 'kind', ...countColumns], (run) =>
     run.labels.map((label) => ({ ...label, label: label.name, ...flatLatencies(label.latencyMs) })),
   ),
-  'errors.csv': runSheet(words('cause count firstAtSeconds lastAtSeconds'), (run) => run.errors),
-  'label-errors.csv': runSheet(words('label cause count firstAtSeconds lastAtSeconds'), (run) =>
-    run.labels.flatMap(({ name, errors = [] }) => errors.map((error) => ({ ...error, label: name }))),
+  'errors.csv': runSheet(
+    words('cause count firstAtSeconds lastAtSeconds sentFromSeconds sentToSeconds'),
+    (run) => run.errors,
+  ),
+  'label-errors.csv': runSheet(
+    words('label cause count firstAtSeconds lastAtSeconds sentFromSeconds sentToSeconds'),
+    (run) => run.labels.flatMap(({ name, errors = [] }) => errors.map((error) => ({ ...error, label: name }))),
   ),
   'culprits.csv': runSheet(words('function file line activity call share'), (run) => run.culprits ?? []),
   'checks.csv': runSheet(words('name passed failed'), (run) => run.checks),

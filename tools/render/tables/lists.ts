@@ -75,6 +75,16 @@ export function runLabelsTable(report: Report): Table {
   );
 }
 
+const hasSendTimes = (error: Run['errors'][number]) => error.sentFromSeconds !== undefined;
+
+/** By time sent, as findings and the recovery have it. An earlier release kept only when they ended. */
+const errorTimeColumns: Column<Run['errors'][number]>[] = [
+  elapsedColumn('Sent from', (error) => error.sentFromSeconds),
+  elapsedColumn('Sent until', (error) => error.sentToSeconds),
+  elapsedColumn('First ended at', (error) => (hasSendTimes(error) ? null : error.firstAtSeconds)),
+  elapsedColumn('Last ended at', (error) => (hasSendTimes(error) ? null : error.lastAtSeconds)),
+];
+
 export function errorsTable(report: Report): Table {
   return listTable(
     report,
@@ -84,8 +94,7 @@ export function errorsTable(report: Report): Table {
       textColumn('Cause', (error) => error.cause),
       textColumn('Labels', ({ labels }) => (labels?.length ? list(labels.map(shortenedAmong(labels, 60))) : null)),
       figureColumn('Requests', '', (error) => error.count),
-      elapsedColumn('First at', (error) => error.firstAtSeconds),
-      elapsedColumn('Last at', (error) => error.lastAtSeconds),
+      ...errorTimeColumns,
       textColumn('First reply', ({ firstReply }) => firstReply && (firstReply.body || '(empty)')),
     ],
   );
@@ -101,8 +110,7 @@ export function labelErrorsTable(report: Report): Table {
     textColumn('Cause', (error) => shortenedAmong([], MOST_CHARACTERS)(error.cause)),
     figureColumn('Requests', '', (error) => error.count),
     shareColumn('Of the label', (error) => error.share),
-    elapsedColumn('First at', (error) => error.firstAtSeconds),
-    elapsedColumn('Last at', (error) => error.lastAtSeconds),
+    ...errorTimeColumns,
   ]);
 }
 
@@ -121,7 +129,7 @@ export function checksTable(report: Report): Table {
 
 export function burstsTable(report: Report): Table {
   const listBursts = (run: Run) => run.bursts.map((burst) => ({ ...burst, planned: run.load?.burstSize }));
-  return listTable(report, listBursts, (burst) => burst.requests, [
+  return listTable(report, listBursts, (burst) => burst.spreadSeconds, [
     elapsedColumn('Burst at', (burst) => burst.atSeconds),
     figureColumn('Planned at once', '', (burst) => burst.planned),
     figureColumn('Sent', '', (burst) => burst.requests),

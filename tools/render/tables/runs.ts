@@ -112,6 +112,10 @@ function recoveryCell({ recovered, recoverySeconds, unjudged }: Spike): Cell | n
   return recoverySeconds === null ? null : { text: formatElapsed(recoverySeconds), value: recoverySeconds };
 }
 
+/** An earlier release kept only when failures ended. */
+const findFirstFailure = ({ errors }: Run): number | undefined =>
+  errors.flatMap(({ sentFromSeconds }) => sentFromSeconds ?? []).sort((a, b) => a - b)[0];
+
 export function spikeTable(report: Report): Table {
   const rows = allRuns(report).flatMap((variantRun) =>
     variantRun.run.spike ? [{ ...variantRun, spike: variantRun.run.spike }] : [],
@@ -120,7 +124,10 @@ export function spikeTable(report: Report): Table {
     ...runColumns(report),
     elapsedColumn('Budget broke at', ({ spike }) => spike.budgetBroke?.atSeconds),
     figureColumn('Offered then', 'req/s', ({ spike }) => spike.budgetBroke?.offeredPerSecond),
-    elapsedColumn('First error at', ({ spike }) => spike.firstErrorAtSeconds),
+    elapsedColumn('Failures sent from', ({ run }) => findFirstFailure(run)),
+    elapsedColumn('First failure ended at', ({ run, spike }) =>
+      findFirstFailure(run) === undefined ? spike.firstErrorAtSeconds : null,
+    ),
     figureColumn('Peak backlog', 'requests', ({ spike }) => spike.peakBacklog.requests),
     elapsedColumn('Peak backlog at', ({ spike }) => spike.peakBacklog.atSeconds),
     elapsedColumn('Time to drain', ({ spike }) => spike.drainSeconds),

@@ -9,7 +9,7 @@ import { countBelow } from '../samples/sorted.js';
 import { risesIn } from './attribute.js';
 import { countIn, driftCourse, failureCourse, tailCourse, trimmed } from './figures.js';
 import { median, takeMedians, rulesOutDrift, warmUpEnd } from './medians.js';
-import { parts, type Point, without } from './search.js';
+import { parts, type Point, pooled, together, without } from './search.js';
 import { takeFailureShares, share, findSlowMs, takeSlowShares } from './shares.js';
 import { findSteadySlices } from './steady.js';
 import { type Tracks, buildTracks } from './tracks.js';
@@ -20,17 +20,40 @@ const touching = (found: Found[], track: number | null) =>
   found.filter((each) => track === null || each.track === null || each.track === track);
 
 /** A track's stretches that are at most a slice apart are one. */
-function stretchesIn(series: Point[][], labels: number): Found[] {
+function stretchesIn(
+  series: Point[][],
+  labels: number,
+  adjust?: (rise: Stretch, track: number | null) => Stretch,
+): Found[] {
   return groupBy(risesIn(series, share, labels), ({ track }) => track).flatMap((found) => {
-    const rises = found.map(({ rise }) => rise).sort((a, b) => a.from - b.from);
-    const size = Math.min(...rises.map((rise) => rise.size));
+    const rises = found.map(({ rise, track }) => adjust?.(rise, track) ?? rise).sort((a, b) => a.from - b.from);
+    const size = Math.min(...found.map(({ rise }) => rise.size));
     return joined(rises, 1).map((stretch) => ({ ...stretch, track: found[0]!.track, size }));
   });
 }
 
+/**
+ * Failures that set in or fade slowly are too few at their edges for the search. So an edge moves out to the nearest
+ * slice without any, if that is no further than the stretch is long and the failures on the way stand out from the rest.
+ */
+function widen(stretch: Stretch, shares: Point[]): Stretch {
+  const { from, to } = stretch;
+  const countFailing = (outside: Point[]) =>
+    Math.max(
+      0,
+      outside.slice(0, to - from + 1).findIndex(({ value, weight }) => weight > 0 && value === 0),
+    );
+  const wide = { from: from - countFailing(shares.slice(0, from).reverse()), to: to + countFailing(shares.slice(to)) };
+  const edges = pooled(without(shares, [stretch]).slice(wide.from, wide.to));
+  return edges.value > limits.concentration * pooled(without(shares, [wide])).value ? wide : stretch;
+}
+
 /** Failures count under any load, and from the first second. */
 function failureStretches({ grid, courses, labels, rowsIn, inBuckets, locate }: Tracks): Episode[] {
-  const found = stretchesIn(courses.map(takeFailureShares), labels);
+  const shares = courses.map(takeFailureShares);
+  const found = stretchesIn(shares, labels, (rise, track) =>
+    widen(rise, track === null ? together(shares) : shares[track]!),
+  );
   return found.flatMap(({ track, ...stretch }) => {
     const rows = rowsIn(track);
     const isCalm = courses[0]!.map((_, at) => !touching(found, track).some(({ from, to }) => at >= from && at < to));

@@ -1,23 +1,30 @@
 import type { Reply } from '../../../model/run-facts.js';
 import type { Run } from '../../../model/run.js';
 import { compareText, groupBy, highest, lowest, sum } from '../../numbers.js';
-import { type Clock, secondsInto } from './clock.js';
+import { bucketAt, type Clock, secondsInto } from './clock.js';
 import type { CauseTally, LabelTally } from './tally.js';
 
 const mostCauses = 50;
 const mostCausesOfLabel = 10;
 
 function merged(cause: string, members: readonly CauseTally[], clock: Clock) {
-  const firstMs = lowest([clock.lastEndMs, ...members.map(({ firstEndMs }) => firstEndMs)])!;
+  // Samples with stray times have none.
+  const findRange = (kind: 'Start' | 'End') => {
+    const firstMs = lowest([clock.lastEndMs, ...members.map((tally) => tally[`first${kind}Ms`])])!;
+    return [firstMs, highest([firstMs, ...members.map((tally) => tally[`last${kind}Ms`])])!] as const;
+  };
+  const [starts, ends] = [findRange('Start'), findRange('End')];
   return {
     cause,
     count: sum(members.map(({ count }) => count)),
-    firstAtSeconds: secondsInto(clock, firstMs),
-    lastAtSeconds: secondsInto(clock, highest([firstMs, ...members.map(({ lastEndMs }) => lastEndMs)])!),
+    firstAtSeconds: secondsInto(clock, ends[0]),
+    lastAtSeconds: secondsInto(clock, ends[1]),
+    sentFromSeconds: Math.max(0, bucketAt(clock, starts[0])) * clock.bucketSeconds,
+    sentToSeconds: Math.max(1, bucketAt(clock, starts[1]) + 1) * clock.bucketSeconds,
   };
 }
 
-/** Why the run's requests, or one label's, failed: the commonest cause first. Times are those of the responses. */
+/** Why the run's requests, or one label's, failed: the commonest cause first. */
 export function tallyErrors(texts: readonly string[], requests: readonly LabelTally[], clock: Clock) {
   const listed = (labels: readonly LabelTally[], most: number) => {
     const tallies = labels.flatMap(({ name, causes }) => causes.map((tally) => ({ ...tally, name })));

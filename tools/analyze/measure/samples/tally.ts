@@ -7,6 +7,8 @@ export interface CauseTally {
   /** Index into `Recording.causes`. */
   cause: number;
   count: number;
+  firstStartMs: number;
+  lastStartMs: number;
   firstEndMs: number;
   lastEndMs: number;
 }
@@ -46,12 +48,17 @@ export function tallySamples(recording: Recording, window: Window) {
       const tally = (causes[labelIds[row]!]![cause] ??= {
         cause,
         count: 0,
+        firstStartMs: Infinity,
+        lastStartMs: -Infinity,
         firstEndMs: Infinity,
         lastEndMs: -Infinity,
       });
       tally.count++;
-      if (isInWindow && end < tally.firstEndMs) tally.firstEndMs = end;
-      if (isInWindow && end > tally.lastEndMs) tally.lastEndMs = end;
+      if (!isInWindow) continue;
+      if (start < tally.firstStartMs) tally.firstStartMs = start;
+      if (start > tally.lastStartMs) tally.lastStartMs = start;
+      if (end < tally.firstEndMs) tally.firstEndMs = end;
+      if (end > tally.lastEndMs) tally.lastEndMs = end;
     }
   });
   return labels.map((label, index) => ({ ...label, causes: causes[index]!.filter((tally) => tally !== undefined) }));
