@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { DomUtils, parseDocument } from 'htmlparser2';
+import { writeIndex } from '../../dist/commands/index-page.js';
 import { readBaseline } from '../../dist/store/listings.js';
 import { assertRefused, loadlab, readJson, workFolder } from '../run/support.js';
 
@@ -17,6 +19,64 @@ function batch(day, p95, change = () => {}) {
   change(report, report.variants[0].runs[0]);
   return JSON.stringify(report);
 }
+
+const listSteps = (page) => DomUtils.textContent(parseDocument(page)).match(/From \d+ ms to [^.]+/g);
+
+/** The charts of an index of these reports, each in a folder with a page. */
+async function drawTrends(t, reports) {
+  const files = Object.entries(reports).flatMap(([name, json]) => [
+    [`${name}/report.json`, json],
+    [`${name}/report.html`, ''],
+  ]);
+  const page = readFileSync(await writeIndex(workFolder(t, Object.fromEntries(files))), 'utf8');
+  return page.match(/<figure class="trend">.*?<\/figure>/g);
+}
+
+const otherTests = {
+  server: (report, name) => (report.variants[0].settings = { url: `https://${name}.example.com` }),
+  'server in a variable': (report, name) => (report.variants[0].settings = { url: '${API}', addressDigest: name }),
+  'server of a script': (report, name) => {
+    report.variants[0].settings = { server: 'named by the script' };
+    report.variants[0].runs[0].labels[0].name = `https://${name}.example.com/orders`;
+    delete report.variants[0].labels;
+  },
+  'scenario of the same title': (report, name) => (report.command = `loadlab run load/${name}.yaml --gate`),
+  request: (report, name) => (report.variants[0].settings.request = `GET /${name}`),
+  setting: (report, name) => (report.variants[0].settings.proxy = name),
+};
+
+for (const [what, apply] of Object.entries(otherTests)) {
+  test(`another ${what} has a chart of its own, and is no step`, async (t) => {
+    const reports = [100, 101, 99, 300, 302, 299].map((p95, day) =>
+      batch(day + 1, p95, (report) => apply(report, day < 3 ? 'near' : 'distant')),
+    );
+    const charts = await drawTrends(t, reports);
+    assert.deepEqual(
+      charts.map((chart) => /near|distant/.exec(chart)?.[0]),
+      ['near', 'distant'],
+    );
+    assert.equal(listSteps(charts.join()), null);
+  });
+}
+
+test('a batch in which all failed is a cross, and it and a step lead to their reports', async (t) => {
+  const allFailed = (report, run) => Object.assign(run.summary, { errorRate: 1, failed: run.summary.requests });
+  const neverRan = (report, run) => {
+    report.startedAt = report.variants[0].overview = null;
+    run.status = 'failed';
+  };
+  const [chart] = await drawTrends(t, {
+    ...[100, 101, 99, 300, 302].map((p95, day) => batch(day + 1, p95)),
+    '2026-01-07T10-00-00': batch(7, null, neverRan),
+    failed: batch(9, null, allFailed),
+  });
+  assert.deepEqual(chart.match(/No figure \(.*?\)/g), [
+    'No figure (recorded no request)',
+    'No figure (failed every request)',
+  ]);
+  assert.match(chart, /The latest failed every request: <a href="\.\/failed\/report\.html">/);
+  assert.match(chart, /From 100 ms to 301 ms at <a href="\.\/3\/report\.html">/);
+});
 
 test('the index is rebuilt from folders that were copied in, and marks the step on its own line', async (t) => {
   const elsewhere = (report, run) => (run.machine.cores = 64);
@@ -39,9 +99,7 @@ test('the index is rebuilt from folders that were copied in, and marks the step 
     charts.map((chart) => chart.split('</figure>')[0].match(/<circle/g).length),
     [6, 2, 2],
   );
-  assert.deepEqual(page.match(/From \d+ ms to [^.]+/g), [
-    'From 100 ms to 180 ms at 2026-01-04 10:00:00 UTC, c0ffee4 on fix/&lt;b>',
-  ]);
+  assert.deepEqual(listSteps(page), ['From 100 ms to 180 ms at 2026-01-04 10:00:00 UTC, c0ffee4 on fix/<b>']);
   assert.match(page, /href="\.\/job-0\/out\/report\.html"/);
   assertRefused(await loadlab(folder, ['index', 'nowhere']), /no folder nowhere/);
 });
@@ -61,7 +119,7 @@ test('a batch that was quick because it failed is no step for the better', async
   const page = readFileSync(join(folder, 'results', 'index.html'), 'utf8');
   assert.equal(page.match(/<circle class="bad"/g).length, 2);
   assert.match(page, /5 ms \(failed 80% of its requests\)/);
-  assert.deepEqual(page.match(/From \d+ ms to \d+ ms at \S+/g), ['From 101 ms to 201 ms at 2026-01-07']);
+  assert.deepEqual(listSteps(page), ['From 101 ms to 201 ms at 2026-01-07 10:00:00 UTC, c0ffee7 on fix/<b>']);
 });
 
 test("a scenario's folder as the baseline means its latest complete batch, and never the one being judged", async (t) => {

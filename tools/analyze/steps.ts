@@ -1,5 +1,5 @@
 import { limits } from '../model/limits.js';
-import { median, sum } from './numbers.js';
+import { logOf, median, sum } from './numbers.js';
 
 export interface Step {
   /** The first figure at the new level. */
@@ -17,7 +17,7 @@ const NEIGHBOUR_DISTANCE = 0.954;
  */
 export function stepsOf(figures: readonly number[]): Step[] {
   if (figures.length < limits.fewestTrendBatches) return [];
-  const logs = figures.map(Math.log);
+  const logs = figures.map(logOf);
   const distances = logs.slice(1).map((value, index) => Math.abs(value - logs[index]!));
   const scatter = Math.max(median(distances)! / NEIGHBOUR_DISTANCE, limits.leastTrendScatter);
   const price = scatter * limits.stepScatters;

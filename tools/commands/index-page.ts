@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { trendFiguresOf, trendsOf } from '../analyze/trends.js';
+import { buildTrends, takeTrendFigures } from '../analyze/trends.js';
 import { InputError } from '../errors.js';
 import { renderIndex } from '../render/html/index-page.js';
 import { resultsFiles } from '../store/layout.js';
@@ -9,8 +9,8 @@ import { writeWhole } from './reporting/outputs.js';
 /** Writes the page that lists and charts every batch under a results folder. Returns its path. */
 export async function writeIndex(root: string): Promise<string> {
   if (!existsSync(root)) throw new InputError(`There is no folder ${root}. Name the one that holds the results.`);
-  const batches = await listBatches(root, trendFiguresOf);
+  const batches = await listBatches(root, takeTrendFigures);
   const { index } = resultsFiles(root);
-  await writeWhole(index, renderIndex(batches, trendsOf(batches)));
+  await writeWhole(index, renderIndex(batches, buildTrends(batches)));
   return index;
 }

@@ -1,5 +1,17 @@
 import type { Metric } from './metrics.js';
-import type { Report } from './report.js';
+import type { Report, Variant } from './report.js';
+
+/** A variant's primary figure in one batch. */
+export interface TrendFigure {
+  variant: string;
+  /** What was tested under which load, in words. */
+  conditions: string;
+  settings: Variant['settings'];
+  /** Null when the batch gave none. */
+  value: number | null;
+  /** Why the figure is missing or may flatter, and so is no part of a level. */
+  flaw: string | null;
+}
 
 /** A stored batch, as the index of results needs it. */
 export interface Listing {
@@ -10,8 +22,7 @@ export interface Listing {
   /** Without its runs, which are most of it. */
   report: Report;
   isComplete: boolean;
-  /** The primary figure of each variant whose runs were whole, and what it was measured under. */
-  figures: { variant: string; conditions: string; value: number; flaw: string | null }[];
+  figures: TrendFigure[];
 }
 
 export interface Trend {
@@ -19,8 +30,10 @@ export interface Trend {
   variant: string;
   conditions: string;
   metric: Metric;
-  /** The oldest first. `flaw` says why a figure may flatter, and so is no part of a level. */
-  points: { batch: Listing; value: number; flaw: string | null }[];
+  /** The oldest first. */
+  points: (TrendFigure & { batch: Listing })[];
+  /** How many batches before them are left out. */
+  earlier: number;
   /** `index` is that of the first point at the new level. */
   steps: { index: number; before: number; after: number }[];
 }

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { join, relative, resolve, sep } from 'node:path';
+import { basename, join, relative, resolve, sep } from 'node:path';
 import { InputError } from '../errors.js';
 import type { Listing } from '../model/listing.js';
 import { ranAsPlanned } from '../model/metrics.js';
@@ -21,12 +21,23 @@ export async function listBatches(
     batches.set(report.startedAt ? `${report.startedAt} ${report.title}` : folder, {
       file: json,
       href: existsSync(html) ? relative(root, html).split(sep).map(encodeURIComponent).join('/') : null,
-      report: { ...report, variants: report.variants.map((variant) => ({ ...variant, runs: [] })) },
+      report: {
+        ...report,
+        startedAt: report.startedAt ?? readStart(folder),
+        variants: report.variants.map((variant) => ({ ...variant, runs: [] })),
+      },
       isComplete: ranAsPlanned(report),
       figures: figuresOf(report),
     });
   }
   return [...batches.values()].sort((a, b) => (b.report.startedAt ?? '').localeCompare(a.report.startedAt ?? ''));
+}
+
+/** A batch without requests has its time only in its folder's name, on the local clock. */
+function readStart(folder: string): string | null {
+  const [, day, time] = /^(\d{4}-\d\d-\d\d)T(\d\d-\d\d-\d\d)/.exec(basename(folder)) ?? [];
+  const startMs = time ? Date.parse(`${day}T${time.replaceAll('-', ':')}`) : NaN;
+  return Number.isNaN(startMs) ? null : new Date(startMs).toISOString();
 }
 
 async function batchFoldersIn(folder: string): Promise<string[]> {

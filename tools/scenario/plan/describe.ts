@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { arrivalNoun, loadInWords } from '../../model/journeys.js';
 import { known, sum } from '../../model/numbers.js';
 import { describeSeconds } from '../../text/durations.js';
@@ -19,8 +20,24 @@ const TARGET_NAMES = {
   script: 'named by the script',
 };
 
+/** Tells apart the servers that variables name, which a report may not show. It is too short to give one away. */
+function digestAddresses({ settings: { url, parameters }, target, secrets }: VariantPlan): string | undefined {
+  const hidden = target === 'running' && url?.includes('${') ? [url] : [];
+  if (target === 'script')
+    hidden.push(...Object.values(parameters ?? {}).map(String), ...secrets.map(({ text }) => text));
+  const filled = hidden.map((text) => text.replace(/\$\{(\w+)\}/g, (_, name: string) => process.env[name] ?? ''));
+  const origins = new Set(filled.flatMap((text) => (/^https?:/i.test(text) && URL.parse(text)?.origin) || []));
+  return origins.size > 0
+    ? createHash('sha256')
+        .update([...origins].sort().join())
+        .digest('hex')
+        .slice(0, 4)
+    : undefined;
+}
+
 /** A variant's settings as a report may show them: no command, and of variables and headers only the names. */
-export function shownSettings({ settings, target, flows, secrets }: VariantPlan): Variant['settings'] {
+export function shownSettings(plan: VariantPlan): Variant['settings'] {
+  const { settings, target, flows, secrets } = plan;
   const { route, url, minThreads, processors, proxy, waitMs, work, queueLimit, users, burst, warmup, timeout } =
     settings;
   const namesIn = (values: object | undefined): string | undefined => Object.keys(values ?? {}).join(', ') || undefined;
@@ -29,6 +46,7 @@ export function shownSettings({ settings, target, flows, secrets }: VariantPlan)
     request: route && `${methodOf(settings)} ${route.split('?')[0]}`,
     flows: flows && describeMix(flows.journeys),
     ...{ url, users, burst, minThreads, processors, proxy, waitMs, work, queueLimit },
+    addressDigest: digestAddresses(plan),
     certificate: settings.insecure ? 'not checked' : undefined,
     warmupSeconds: warmup || undefined,
     timeoutSeconds: timeout,
