@@ -4,14 +4,20 @@ import { h, render } from 'preact';
 import type { LiveEvents } from '../../common/live-events.js';
 import { pacer } from '../../common/pacer.js';
 import type { PageData } from '../../common/page-data.js';
+import { keepViewInAddress, reloadKeepingView } from './address.js';
 import { data, replaceData, wholeSeconds } from './data.js';
 import { slots } from './slots.js';
-import { change, systemIsDark, view } from './state.js';
+import { change, firstView, systemIsDark, view } from './state.js';
 
 /** The browser may share its machine with the load. */
 const pauseAfter = pacer(0.03);
 
 const events = new EventSource('events');
+/** It keeps the report for a reload after loadlab has exited. Not every browser allows one. */
+const keeper = (async () => {
+  await navigator.serviceWorker.register('keeper.js');
+  await navigator.serviceWorker.ready;
+})().catch(() => {});
 const status = document.getElementById('live-status')!;
 let undrawn: PageData | undefined = data;
 let pause: number | undefined;
@@ -48,8 +54,9 @@ on('charts', ({ charts, isUnderLoad }) => {
   if (pause === undefined || !isUnderLoad) draw();
 });
 on('done', () => {
-  events.close();
-  location.reload();
+  // loadlab serves the report until the events are closed, which the reload does.
+  events.onerror = null;
+  void keeper.then(reloadKeepingView);
 });
 events.onerror = () => {
   events.close();
@@ -57,7 +64,8 @@ events.onerror = () => {
 };
 document.addEventListener('visibilitychange', draw);
 systemIsDark.addEventListener('change', () => change({}));
-change({ sideBySide: data.variants.length <= 3 });
+firstView.sideBySide = data.variants.length <= 3;
+keepViewInAddress();
 fill('theme');
 draw();
 

@@ -35,7 +35,7 @@ export function renderDocument(title: string, body: ComponentChildren, data?: ob
     `style-src ${allowed(style)}`,
     `script-src ${script ? allowed(script) : "'none'"}`,
     'img-src data:',
-    ...(isLive ? ["connect-src 'self'"] : []),
+    ...(isLive ? ["connect-src 'self'", "worker-src 'self'"] : []),
     "base-uri 'none'",
     "form-action 'none'",
   ];
