@@ -159,16 +159,17 @@ test('labels and stacks, on a phone', needsBrowser, async (context) => {
   });
 
   await context.test('the flame graph shows a difference, and follows the zoom', async () => {
-    await page.getByLabel('Variant to draw').selectOption({ label: 'after' });
-    await page.getByLabel('Variant to compare with').selectOption({ label: 'against before' });
+    const note = () => page.locator('[data-slot="flame"] .note').first().innerText();
     assert.equal((await frames())[1], 'Shop.Pay (Shop.cs:42): 80%, 4 ms a request against 1 ms');
-    await page.evaluate(() => (location.hash = 'zoom=2-5&frames=all'));
+    assert.match(await note(), /divided by the 602 requests that after served, and the 602 requests that before/);
+    await page.evaluate(() => (location.hash = 'zoom=2-5&frames=all&against='));
     await page.getByRole('button', { name: 'Server.Run' }).waitFor();
-    assert.deepEqual((await frames()).slice(1), [
-      'Server.Run: 100%',
-      'Shop.Pay (Shop.cs:42): 100%',
-      'Thread.Sleep: 100%',
-    ]);
+    assert.deepEqual(
+      (await frames()).slice(1).map((text) => text.split(',')[0]),
+      ['Server.Run: 100%', 'Shop.Pay (Shop.cs:42): 100%', 'Thread.Sleep: 100%'],
+    );
+    await page.evaluate(() => (location.hash = 'zoom=4-7'));
+    await page.getByText('Nothing to compare: no thread of after was seen at work in this time.').waitFor();
     assert.deepEqual(errors, []);
   });
 });

@@ -8,6 +8,7 @@ import { renderHtml } from '../../dist/render/html/report.js';
 import { renderJunit } from '../../dist/render/junit.js';
 import { renderMarkdown } from '../../dist/render/markdown.js';
 import { renderTerminal } from '../../dist/render/terminal.js';
+import { reportOf, runOf, steady } from '../analyze/builders.js';
 import { shopReport } from './reports.js';
 
 const report = shopReport();
@@ -27,6 +28,22 @@ test('every output has a row a label across repeats, and keeps the rare slow and
     rows.filter(({ label }) => label === 'Checkout').map(({ p95Ms }) => p95Ms),
     ['602', '2408'],
   );
+});
+
+test('many findings do not crowd out the slowest label, and what is left out is given with its worst figures', () => {
+  const findings = Array.from({ length: 30 }, (_, page) => ({ ...report.findings[0], label: `Page ${page}` }));
+  const text = renderTerminal({ ...report, findings }, { columns: 120 });
+  assert.match(text, /^ {2}Checkout \(after\)/m);
+  assert.match(text, /^ {2}Refund \(after\)/m);
+  assert.match(text, /Left out: 52 labels, with p95 up to 50 ms\./);
+});
+
+test('the page says how many labels have no timeline on it', () => {
+  const many = runOf(steady(60, 120, (_, index) => ({ ms: 1 + (index % 60), label: `Page ${index % 60}` })));
+  const { labels, labelsLeftOut } = pageData(reportOf({ many: [many] }));
+  const left = 60 - labels.length;
+  assert.match(labelsLeftOut, new RegExp(`^Timelines left out: ${left} labels, with p95 up to ${left} ms\\.`));
+  assert.equal(pageData(report).labelsLeftOut, undefined);
 });
 
 test('findings and the top culprit stand under the verdict', () => {

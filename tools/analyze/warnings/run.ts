@@ -187,7 +187,7 @@ export const runWarnings = {
     gist: 'not every custom metric is charted',
     find: ({ recording: { customMetrics } }) =>
       customMetrics.length > mostCustomMetrics &&
-      `Of ${number(customMetrics.length)} custom metrics, the first ${mostCustomMetrics} by name are charted.`,
+      `Of ${number(customMetrics.length)} custom metrics, the first ${mostCustomMetrics} by name are kept.`,
   },
   'no-own-frames': {
     effect: 'caution',

@@ -70,7 +70,9 @@ export function figuresOf(...processes: Reading[][]): ServerRecording {
 function warningsOf(problems: Reading[], servers: Reading[][], run: Span): SourceWarning[] {
   const pids = new Set([0, ...servers.map(([first]) => first!.pid)]);
   const own = problems.filter(({ pid, timeMs }) => pids.has(pid) && timeMs <= run.endMs);
-  const sentences = [...new Set(own.map(({ problem }) => String(problem)))].slice(0, MOST_PROBLEMS);
+  const sentences = [...new Set(own.map(({ problem }) => String(problem)))];
+  const more = sentences.splice(MOST_PROBLEMS).length;
+  if (more > 0) sentences.push(`The server's file tells of ${more} more of the probe's problems.`);
   const busiest = servers[0]?.[0];
   if (!busiest?.outside || busiest.byChoice) return sentences.map((message) => ({ code: 'probe-problem', message }));
   const wrapped = `No probe loaded into process ${busiest.pid}, which did the work, but only into another that the command started.`;

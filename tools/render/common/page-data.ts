@@ -28,6 +28,15 @@ export interface Panel extends Pick<Plot, 'title' | 'unit' | 'limit' | 'fullScal
   bySendTime?: boolean;
 }
 
+/** Its frames are those of `PageData`. */
+export interface PageStacks extends Omit<Stacks, 'frames'> {
+  /** The requests that ended in each of its buckets: those that the server worked on, and the others. */
+  served: number[];
+  unserved: number[];
+  /** How many were in flight, at most, when each bucket began. */
+  crossing: number[];
+}
+
 export interface PageRun {
   repeat: number;
   /** The variant's, with "(partial)" or "at 400/s" where that alone would mislead. */
@@ -41,8 +50,7 @@ export interface PageRun {
   marks: Mark[];
   /** In the order of `PageData.labels`. */
   labels: (Pick<PageRun, 'bucketSeconds' | 'series' | 'marks'> | null)[];
-  /** Its frames are those of `PageData`. */
-  stacks?: Omit<Stacks, 'frames'> | undefined;
+  stacks?: PageStacks | undefined;
   distribution: { percentile: number; latencyMs: number }[];
 }
 
@@ -53,7 +61,10 @@ export interface PageData {
   panels: Panel[];
   /** Those whose timelines are on the page. */
   labels: { key: string; name: string }[];
+  labelsLeftOut: string | undefined;
   frames: Frame[];
+  /** The variants that the flame graph opens on. `whyAlone` says why an expected comparison is missing. */
+  flame: { variant: number; against: number | null; whyAlone?: string } | undefined;
   /** Results against a swept value or an offered rate. */
   curves: Plot[];
 }

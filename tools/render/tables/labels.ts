@@ -3,7 +3,7 @@ import { labelKey } from '../../model/labels.js';
 import { groupBy } from '../../model/numbers.js';
 import type { Comparison, LabelRow, Report, Variant } from '../../model/report.js';
 import { formatRatio } from '../../text/format.js';
-import { counted, number } from '../../text/words.js';
+import { counted, duration, number, percent } from '../../text/words.js';
 import { withShortNames } from './lists.js';
 import { buildTable, faultColumn, figureColumn, shareColumn, variantColumn, type Column, type Table } from './table.js';
 
@@ -11,20 +11,35 @@ type VariantLabel = LabelRow & { variant: Variant };
 
 const FEWEST_LABELS = 4;
 
-/** Each label with its variants. Those with a finding come first, then by turns the most failing and the slowest. */
+const findWorst = (rows: VariantLabel[], figure: 'errorRate' | 'p95Ms') =>
+  rows.reduce((most, row) => Math.max(most, row[figure] ?? 0), 0);
+
+/**
+ * Each label with its variants: that of the gravest finding, the most failing and the slowest, so that any table has
+ * those; then the others with a finding, then by turns the failing and the slow.
+ */
 export function labelsByConcern({ variants, findings = [] }: Report): VariantLabel[][] {
   const labels = groupBy(
     variants.flatMap((variant) => variant.labels.map((label) => ({ ...label, variant }))),
     labelKey,
   );
   const worstBy = (figure: 'errorRate' | 'p95Ms') => {
-    const worst = (rows: VariantLabel[]) => Math.max(...rows.map((row) => row[figure] ?? 0));
+    const worst = (rows: VariantLabel[]) => findWorst(rows, figure);
     return labels.filter((rows) => worst(rows) > 0).sort((a, b) => worst(b) - worst(a));
   };
   const [failing, slow] = [worstBy('errorRate'), worstBy('p95Ms')];
   const found = findings.flatMap(({ label }) => labels.filter(([first]) => first!.name === label));
-  const byTurns = labels.flatMap((_, rank) => [failing[rank], slow[rank]]).filter((rows) => rows !== undefined);
-  return [...new Set([...found, ...byTurns, ...labels])];
+  const byTurns = labels.flatMap((_, rank) => [failing[rank], slow[rank]]);
+  const ordered = new Set([found[0], failing[0], slow[0], ...found, ...byTurns, ...labels]);
+  return [...ordered].filter((rows) => rows !== undefined);
+}
+
+/** How many they are, and the worst that they hide. */
+export function describeLabels(labels: VariantLabel[][]): string {
+  const [p95Ms, errorRate] = [findWorst(labels.flat(), 'p95Ms'), findWorst(labels.flat(), 'errorRate')];
+  const worst = [p95Ms > 0 && `p95 up to ${duration(p95Ms)}`, errorRate > 0 && `errors up to ${percent(errorRate)}`];
+  const figures = worst.filter(Boolean).join(' and ');
+  return counted(labels.length, 'label') + (figures && `, with ${figures}`);
 }
 
 /** With one label a variant, a table of labels would repeat the table of variants. */
@@ -70,8 +85,7 @@ export function labelsTable(report: Report, mostRows: number, mostCharacters?: n
     changeColumn('p50 vs first', report.comparisons),
     changeColumn('p50 vs baseline', report.baselineComparisons ?? []),
   ]);
-  const more = labels.length - shown.length;
-  const leftOut =
-    more > 0 ? `Left out: ${counted(more, 'label')}, faster or failing less. --csv and --json have all.` : undefined;
+  const others = labels.slice(shown.length);
+  const leftOut = others.length > 0 ? `Left out: ${describeLabels(others)}. --csv and --json have all.` : undefined;
   return { ...withShortNames(table, 0, mostCharacters), leftOut };
 }

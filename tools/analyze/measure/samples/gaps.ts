@@ -24,8 +24,6 @@ export function measureIdleMs({ startsByTick, inFlightByTick }: Traffic, clock: 
   return idleTicks * clock.tickMs;
 }
 
-const mostBursts = 100;
-
 /** Cuts the starts at their longest pauses, into as many bursts as the load should have made. */
 export function findBursts(traffic: Traffic, clock: Clock, load: Load | null, arrivals: number): Run['bursts'] {
   if (!load?.burstSize) return [];
@@ -36,7 +34,7 @@ export function findBursts(traffic: Traffic, clock: Clock, load: Load | null, ar
   const pauseBefore = (index: number) => ticks[index]! - ticks[index - 1]!;
   const cuts = [...ticks.keys()].slice(1).sort((a, b) => pauseBefore(b) - pauseBefore(a) || a - b);
   const firsts = [0, ...cuts.slice(0, Math.max(0, count - 1)).sort((a, b) => a - b)];
-  return firsts.slice(0, mostBursts).map((first, position) => {
+  return firsts.map((first, position) => {
     const own = ticks.slice(first, firsts[position + 1]);
     return {
       atSeconds: toSeconds(own[0]! * clock.tickMs),

@@ -18,9 +18,12 @@ export function LabelTimeline() {
   const plot = { ...markedPlot(chosenLatency({ ...now, statistic }), runs), title, limit: undefined };
   const options = data.labels.map(({ name }, index): [string, number] => [name, index]);
   return (
-    <Figure plot={plot} toggles>
-      <ResetZoom />
-      {menu('Label to draw', options, now.label, (label) => change({ label }))}
-    </Figure>
+    <>
+      <Figure plot={plot} toggles>
+        <ResetZoom />
+        {menu('Label to draw', options, now.label, (label) => change({ label }))}
+      </Figure>
+      {data.labelsLeftOut && <p class="note">{data.labelsLeftOut}</p>}
+    </>
   );
 }

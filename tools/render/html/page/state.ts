@@ -56,8 +56,8 @@ export const firstView: View = {
   logScale: false,
   clockTime: false,
   label: 0,
-  flame: data.variants.findIndex(({ runs }) => runs[0]?.stacks),
-  flameAgainst: null,
+  flame: data.flame?.variant ?? 0,
+  flameAgainst: data.flame?.against ?? null,
   allFrames: false,
   sideBySide:
     data.variants.filter(({ runs }) => runs.length > 0).length <=

@@ -1,12 +1,11 @@
-// The labels' timelines and the stacks, as far as the page has room for them.
+// The labels' timelines, as far as the page has room for them.
 import { labelKey } from '../../../model/labels.js';
 import { sum } from '../../../model/numbers.js';
 import type { Report } from '../../../model/report.js';
 import type { Run } from '../../../model/run.js';
-import type { Frame } from '../../../model/stacks.js';
 import { shortenedAmong } from '../../../text/names.js';
-import type { PageData, PageRun } from '../../common/page-data.js';
-import { hasSeveralLabels, labelsByConcern } from '../../tables/labels.js';
+import type { PageData } from '../../common/page-data.js';
+import { describeLabels, hasSeveralLabels, labelsByConcern } from '../../tables/labels.js';
 
 const MOST_LABEL_VALUES = 20_000;
 const SERIES_A_LABEL = 4;
@@ -34,20 +33,10 @@ export function chartedLabels(report: Report, runs: Run[]): PageData['labels'] {
   return charted;
 }
 
-/** Runs of one service have most frames in common, so the page has each once. */
-export function framePool() {
-  const frames: Frame[] = [];
-  const indexes = new Map<string, number>();
-  const intern = (frame: Frame) => {
-    const key = JSON.stringify(frame);
-    if (!indexes.has(key)) indexes.set(key, frames.push(frame) - 1);
-    return indexes.get(key)!;
-  };
-  const packStacks = ({ stacks: own }: Run): PageRun['stacks'] => {
-    if (!own?.samples.length) return undefined;
-    const pooled = own.frames.map(intern);
-    const stacks = own.stacks.map((stack) => ({ ...stack, frames: stack.frames.map((index) => pooled[index]!) }));
-    return { stacks, bucketSeconds: own.bucketSeconds, samples: own.samples };
-  };
-  return { frames, packStacks };
+/** Undefined when every label has its timeline on the page. */
+export function describeUncharted(report: Report, charted: PageData['labels']): string | undefined {
+  const keys = new Set(charted.map(({ key }) => key));
+  const others = labelsByConcern(report).filter(([first]) => !keys.has(labelKey(first!)));
+  if (others.length === 0) return undefined;
+  return `Timelines left out: ${describeLabels(others)}. --json has those of every run.`;
 }

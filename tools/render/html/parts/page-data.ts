@@ -9,8 +9,9 @@ import type { PageData, PageRun } from '../../common/page-data.js';
 import type { Mark } from '../../common/plot.js';
 import { allRuns, hasRepeats, typicalRun, typicalRuns } from '../../common/runs.js';
 import { curveCharts } from './curve-charts.js';
-import { chartedLabels, framePool } from './details.js';
+import { chartedLabels, describeUncharted } from './details.js';
 import { MOST_CUSTOM_METRICS, buildPanels, listSeries } from './panels.js';
+import { chooseFlame, framePool } from './stacks.js';
 
 /** At five or six bytes each, about half of the 2 MB that a page may take. */
 const MOST_VALUES = 190_000;
@@ -63,7 +64,7 @@ export function chartOmissions(report: Report): string[] {
   const metricsLeftOut = allRuns(report).some(({ run }) => run.timeline.custom.length > MOST_CUSTOM_METRICS);
   return [
     ...(repeatsLeftOut ? ['Only the typical run of each variant fits this page; --csv has every run.'] : []),
-    ...(metricsLeftOut ? [`The first ${MOST_CUSTOM_METRICS} custom metrics are drawn; --csv has them all.`] : []),
+    ...(metricsLeftOut ? [`The first ${MOST_CUSTOM_METRICS} custom metrics are drawn; --csv has more.`] : []),
   ];
 }
 
@@ -122,5 +123,14 @@ export function pageData(report: Report): PageData {
     });
     return { name: variant.name, shortName, ...look, runs: drawn };
   });
-  return { title: report.title, variants, panels: buildPanels(report), curves: curveCharts(report), labels, frames };
+  return {
+    title: report.title,
+    variants,
+    panels: buildPanels(report),
+    curves: curveCharts(report),
+    labels,
+    labelsLeftOut: describeUncharted(report, labels),
+    frames,
+    flame: chooseFlame(report),
+  };
 }

@@ -103,7 +103,7 @@ export function buildSections(report: Report, data: PageData): Section[] {
       ],
     },
     { id: 'time', title: 'Time', parts: [labelWork.length > 0 && <Times report={report} labels={labelWork} />] },
-    { id: 'stacks', title: 'Stacks', onlyCharts: true, parts: [data.frames.length > 0 && <div data-slot="flame" />] },
+    { id: 'stacks', title: 'Stacks', onlyCharts: true, parts: [data.flame && <div data-slot="flame" />] },
     {
       id: 'labels',
       title: 'Labels',
