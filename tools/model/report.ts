@@ -3,7 +3,8 @@ import { askedSchema } from './asked.js';
 import { callRecordingSchema } from './calls.js';
 import { comparisonSchema } from './comparison.js';
 import { findingSchema } from './findings.js';
-import { labelSchema, runSchema, warningSchema } from './run.js';
+import { runSchema, warningSchema } from './run.js';
+import { labelSchema } from './run/requests.js';
 import { sourceKeys } from './source.js';
 
 const known = z.number().nullable();
