@@ -140,6 +140,34 @@ test('--by scenario makes a label of each scenario, where the log can tell', asy
     await refuses(read(log, { choice }), /"Buy" and "Browse" ran at the same time.*--by group/);
 });
 
+test('scenarios that overlap are told apart by when their users ran, or by a group around each', async () => {
+  const choice = { by: 'scenario' };
+  const labelsIn = async (...lines) =>
+    samplesOf(await read(textLog(lines), { choice })).flatMap(({ kind, label }) => (kind === 'request' ? label : []));
+  const user = (name, event, atMs) => `USER\t${name}\t${event}\t${START_MS + atMs}`;
+  const sent = (groups, atMs) => `REQUEST\t${groups}\tHome\t${START_MS + atMs}\t${START_MS + atMs + 50}\tOK\t `;
+  const group = (name) => `GROUP\t${name}\t${START_MS}\t${START_MS + 900}\t50\tOK`;
+  const both = [user('Buy', 'START', 0), user('Browse', 'START', 20)];
+
+  assert.deepEqual(await labelsIn(...both, sent('', 10), user('Buy', 'END', 70), sent('', 30)), ['Buy', 'Browse']);
+  assert.deepEqual(
+    await labelsIn(
+      ...both,
+      sent('Browse', 30),
+      sent('Buy,Browse', 40),
+      group('Buy,Browse'),
+      group('Buy'),
+      group('Browse'),
+    ),
+    ['Browse', 'Buy'],
+  );
+  const unknown = /ran at the same time.*one group of its name/;
+  // The buyer browses first.
+  await refuses(labelsIn(...both, sent('Browse', 30), sent('Browse', 40), group('Browse'), group('Browse')), unknown);
+  await refuses(labelsIn(...both, sent('Checkout', 30)), unknown);
+  await refuses(labelsIn(...both, user('Buy', 'END', 70), user('Browse', 'END', 80), sent('', 30)), unknown);
+});
+
 test('a cut binary log gives its whole records, and a damaged one is refused', async () => {
   const cut = await read(binary.subarray(0, 1500));
   const samples = samplesOf(cut);

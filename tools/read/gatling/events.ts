@@ -25,7 +25,7 @@ export class Events {
 
   user(isStart: boolean, timeMs: number, sender: Sender): string | undefined {
     if (!(timeMs >= 0 && timeMs < LATEST_MS)) return 'its time is not a timestamp';
-    this.scenarios.noteUser(sender, isStart);
+    this.scenarios.noteUser(sender, isStart, timeMs);
     if (isStart) this.activeUsers++;
     this.collector.observe(isStart ? 'started-users' : 'ended-users');
     this.users.note(timeMs, this.activeUsers, 0);
@@ -43,8 +43,10 @@ export class Events {
     sender: Sender = {},
   ): string | undefined {
     const failure = isOk ? null : message.trim().replace(FAILED_STATUS, 'HTTP $1');
-    const tagOf = (tag: string) =>
-      tag === 'group' ? path.slice(0, -1).join(' / ') : tag === 'scenario' ? this.scenarios.find(sender) : undefined;
+    const tagOf = (tag: string) => {
+      if (tag === 'scenario') return this.scenarios.find(sender, path.slice(0, -1), startMs);
+      return tag === 'group' ? path.slice(0, -1).join(' / ') : undefined;
+    };
     const problem = addRequest(this.collector, {
       startMs,
       latencyMs: endMs - startMs,
@@ -58,6 +60,7 @@ export class Events {
 
   /** `latencyMs` is that of its requests together, without the pauses between them. */
   group(path: string[], startMs: number, latencyMs: number, isOk: boolean): string | undefined {
+    this.scenarios.noteGroup(path);
     const failure = isOk ? null : 'a request in the group failed';
     return addRequest(this.collector, { startMs, latencyMs, label: path.join(' / '), kind: 'transaction', failure });
   }
