@@ -57,6 +57,7 @@ class Request {
             String name = all.keySet().find { it.equalsIgnoreCase('Cookie') } ?: 'Cookie'
             all[name] = [all[name], *cookies].findAll().join('; ')
         }
+        ExactClient.useIn(sampler)
         sampler.method = method
         sampler.path = url
         sampler.headerManager = new HeaderManager().tap { manager -> all.each { name, value -> manager.add(new Header(name, value)) } }

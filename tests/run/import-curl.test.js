@@ -30,14 +30,6 @@ function describe({ method, url, headers, body }, words) {
   };
 }
 
-/** The two things that an import says JMeter does differently. */
-function asJMeterSends({ url, type, ...request }) {
-  const added = /^(POST|PUT|PATCH|DELETE)$/.test(request.method)
-    ? 'application/x-www-form-urlencoded; charset=ISO-8859-1'
-    : undefined;
-  return { ...request, url: url.replace(/(?<=^[^?]*\/)\//g, ''), type: type ?? added };
-}
-
 async function compare(t, { commands, script, runShell, server, engines }) {
   const folder = workFolder(t, { ...FILES, 'commands.txt': script });
   // curl is to read no settings of the user's.
@@ -48,8 +40,6 @@ async function compare(t, { commands, script, runShell, server, engines }) {
 
   const { exitCode, all } = await loadlab(folder, ['init', 'perf', '--from', 'commands.txt']);
   assert.equal(exitCode, 0, all);
-  assert.match(all, /JMeter sends the "\/\/"/);
-  assert.match(all, /JMeter gives a request without a body/);
   assert.doesNotMatch(all, /Switched off|Left out/);
   setLoops(join(folder, 'perf', 'loadlab.yaml'), 1, 1);
   const differences = [];
@@ -58,11 +48,10 @@ async function compare(t, { commands, script, runShell, server, engines }) {
       env: ENVIRONMENT,
     });
     const byEngine = describeAll(server.received.splice(0).slice(-byCurl.length));
-    for (const [index, request] of byCurl.entries()) {
-      const expected = engine === 'jmeter' ? asJMeterSends(request) : request;
+    for (const [index, expected] of byCurl.entries()) {
       const keys = Object.keys(expected).filter((key) => expected[key] !== byEngine[index]?.[key]);
       differences.push(
-        ...keys.map((key) => JSON.stringify([engine, request['x-case'], key, expected[key], byEngine[index]?.[key]])),
+        ...keys.map((key) => JSON.stringify([engine, expected['x-case'], key, expected[key], byEngine[index]?.[key]])),
       );
     }
   }

@@ -43,6 +43,12 @@ const SEND_LABELS = groovy(
   }`,
 );
 
+/** Above the set-up too, which so compiles it before the load. A plan for flows has the class in its interpreter. */
+async function exactClient(): Promise<string> {
+  const source = await readFile(bundledPath('jmeter', 'flows', 'client.groovy'), 'utf8');
+  return groovy('PreProcessor', 'Send the request as it is given', `${source}ExactClient.useIn(sampler)`);
+}
+
 interface Attached {
   plan: string;
   /** What JMeter is given as the result file. */
@@ -83,6 +89,7 @@ export async function attach(job: Job, given: Record<string, string>): Promise<A
     ...(mayUseTls && (pem || !given.insecure)
       ? [setUpTls('props.loadlabCertificates', !given.insecure, clientPem)]
       : []),
+    ...(isBundledPlan(script) ? [await exactClient()] : []),
     ...(given.loadlabLabels && !isBundled ? [SEND_LABELS] : []),
     ...(settings.timeout && !isBundled ? ownTimeOut(settings.timeout) : []),
   ];

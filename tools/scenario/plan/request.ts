@@ -59,7 +59,8 @@ function pathOf(route: string, { query, waitMs, work }: Settings, lookup: Lookup
   });
   const search = pairs.map((pair) => pair.map(encodeURIComponent).join('=')).join('&');
   const path = asUrlText(fill(route, 'route', lookup, encodeURIComponent));
-  return path.replace(/^\//, '') + (search && (path.includes('?') ? '&' : '?')) + search;
+  // Scripts differ on a slash at its start, so they get none.
+  return path.replace(/^\/+/, '') + (search && (path.includes('?') ? '&' : '?')) + search;
 }
 
 function bodyOf(body: unknown, lookup: Lookup): string {
