@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { parse } from 'yaml';
@@ -65,18 +65,4 @@ test('init --from reads standard input, and writes nothing when it refuses or th
   assertRefused(await init('curl https://example.com/second'), /exists, so nothing was written/);
   const { insecure, flows } = parse(readFileSync(join(folder, 'loadlab.yaml'), 'utf8'));
   assert.deepEqual([insecure, flows[0].steps], [true, [{ route: '/first' }]]);
-});
-
-test("the keys that init proposes in the place of `url` keep an API's base path", async (t) => {
-  const folder = workFolder(t, {
-    'package.json': '{ "scripts": { "start": "node a.js" } }',
-    'api.yaml': { swagger: '2.0', host: 'shop.example.com', basePath: '/api', paths: { '/a': { get: {} } } },
-  });
-  const { stdout } = await loadlab(folder, ['init', '--from', 'api.yaml']);
-  const proposal = stdout.match(/(?<=^ {2})\w+: .*/gm).join('\n');
-  assert.deepEqual(parse(proposal), { command: 'npm start', url: 'http://127.0.0.1:${PORT}/api' });
-  const path = join(folder, 'loadlab.yaml');
-  writeFileSync(path, readFileSync(path, 'utf8').replace(/^url: .*/m, proposal));
-  const { exitCode, all } = await loadlab(folder, ['run', 'loadlab.yaml', '--dry-run']);
-  assert.equal(exitCode, 0, all);
 });

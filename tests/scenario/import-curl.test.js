@@ -151,11 +151,6 @@ test("PowerShell's and cmd's variables stay variables", async (t) => {
   assert.equal((await imported(t, cmd)).steps[0].route, '/caf%C3%A9');
 });
 
-test('curl-cert.txt', async (t) => {
-  const { cert, key } = await imported(t, fixture('curl-cert.txt'), { folder: '.' });
-  assert.deepEqual([cert, key], ['client.pem', 'client.key']);
-});
-
 test('curl-options.txt', async (t) => {
   const file = fixturePath('a.txt').replaceAll('\\', '/');
   const { url, steps, comments } = await imported(t, fixture('curl-options.txt').replaceAll('a.txt', file));

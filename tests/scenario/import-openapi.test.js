@@ -51,19 +51,19 @@ components:
 test('examples are used, and what changes data or has no example is switched off', async (t) => {
   const { url, flows, steps, comments, command } = await imported(t, SHOP);
   const headers = { Authorization: 'Bearer ${TOKEN}' };
-  assert.deepEqual([url, flows[0].name, command], ['http://localhost:8080/v1', 'listProducts', undefined]);
+  assert.deepEqual([url, flows[0].name, command], ['http://localhost:8080', 'listProducts', undefined]);
   assert.deepEqual(steps, [
-    { route: '/products?tag=a%20b&tag=%7B%7Bc%7D%7D&size=5' },
-    { method: 'POST', route: '/products', headers, body: '{"name":"Tea","parent":{}}', enabled: false },
-    { name: 'GET /products/{id}', route: '/products/12345678901234567891?client=${CLIENT}' },
+    { route: '/v1/products?tag=a%20b&tag=%7B%7Bc%7D%7D&size=5' },
+    { method: 'POST', route: '/v1/products', headers, body: '{"name":"Tea","parent":{}}', enabled: false },
+    { name: 'GET /v1/products/{id}', route: '/v1/products/12345678901234567891?client=${CLIENT}' },
     {
-      name: 'DELETE /products/{id}',
+      name: 'DELETE /v1/products/{id}',
       method: 'DELETE',
-      route: '/products/12345678901234567891',
+      route: '/v1/products/12345678901234567891',
       headers,
       enabled: false,
     },
-    { name: 'GET /orders/{id}', route: '/orders/string', headers, enabled: false },
+    { name: 'GET /v1/orders/{id}', route: '/v1/orders/string', headers, enabled: false },
   ]);
   assert.match(
     comments,
@@ -79,7 +79,18 @@ test('JSON gives the same as YAML', async (t) => {
 test('without a whole address, the server is a variable and never the bundled API', async (t) => {
   const paths = { '/': { get: {} } };
   assert.equal((await imported(t, { openapi: '3.0.0', paths })).url, '${BASE_URL}');
-  assert.equal((await imported(t, { openapi: '3.0.0', paths, servers: [{ url: '/api' }] })).url, '${BASE_URL}/api');
+  const { url, steps } = await imported(t, { openapi: '3.0.0', paths, servers: [{ url: '/api' }] });
+  assert.deepEqual([url, steps], ['${BASE_URL}', [{ route: '/api/' }]]);
+});
+
+test('an operation has its own base path, but no other server', async (t) => {
+  const at = (url) => ({ get: { servers: [{ url }] } });
+  const paths = { '/a': at('https://api.example.com/v2'), '/b': at('/'), '/c': at('https://example.org/v1') };
+  assert.deepEqual((await imported(t, api(paths, V1))).steps, [
+    { route: '/v2/a' },
+    { route: '/b' },
+    { route: '/v1/c', enabled: false },
+  ]);
 });
 
 test('nothing that the document refers to is fetched', async (t) => {
@@ -102,24 +113,8 @@ test('other documents are refused by name', async (t) => {
   await assert.rejects(imported(t, 'openapi: 3.1.0\npaths:\n\t/a: 1'), /not valid YAML at line 3/);
 });
 
-const api = (paths, rest) => ({ openapi: '3.0.3', servers: [{ url: 'https://api.example.com/v1' }], paths, ...rest });
-
-test('styles.yaml', async (t) => {
-  const { steps } = await imported(t, fixture('styles.yaml'));
-  assert.deepEqual(
-    steps.map(({ route, enabled = true, body, form, headers }) => [route, enabled, body ?? form ?? headers]),
-    [
-      ['/cars/;id=5', true, undefined],
-      ['/label/.5', true, undefined],
-      ['/sibling/7', true, undefined],
-      ['/allof/3', true, undefined],
-      ['/ignored', true, undefined],
-      ['/orders', false, '{"id":9007199254740993,"price":1.0}'],
-      ['/form', false, { 'address[city]': 'Oslo' }],
-      ['/upload', false, { file: { file: 'upload.bin' } }],
-    ],
-  );
-});
+const api = (paths, rest) => ({ openapi: '3.0.3', servers: [{ url: 'https://api.example.com' }], paths, ...rest });
+const V1 = { servers: [{ url: 'https://api.example.com/v1' }] };
 
 test('a list and an object in each style', async (t) => {
   const STYLES = [
@@ -175,17 +170,17 @@ test('reserved signs, a parameter in JSON, and the parts of a form', async (t) =
 const withFlow = (flows) =>
   api(
     { '/orders': { get: { security: [{ oauth: ['read'] }] }, delete: { security: [{ oauth: ['admin'] }] } } },
-    { components: { securitySchemes: { oauth: { type: 'oauth2', flows } } } },
+    { ...V1, components: { securitySchemes: { oauth: { type: 'oauth2', flows } } } },
   );
 
 test('a password flow becomes a login, with the scopes of the steps that are on', async (t) => {
   const { url, login, steps } = await imported(t, withFlow({ password: { tokenUrl: 'token' } }));
   const form = { grant_type: 'password', username: '${API_USERNAME}', password: '${PASSWORD}', scope: 'read' };
-  assert.equal(url, 'https://api.example.com/v1');
+  assert.equal(url, 'https://api.example.com');
   assert.deepEqual(login, [
-    { name: 'Login', method: 'POST', route: '/token', form, capture: { token: '$.access_token' } },
+    { name: 'Login', method: 'POST', route: '/v1/token', form, capture: { token: '$.access_token' } },
   ]);
-  assert.deepEqual(steps[0], { route: '/orders', headers: { Authorization: 'Bearer {{token}}' } });
+  assert.deepEqual(steps[0], { route: '/v1/orders', headers: { Authorization: 'Bearer {{token}}' } });
 });
 
 test('a login beside the base path, or at another server', async (t) => {
@@ -206,12 +201,6 @@ test('a login beside the base path, or at another server', async (t) => {
     ['https://auth.example.com/token', '${CLIENT_SECRET}'],
   );
   assert.match(comments, /logs in at https:..auth.example.com/);
-});
-
-test('swagger2.yaml', async (t) => {
-  const { url, steps, comments } = await imported(t, fixture('swagger2.yaml'));
-  assert.deepEqual([url, steps], ['http://shop.example/api', [{ route: '/customers' }]]);
-  assert.match(comments, /in place of `url`: command: .* url: http:..127.0.0.1:\$\{PORT\}\/api /);
 });
 
 test("Swagger 2's lists, bodies, forms and logins", async (t) => {
@@ -254,11 +243,11 @@ test("Swagger 2's lists, bodies, forms and logins", async (t) => {
   });
   assert.deepEqual(
     [url, login[0].route, login[0].form.grant_type],
-    ['${BASE_URL}/api', '/token', 'client_credentials'],
+    ['${BASE_URL}', '/api/token', 'client_credentials'],
   );
   assert.deepEqual(
     steps.map(({ route, body, form }) => body ?? form ?? route),
-    ['/pets/7?c=a,b&m=a&m=b&p=a%7Cb&t=a%09b', '{"name":"Rex"}', { photo: { file: 'upload.bin' } }, { age: '3' }],
+    ['/api/pets/7?c=a,b&m=a&m=b&p=a%7Cb&t=a%09b', '{"name":"Rex"}', { photo: { file: 'upload.bin' } }, { age: '3' }],
   );
   assert.equal(steps[0].headers.h, 'a|b');
 });

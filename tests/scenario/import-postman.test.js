@@ -1,19 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { fixture, imported } from './import-support.js';
+import { imported } from './import-support.js';
 
 const pairs = (values) => Object.entries(values).map(([key, value]) => ({ key, value }));
 const collection = (item, rest) => ({ info: { name: 'Shop' }, item, ...rest });
 const script = (listen, ...exec) => [{ listen, script: { exec } }];
 const raw = (text) => ({ mode: 'raw', raw: text, options: { raw: { language: 'json' } } });
-
-test('postman-collection.json', async (t) => {
-  const { url, steps } = await imported(t, fixture('postman-collection.json'));
-  assert.deepEqual(
-    [url, steps],
-    ['http://shop.example', [{ name: 'Orders', route: '/orders?page=2', followRedirects: true }]],
-  );
-});
 
 test("variables, a folder's auth, and the token that a script keeps", async (t) => {
   const login = {

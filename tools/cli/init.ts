@@ -10,7 +10,8 @@ export function addInit(program: Command): void {
       'import curl commands, a HAR file, OpenAPI, Swagger or a Postman collection; - is standard input',
     )
     .option('--origin <host>', 'the server to keep of a HAR file (default: the busiest)')
-    .action(async (folder: string, options: { from?: string; origin?: string }) => {
+    .option('--writes', 'of OpenAPI, Swagger or Postman, also send the requests that change data')
+    .action(async (folder: string, options: { from?: string; origin?: string; writes?: boolean }) => {
       const { paths, notes } = await (await import('../commands/init.js')).init(folder, options);
       const lines = [`Wrote ${paths.join(', ')}.`, ...notes, `Edit the scenario, then: loadlab run ${paths[0]}`];
       process.stdout.write(`${lines.join('\n')}\n`);

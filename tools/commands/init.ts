@@ -3,10 +3,10 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../errors.js';
 import { bundledPath } from '../paths.js';
-import { asTemplate } from '../scenario/import/draft.js';
+import { asTemplate, type ImportOptions } from '../scenario/import/draft.js';
 import { asOneLine, listNotes } from '../scenario/import/notes.js';
 import { importFrom } from '../scenario/import/source.js';
-import { proposeStart, scenarioText } from '../scenario/import/write.js';
+import { scenarioText } from '../scenario/import/write.js';
 import { projectFor, type Project } from '../scenario/project.js';
 import { checkDestinations } from './reporting/destinations.js';
 
@@ -14,8 +14,6 @@ interface Start {
   /** By name, the scenario first. */
   texts: Record<string, string>;
   notes: string[];
-  /** The keys that would start the project's service. */
-  start: string[];
 }
 
 async function fromTemplate(project: Project | undefined): Promise<Start> {
@@ -27,29 +25,28 @@ async function fromTemplate(project: Project | undefined): Promise<Start> {
       'load.js': await readFile(bundledPath('templates', 'load.js'), 'utf8'),
     },
     notes: [],
-    start: project?.lines ?? [],
   };
 }
 
-async function imported(from: string, folder: string, origin?: string, project?: Project): Promise<Start> {
-  const { draft, source } = await importFrom(from, { folder, origin });
+async function imported(from: string, options: ImportOptions, project?: Project): Promise<Start> {
+  const { draft, source } = await importFrom(from, options);
   return {
     texts: { 'loadlab.yaml': scenarioText(draft, source, project?.lines ?? []) },
     notes: [asOneLine(`The load will go to ${asTemplate(draft.url)}.`), ...listNotes(draft)],
-    start: proposeStart(draft, project?.lines ?? []),
   };
 }
 
 /** `loadlab init`: writes a scenario to edit, and overwrites nothing. The first path is the scenario's. */
 export async function init(
   folder: string,
-  { from, origin }: { from?: string; origin?: string } = {},
+  { from, origin, writes }: { from?: string; origin?: string; writes?: boolean } = {},
 ): Promise<{ paths: string[]; notes: string[] }> {
   if (origin !== undefined && from === undefined) throw new InputError('--origin needs --from, with a HAR file.');
+  if (writes && from === undefined) throw new InputError('--writes needs --from, with a description of an API.');
   const project = projectFor(folder);
-  const { texts, notes, start } = await (from === undefined
+  const { texts, notes } = await (from === undefined
     ? fromTemplate(project)
-    : imported(from, folder, origin, project));
+    : imported(from, { folder, origin, writes }, project));
   const files = Object.entries({
     ...texts,
     'scenario.schema.json': await readFile(bundledPath('schemas', 'scenario.schema.json'), 'utf8'),
@@ -66,7 +63,7 @@ export async function init(
   for (const { path, text } of files) await writeFile(path, text, { flag: 'wx' });
   if (project) {
     const found = `Found ${project.found}. To have loadlab start it, put this in place of the scenario's \`url\`:`;
-    notes.push(asOneLine(found), ...start.map((line) => `  ${line}`));
+    notes.push(asOneLine(found), ...project.lines.map((line) => `  ${line}`));
   }
   return { paths: files.map(({ path }) => path), notes };
 }

@@ -8,9 +8,9 @@ import { readTable } from './data.js';
 import type { Journeys, PlannedFlows, Step } from './journeys.js';
 import { timesOf } from './measures.js';
 import { mistakeAt } from './place.js';
-import { headersAt, stepsOf } from './step.js';
+import { headersAt, planSteps } from './step.js';
 import { refuseStrays } from './strays.js';
-import type { Scope } from './template.js';
+import { newScope, type Scope } from './template.js';
 import { usesColumn } from './unused.js';
 
 /** k6 copies what each of them got at login into every VU. */
@@ -20,7 +20,7 @@ const capturedBy = (steps: Step[]) => steps.flatMap(({ checks }) => checks.flatM
 
 function flowsOf(settings: Settings, scope: Scope): Pick<Journeys, 'login' | 'flows'> {
   const inherited = { ...settings, headers: headersAt(settings.headers, []) };
-  const login = stepsOf(settings.login ?? [], inherited, scope, ['login']);
+  const login = planSteps(settings.login ?? [], inherited, scope, ['login']);
   const flows = (settings.flows ?? []).flatMap(({ name, weight = 1, enabled, ...flow }, index, all) => {
     if (all.findIndex((other) => other.name === name) !== index) {
       throw mistakeAt(['flows', index, 'name'], `Two flows are named "${name}". Give each its own name.`);
@@ -28,7 +28,7 @@ function flowsOf(settings: Settings, scope: Scope): Pick<Journeys, 'login' | 'fl
     if (enabled === false) return [];
     const headers = [...inherited.headers, ...headersAt(flow.headers, ['flows', index])];
     const own = { ...scope, names: new Set(scope.names), switchedOff: new Set(scope.switchedOff) };
-    const steps = stepsOf(flow.steps, { ...inherited, headers }, own, ['flows', index, 'steps']);
+    const steps = planSteps(flow.steps, { ...inherited, headers }, own, ['flows', index, 'steps']);
     return steps.length > 0 ? { name, weight, steps } : [];
   });
   if (flows.length === 0)
@@ -47,15 +47,7 @@ export function planFlows(
   if (fillsNames) refuseStrays(settings);
   if (!settings.flows) return undefined;
   const { columns, rows } = settings.data ? readTable(settings.data, folder) : { columns: [], rows: [{}] };
-  const scope: Scope = {
-    names: new Set(columns),
-    switchedOff: new Set(),
-    folder,
-    lookup: withStandIns(settings, lookup),
-    variables: new Map(),
-    files: [],
-    fillsNames,
-  };
+  const scope = newScope(columns, folder, withStandIns(settings, lookup), fillsNames);
   const { login, flows } = flowsOf(settings, scope);
   const environment = [...scope.variables].map(([name, place]): [string, string] => {
     const value = scope.lookup(name);

@@ -27,7 +27,7 @@ const parts = [
 ] as const;
 const field = z.union([...parts, z.array(z.union(parts))], { error: 'Give text, a number or { file: PATH }.' });
 
-const stepSchema = z
+export const stepSchema = z
   .strictObject({
     name: text.describe('Its label in the report. By default, the method and the route.'),
     route: text,

@@ -45,14 +45,17 @@ function planUntil(step: StepSettings, { timeoutSeconds, thinkMs }: Step, scope:
   };
   const checks = [ofStatus ?? [], expectationsOf(step, 'until', scope, place)].flat();
   if (checks.length === 0) throw mistakeAt([...place, 'until'], 'Give what to wait for, such as { $.state: done }.');
-  return {
-    checks: checks.map((check) => ({ ...check, failure: `${check.failure} within ${timeoutSeconds} s` })),
-    pauseMs: step.think ? thinkMs : ([POLL_MS, POLL_MS] satisfies Step['thinkMs']),
-  };
+  const pauseMs: Step['thinkMs'] = step.think ? thinkMs : [POLL_MS, POLL_MS];
+  if (pauseMs[0] >= timeoutSeconds * 1000) {
+    const problem = `The pause between tries would use up the \`timeout\` of ${timeoutSeconds} s.`;
+    throw mistakeAt([...place, 'until'], `${problem} Give a longer \`timeout\`, or a shorter \`think\`.`);
+  }
+  const timed = checks.map((check) => ({ ...check, failure: `${check.failure} within ${timeoutSeconds} s` }));
+  return { checks: timed, pauseMs };
 }
 
 /** Adds what the step captures to the scope. */
-export function stepOf(step: StepSettings, shared: Inherited, scope: Scope, place: Place): Step {
+export function planStep(step: StepSettings, shared: Inherited, scope: Scope, place: Place): Step {
   const { server, rest } = splitRoute(step.route, scope, [...place, 'route']);
   // The scenario's headers and query may hold secrets that are for the target alone.
   const inherited = server ? { ...shared, headers: [], query: {} } : shared;
@@ -94,9 +97,9 @@ export function stepOf(step: StepSettings, shared: Inherited, scope: Scope, plac
 }
 
 /** The steps that are switched on. */
-export function stepsOf(steps: StepSettings[], inherited: Inherited, scope: Scope, place: Place): Step[] {
+export function planSteps(steps: StepSettings[], inherited: Inherited, scope: Scope, place: Place): Step[] {
   return steps.flatMap((step, index) => {
-    if (step.enabled !== false) return stepOf(step, inherited, scope, [...place, index]);
+    if (step.enabled !== false) return planStep(step, inherited, scope, [...place, index]);
     for (const name of Object.keys(step.capture ?? {})) scope.switchedOff.add(name);
     return [];
   });

@@ -18,14 +18,19 @@ export interface Scope {
   fillsNames: boolean;
 }
 
+export function newScope(names: Iterable<string>, folder: string, lookup: Lookup, fillsNames = true): Scope {
+  return { names: new Set(names), switchedOff: new Set(), folder, lookup, variables: new Map(), files: [], fillsNames };
+}
+
 const NAME = /(\\?)\{\{\s*([^{}"\s][^{}"]*?)\s*\}\}/;
+const EACH_NAME = new RegExp(NAME, 'g');
 const UNITS = ['ms', 's', 'iso'] as const;
 const ANY = new RegExp(`${PLACEHOLDER.source}|${NAME.source}`, 'g');
 
 export const holdsName = (text: string): boolean => NAME.test(text);
 
 /** The text of a step in which these braces stay text. */
-export const withoutNames = (text: string): string => text.replace(new RegExp(NAME, 'g'), '\\$&');
+export const withoutNames = (text: string): string => text.replace(EACH_NAME, '\\$&');
 
 function valueNamed(name: string, { names, switchedOff }: Scope, place: Place): Value {
   if (names.has(name)) return { name };

@@ -1,7 +1,7 @@
 // Reads JSON or YAML within the limits. No message quotes the file, which may hold secrets.
 import { Composer, Lexer, Parser, isScalar, visit, type CST } from 'yaml';
 import { InputError, messageOf } from '../../errors.js';
-import { replaceLeaves, visitLeaves } from './json-leaves.js';
+import { replaceLeaves } from './json-leaves.js';
 import { checkDepth, checkSize } from './limits.js';
 
 // An example such as 9007199254740993 or 1.0 would change as a number, so it is carried as marked text.
@@ -29,8 +29,22 @@ function invalid(kind: string, text: string, offset: number | undefined): InputE
   return new InputError(`It is not valid ${kind}${line}. If it was cut short, save it again.`);
 }
 
+const [QUOTE, BACKSLASH, OPEN_LIST, OPEN_OBJECT, END_LIST, END_OBJECT] = Buffer.from('"\\[{]}');
+
+/** Ahead of the parser, which would build all of a deep text first. */
+function checkNesting(text: string): void {
+  for (let at = 0, depth = 0, isInString = false; at < text.length; at++) {
+    const sign = text.charCodeAt(at);
+    if (sign === BACKSLASH) at++;
+    else if (sign === QUOTE) isInString = !isInString;
+    else if (isInString) continue;
+    else if (sign === OPEN_LIST || sign === OPEN_OBJECT) checkDepth(++depth);
+    else if (sign === END_LIST || sign === END_OBJECT) depth--;
+  }
+}
+
 function readJson(text: string): unknown {
-  visitLeaves(text);
+  checkNesting(text);
   let document: object;
   try {
     document = JSON.parse(text) as object;

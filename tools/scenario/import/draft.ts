@@ -1,4 +1,5 @@
 // What every importer gives. Its text is as it will be sent, apart from marks, and is escaped only when it is written.
+import { InputError } from '../../errors.js';
 import { withoutNames } from '../flows/template.js';
 import { asItIs } from '../plan/placeholders.js';
 
@@ -43,6 +44,8 @@ export interface ImportOptions {
   /** Where the scenario will be written. */
   folder: string;
   origin?: string | undefined;
+  /** Whether the requests of a description that change data are switched on. */
+  writes?: boolean | undefined;
 }
 
 // A mark stands for a value that is filled in later. It passes unchanged through URL encoding and JSON.
@@ -92,6 +95,16 @@ export function uniqueNames(separator = '', reserved: Iterable<string> = []): (n
     taken.add(unused);
     return unused;
   };
+}
+
+/** What cannot be read or sent costs only its own step. */
+export function orIfRefused<Made>(make: () => Made, instead: (reason: string) => Made): Made {
+  try {
+    return make();
+  } catch (error) {
+    if (error instanceof InputError) return instead(error.message);
+    throw error;
+  }
 }
 
 export const listSteps = ({ login, flows }: Draft): DraftStep[] => [...login, ...flows.flatMap(({ steps }) => steps)];

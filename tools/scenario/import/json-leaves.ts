@@ -13,7 +13,7 @@ export interface Leaf {
 export const looksLikeJson = (text: string): boolean => /^\s*(\{\s*["}]|\[)/.test(text);
 
 /** The strings and numbers of a JSON text, with their places: a parser would round long ids and lose the spacing. */
-export function visitLeaves(text: string, onLeaf: (leaf: Leaf) => void = () => {}): void {
+export function visitLeaves(text: string, onLeaf: (leaf: Leaf) => void): void {
   let depth = 0;
   const enter = () => checkDepth(++depth);
   const leave = () => void depth--;

@@ -2,7 +2,7 @@
 import { isSecretName } from '../../text/secret-names.js';
 import { asUrlText } from '../plan/request.js';
 import { HEADER_NAME, requestKeys } from '../values.js';
-import { isMark, type DraftStep, type Pair, type Part } from './draft.js';
+import { isMark, type DraftStep, type ImportOptions, type Pair, type Part } from './draft.js';
 import { keysOf, looksLikeJson, replaceLeaves } from './json-leaves.js';
 
 export interface Request {
@@ -40,11 +40,15 @@ const NOT_ASCII = /[^\t -~]+/g;
 
 export const isSupported = (method: string): boolean => requestKeys.method.safeParse(method).success;
 
-export const isLogout = (path: string): boolean => /(log|sign)[_-]?(out|off)\b/i.test(path);
+export const mayWrite = (method: string): boolean => !/^(GET|HEAD|OPTIONS)$/.test(method);
+export const CHANGES_DATA = 'It changes data.';
+
+export const refuseLogout = (path: string): string | undefined =>
+  /(log|sign)[_-]?(out|off)\b/i.test(path) ? "It would end the session that the user's next journey needs." : undefined;
 
 /** Why a request that was never seen to be harmless is not sent until the user says so. */
-export const refuseWrites = (method: string, path: string): string | undefined =>
-  /^(GET|HEAD|OPTIONS)$/.test(method) && !isLogout(path) ? undefined : 'It changes data.';
+export const refuseWrites = (method: string, path: string, { writes }: ImportOptions): string | undefined =>
+  refuseLogout(path) ?? (mayWrite(method) && !writes ? CHANGES_DATA : undefined);
 
 export function headerIn(headers: Pair[], wanted: string): string | undefined {
   return headers.find(([name]) => name.toLowerCase() === wanted)?.[1].trim();
@@ -53,6 +57,7 @@ export function headerIn(headers: Pair[], wanted: string): string | undefined {
 export const encoded = (text: string): string => encodeURIComponent(Buffer.from(text).toString());
 
 export function decoded(text: string): string | undefined {
+  if (!text.includes('%')) return text;
   try {
     return decodeURIComponent(text);
   } catch {
@@ -192,27 +197,28 @@ function makeHeaders({ headers, body }: Request, content: Partial<DraftStep>, re
 }
 
 /** What a scenario cannot say as the request has it. */
-function findDifferences({ method, headers, body, target }: Request, sentHeaders: Pair[]): string[] {
+function findDifferences({ headers, body, target }: Request, sentHeaders: Pair[]): string[] {
   const type = headerIn(headers, 'content-type');
   const isMultipart = body && 'parts' in body;
   return [
-    splitAt(target, '?')[0].includes('//') && 'JMeter sends the "//" of a path as one slash.',
     asUrlText(target) !== target && 'Signs that a URL cannot hold, such as brackets, are sent percent-encoded.',
     sentHeaders.some(([, value]) => value.search(NOT_ASCII) >= 0) &&
       'What is not ASCII in a header is sent percent-encoded.',
     headerIn(headers, 'accept-encoding') !== headerIn(sentHeaders, 'accept-encoding') &&
       'Accept-Encoding is gzip alone.',
     body && !isMultipart && type === undefined && 'The body had no Content-Type, and is sent with one.',
-    !body &&
-      type === undefined &&
-      /^(POST|PUT|PATCH|DELETE)$/.test(method) &&
-      "JMeter gives a request without a body a form's Content-Type.",
     isMultipart && type && !/^multipart\/form-data/i.test(type) && 'The parts are sent as multipart/form-data.',
     body &&
       'text' in body &&
       isMark(body.text) &&
       'The body is one variable, which is sent as one value, escaped. For a whole body, give a `bodyFile`.',
   ].filter((sentence) => typeof sentence === 'string');
+}
+
+export function visitValues(request: Request, visit: (sent: SentValue) => void): void {
+  const keep: Replace = (sent) => (visit(sent), sent.value);
+  routeOf(request.target, keep);
+  makeHeaders(request, makeContent(request, keep), keep);
 }
 
 export function stepOf(request: Request, replace: Replace): DraftStep {

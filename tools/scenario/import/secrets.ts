@@ -3,7 +3,7 @@ import { SHORTEST_SECRET } from '../../text/masks.js';
 import { redact } from '../../text/redact.js';
 import { isSecretName, isSecretParameter } from '../../text/secret-names.js';
 import { hasMark, replaceUnmarked, uniqueNames, valueMark, variableMark, wordsOf } from './draft.js';
-import { stepOf, type Replace, type Request, type SentValue } from './request.js';
+import { visitValues, type Replace, type Request, type SentValue } from './request.js';
 
 const NEW_EACH_TIME = /^(x-)?(idempotency-key|request-id|correlation-id)$/i;
 /** A shorter secret may be part of another value by chance. */
@@ -98,8 +98,13 @@ class Secrets {
 }
 
 /** It looks through all requests first, so that a secret is also known where it goes by a harmless name. */
-export function secretsIn(requests: Request[]): Replace {
+export function secretsIn(requests: Request[], onValue?: (value: string) => void): Replace {
   const { replace } = new Secrets();
-  for (const request of requests) stepOf(request, replace);
+  for (const request of requests) {
+    visitValues(request, (sent) => {
+      onValue?.(sent.value);
+      replace(sent);
+    });
+  }
   return replace;
 }

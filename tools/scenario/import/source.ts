@@ -10,7 +10,7 @@ import type { Draft, ImportOptions } from './draft.js';
 import { fromHar } from './har/draft.js';
 import { checkSize } from './limits.js';
 import { fromOpenApi } from './openapi/draft.js';
-import { switchOffRefused } from './runnable.js';
+import { makeRunnable } from './runnable.js';
 
 /** At the start of a line, or after a prompt. */
 const CURL = /^[ \t]*(?:[$>&] +|(?:PS )?(?:[A-Z]:\\|\/)[^>\n]*> *)?(?=curl(?:\.exe)?\s)/gm;
@@ -49,12 +49,17 @@ async function makeDraft(text: string, options: ImportOptions): Promise<Draft> {
   // A document's descriptions may show curl commands.
   const isDocument = /^\s*\{|(^|\n|\r)["']?(openapi|swagger)["']?\s*:/.test(text);
   const document = isDocument ? readDocument(text) : {};
+  if (options.writes && (!isDocument || 'log' in document))
+    throw new InputError(
+      '--writes is for OpenAPI, Swagger and Postman. From curl or a HAR file, writes are always sent.',
+    );
   if ('log' in document) return fromHar(document, options);
   if (options.origin) throw new InputError('--origin chooses among the servers of a HAR file, which this is not.');
-  if ('openapi' in document) return fromOpenApi(document);
+  if ('openapi' in document) return fromOpenApi(document, options);
   // The libraries of these two are slow to load.
-  if ('swagger' in document) return fromOpenApi((await import('./openapi/swagger.js')).upgrade(document));
-  if ('item' in document || 'collection' in document) return (await import('./postman/draft.js')).fromPostman(document);
+  if ('swagger' in document) return fromOpenApi((await import('./openapi/swagger.js')).upgrade(document), options);
+  if ('item' in document || 'collection' in document)
+    return (await import('./postman/draft.js')).fromPostman(document, options);
   if ('requests' in document || '_postman_variable_scope' in document)
     throw new InputError(
       "It is a Postman environment, or a collection in Postman's first format. Export the collection as v2.1.",
@@ -84,7 +89,7 @@ export async function importFrom(from: string, options: ImportOptions): Promise<
   const shown = isCommand ? 'a curl command' : from === '-' ? 'standard input' : from;
   try {
     const draft = await makeDraft(isCommand ? from : await readText(from), options);
-    switchOffRefused(draft, options.folder);
+    makeRunnable(draft, options.folder);
     return { draft, source: basename(shown) };
   } catch (error) {
     if (error instanceof InputError) throw new InputError(`Cannot import ${shown}: ${error.message}`);

@@ -1,6 +1,6 @@
 // A draft as a short, commented scenario.
 import wrapAnsi from 'wrap-ansi';
-import { Document, isCollection, isPair, stringify, visit, type Node } from 'yaml';
+import { Document, isCollection, isPair, visit, type Node } from 'yaml';
 import { holdsName } from '../flows/template.js';
 import { asTemplate, listSteps, type Draft, type DraftStep } from './draft.js';
 import { asOneLine, listNotes } from './notes.js';
@@ -42,14 +42,6 @@ function stepNode(document: Document, step: DraftStep, shared: DraftStep['header
   return compact(node, WIDTH - 16);
 }
 
-/** The keys that take the place of `url` when loadlab starts the service. `start` holds its command, if that is known. */
-export function proposeStart({ url }: Draft, start: string[]): string[] {
-  const basePath = /^(?:\w+:\/\/)?[^/]*(.*)/s.exec(asTemplate(url))![1]!;
-  if (!basePath) return start;
-  const ownUrl = stringify({ url: `http://127.0.0.1:\${PORT}${basePath}` }, STYLE).trim();
-  return [...(start.length > 0 ? start : ['command: npm start']), asOneLine(ownUrl)];
-}
-
 /** `start` holds the keys that would start the user's own service. */
 export function scenarioText(draft: Draft, source: string, start: string[]): string {
   const document = new Document({}, { aliasDuplicateObjects: false });
@@ -78,9 +70,8 @@ export function scenarioText(draft: Draft, source: string, start: string[]): str
   ].join('\n');
   add('title', asOneLine(draft.title) || 'API');
   const aboutUrl = [' Send load only to a server that you may load.'];
-  const proposal = proposeStart(draft, start);
-  if (proposal.length > 0) aboutUrl.push(' To have loadlab start your service, put this in place of `url`:');
-  add('url', asTemplate(draft.url), [...aboutUrl, ...proposal.map((line) => ` ${line}`)].join('\n'));
+  if (start.length > 0) aboutUrl.push(' To have loadlab start your service, put this in place of `url`:');
+  add('url', asTemplate(draft.url), [...aboutUrl, ...start.map((line) => ` ${line}`)].join('\n'));
   for (const [key, value] of Object.entries(draft.tls ?? {})) if (value) add(key, value);
   add('rate', 5, ' A gentle start, in journeys a second. A journey is one pass through a flow.');
   add('duration', '10s');

@@ -60,15 +60,6 @@ export function fromCurl(text: string, { folder }: ImportOptions): Draft {
   });
 
   const tls = url.startsWith('http:') ? {} : readTls(requests, folder);
-  const files = new Set([
-    ...[tls.cert ?? [], tls.key ?? []].flat(),
-    ...steps.flatMap(({ bodyFile, form = {} }) => [
-      ...(bodyFile ? [bodyFile] : []),
-      ...Object.values(form)
-        .flat()
-        .flatMap((part) => (typeof part === 'object' && 'file' in part ? part.file : [])),
-    ]),
-  ]);
   const sendsJsonAsForm = requests.some(
     ({ body, headers }) =>
       body && 'text' in body && looksLikeJson(body.text) && headerIn(headers, 'content-type') === FORM,
@@ -78,7 +69,6 @@ export function fromCurl(text: string, { folder }: ImportOptions): Draft {
     all.length > requests.length && `Left out: ${counted(all.length - requests.length, 'command')} to other servers.`,
     inOthers > 0 && `Left out: ${counted(inOthers, 'line')} with curl inside another command, such as a loop.`,
     sendsJsonAsForm && 'As in curl, the JSON is sent as a form. If that is not meant, remove its Content-Type.',
-    files.size > 0 && `A run needs these files of yours: ${[...files].join(', ')}.`,
   ];
   return {
     title: asTemplate(url).replace(/^\w+:\/\//, ''),

@@ -2,7 +2,7 @@
 import type { Part } from '../draft.js';
 import { encoded, type Request } from '../request.js';
 
-export interface PostData {
+interface PostData {
   text: string;
   encoding: string;
   params: { name: string; value: string; fileName: string; contentType: string }[];
@@ -62,9 +62,9 @@ export async function readBody(
 /** Why it cannot be replayed as it stands. */
 export function findLack(body: Request['body'], length: number): string | undefined {
   if (body && 'parts' in body && body.parts.some(([, part]) => typeof part === 'object' && 'file' in part))
-    return 'A recording does not hold an uploaded file. Put one beside the scenario.';
+    return 'A recording does not hold an uploaded file, so it needs one beside the scenario.';
   if (body && !('text' in body)) return undefined;
-  if (body && NOT_TEXT.test(body.text)) return 'Its body is not text. Give it a `bodyFile`.';
+  if (body && NOT_TEXT.test(body.text)) return 'Its body is not text, so it needs a `bodyFile`.';
   const isLost = Buffer.byteLength(body?.text ?? '') < length;
-  return isLost ? 'The recording does not hold its body whole. Give it a `bodyFile`.' : undefined;
+  return isLost ? 'The recording does not hold its body whole, so it needs a `bodyFile`.' : undefined;
 }

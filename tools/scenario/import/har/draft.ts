@@ -1,4 +1,3 @@
-import { counted, verb } from '../../../text/words.js';
 import {
   replaceValueMarks,
   variableMark,
@@ -8,7 +7,7 @@ import {
   type Pair,
 } from '../draft.js';
 import { limitRequests } from '../limits.js';
-import { isLogout, splitAt, stepOf } from '../request.js';
+import { refuseLogout, splitAt, stepOf, visitValues } from '../request.js';
 import { secretsIn } from '../secrets.js';
 import { exchangesIn, type Exchange } from './entries.js';
 import { Links } from './links.js';
@@ -29,10 +28,7 @@ function loginLength(exchanges: Exchange[]): number {
   const writes = exchanges.filter((exchange) => exchange.method !== 'GET' && !failed(exchange));
   const login = writes.find((exchange, index) => {
     let sendsPassword = false;
-    stepOf(exchange, ({ name, value }) => {
-      sendsPassword ||= /passw|pwd|\bpass$|client_?secret/i.test(name);
-      return value;
-    });
+    visitValues(exchange, ({ name }) => (sendsPassword ||= /passw|pwd|\bpass$|client_?secret/i.test(name)));
     return (
       (sendsPassword && (index === 0 || /auth|token|session/i.test(pathOf(exchange)))) ||
       /(log|sign)[_-]?in\/?$/i.test(pathOf(exchange))
@@ -69,20 +65,13 @@ function withOwnHeaders(exchanges: Exchange[], hasLogin: boolean): Exchange[] {
 
 function whyOff(exchange: Exchange): string | undefined {
   if (failed(exchange)) return `It failed in the recording, with HTTP ${exchange.reply.status}.`;
-  if (isLogout(pathOf(exchange))) return "It would end the session that the user's next journey needs.";
-  return exchange.lacks;
+  return refuseLogout(pathOf(exchange)) ?? exchange.lacks;
 }
 
 function stepsOf(exchanges: Exchange[], firstOfFlow: number): DraftStep[] {
   const sentValues = new Set<string>();
-  for (const exchange of exchanges) {
-    stepOf(exchange, ({ value }) => {
-      sentValues.add(value);
-      return value;
-    });
-  }
+  const withoutSecret = secretsIn(exchanges, (value) => sentValues.add(value));
   const links = new Links(sentValues);
-  const withoutSecret = secretsIn(exchanges);
   let busyUntilMs = 0;
   return exchanges.map((exchange, index) => {
     const step = stepOf(exchange, (sent) => links.markFor(sent) ?? withoutSecret(sent));
@@ -109,16 +98,12 @@ function doubtsAbout(kept: Exchange[], steps: DraftStep[], loginSteps: number): 
   const givesToken = login && listNamedOffers(login).some(({ name }) => /token|jwt/i.test(name));
   const isStripped = givesToken && !steps[loginSteps - 1]?.capture && cookiesSetBy(login).length === 0;
   const hasReplies = kept.some(({ reply }) => reply.text);
-  const writes = steps
-    .slice(loginSteps)
-    .filter(({ method, off }) => !off && !/^(GET|HEAD|OPTIONS)$/.test(method)).length;
   return [
     isStripped &&
       'No request sends the token that the login gave. Chrome leaves it out unless you export the HAR "with sensitive data".',
     !hasReplies &&
       kept.length > 1 &&
       'The recording holds no replies, so ids and tokens could not be traced. Save it with content.',
-    writes > 0 && `${counted(writes, 'step')} may change data, and ${verb(writes, 'are', 'is')} sent in every journey.`,
   ].filter((note) => typeof note === 'string');
 }
 

@@ -5,7 +5,7 @@ import type { Capture } from '../draft.js';
 import { keysOf, looksLikeJson, visitLeaves, type Leaf } from '../json-leaves.js';
 import { decoded, headerIn, splitAt, subjectOf, type SentValue } from '../request.js';
 import type { Exchange } from './entries.js';
-import { findRuns, makePattern } from './patterns.js';
+import { makePattern, runFinder } from './patterns.js';
 
 export interface Offer extends Omit<SentValue, 'place'> {
   /** In a Location, its name is the parameter's or the segment before it. In a text it has none. */
@@ -74,12 +74,16 @@ export function listNamedOffers(exchange: Exchange): Offer[] {
   return [...offerJson(exchange), ...inHeaders, ...inCookies];
 }
 
+const [findAnyRuns, findRareRuns] = [runFinder(1), runFinder(SHORTEST_RARE)];
+
 function* offerInText(text: string, type: string, isWanted: (value: string) => boolean): Generator<Offer> {
   const isLocation = type === 'location';
-  for (const run of findRuns(text, isLocation ? 1 : SHORTEST_RARE)) {
+  for (const run of (isLocation ? findAnyRuns : findRareRuns)(text)) {
+    const hasEscape = /[%&]/.test(run.text);
+    if (!hasEscape && !isWanted(run.text)) continue;
     // The next value may have an escape where this one has none, so the place decides first.
     const usual = run.isInQuery ? 'url' : /html|xml/.test(type) && run.isDelimited ? 'html' : undefined;
-    const forms = [usual, undefined, ...(/[%&]/.test(run.text) ? (['url', 'html'] as const) : [])] as const;
+    const forms = [usual, undefined, ...(hasEscape ? (['url', 'html'] as const) : [])] as const;
     for (const decode of new Set(forms)) {
       const value = decode === 'url' ? decoded(run.text) : decode ? decodeHTMLAttribute(run.text) : run.text;
       if (value === undefined || !isWanted(value)) continue;
@@ -99,6 +103,7 @@ export function* listOffers(exchange: Exchange, isWanted: (value: string) => boo
   const named = listNamedOffers(exchange).filter(({ value }) => isWanted(value));
   yield* named;
   const values = new Set(named.map(({ value }) => value));
-  yield* offerInText(headerIn(headers, 'location') ?? '', 'location', isWanted);
+  const location = headerIn(headers, 'location');
+  if (location) yield* offerInText(location, 'location', isWanted);
   yield* offerInText(text, type, (value) => isWanted(value) && !values.has(value));
 }

@@ -25,12 +25,16 @@ const SHAPES = [
   { before: '[^A-Za-z0-9]', characters: '[A-Za-z0-9]' },
 ];
 
-export function* findRuns(text: string, shortest: number): Generator<Run> {
-  for (const { before, characters, after, isInQuery = false } of SHAPES) {
-    const shape = new RegExp(`(?<=${before})${characters}{${shortest},}${after ? `(?=${after})` : ''}`, 'g');
-    for (const { 0: found, index } of text.matchAll(shape))
-      yield { text: found, at: index, characters, isInQuery, isDelimited: Boolean(after) };
-  }
+/** Gives a function that lists the runs of at least this length in a text. */
+export function runFinder(shortest: number): (text: string) => Generator<Run> {
+  const shapes = SHAPES.map(({ before, characters, after, isInQuery = false }) => ({
+    pattern: new RegExp(`(?<=${before})${characters}{${shortest},}${after ? `(?=${after})` : ''}`, 'g'),
+    about: { characters, isInQuery, isDelimited: Boolean(after) },
+  }));
+  return function* (text) {
+    for (const { pattern, about } of shapes)
+      for (const { 0: found, index } of text.matchAll(pattern)) yield { text: found, at: index, ...about };
+  };
 }
 
 const escape = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+');

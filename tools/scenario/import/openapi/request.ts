@@ -3,7 +3,7 @@ import { unescape } from 'node:querystring';
 import { addQuery } from '../address.js';
 import { writeText } from '../document.js';
 import type { Pair } from '../draft.js';
-import type { Request } from '../request.js';
+import { mayWrite, type Request } from '../request.js';
 import { isSecret } from '../secrets.js';
 import { makeBody } from './body.js';
 import { findGivenExample, type Api, type Operation, type Parameter } from './document.js';
@@ -54,7 +54,7 @@ export function makeRequest(
     return parameter ? writeSegment(name, parameter.value, parameter) : whole;
   });
   const query = sentIn('query').map((each) => writePairs(each.name, each.value, each));
-  const content = /^(GET|HEAD|OPTIONS)$/.test(method) ? undefined : makeBody(operation, api);
+  const content = mayWrite(method) ? makeBody(operation, api) : undefined;
   const headers: Pair[] = [
     ...sentIn('header').map((each): Pair => [each.name, unescape(writeSegment(each.name, each.value, each))]),
     ...sentIn('cookie').map((each): Pair => ['Cookie', writePairs(each.name, each.value, each).replaceAll('&', '; ')]),

@@ -2,7 +2,16 @@ import postman from 'postman-collection';
 import { InputError } from '../../../errors.js';
 import { isSecretName } from '../../../text/secret-names.js';
 import { counted, list } from '../../../text/words.js';
-import { GENERATED, asTemplate, findMarks, uniqueNames, type Draft, type DraftStep } from '../draft.js';
+import {
+  GENERATED,
+  asTemplate,
+  findMarks,
+  orIfRefused,
+  uniqueNames,
+  type Draft,
+  type DraftStep,
+  type ImportOptions,
+} from '../draft.js';
 import { limitRequests } from '../limits.js';
 import { asOneLine } from '../notes.js';
 import { isSupported, refuseWrites, stepOf, type Request } from '../request.js';
@@ -35,7 +44,7 @@ function readCollection(document: object): postman.Collection {
   }
 }
 
-function readEntries(collection: postman.Collection, variables: Variables): Entry[] {
+function readEntries(collection: postman.Collection, variables: Variables, options: ImportOptions): Entry[] {
   const entries: Entry[] = [];
   const [limit, unusedName] = [limitRequests(), uniqueNames('', GENERATED.keys())];
   const ofLogin = new Set(GENERATED.keys());
@@ -46,15 +55,10 @@ function readEntries(collection: postman.Collection, variables: Variables): Entr
     const [before, after] = [readScript(item, 'prerequest'), readScript(item, 'test')];
     for (const variable of findSetVariables(before)) variables.computed.add(variable);
     variables.usedComputed.clear();
-    let entry: Entry;
-    try {
-      if (method !== item.request.method)
-        throw new InputError(`A scenario cannot send the method ${item.request.method}.`);
-      entry = { request: makeRequest(item, fill), keys: {} };
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      entry = { request: { method, target: '/', headers: [] }, keys: { off: error.message } };
-    }
+    const entry = orIfRefused<Entry>(
+      () => ({ request: makeRequest(item, fill), keys: {} }),
+      (off) => ({ request: { method, target: '/', headers: [] }, keys: { off } }),
+    );
     const { request, keys } = limit(entry);
     for (const variable of findSetVariables(after)) variables.computed.add(variable);
     for (const [variable, path] of findCaptures(after)) {
@@ -68,7 +72,7 @@ function readEntries(collection: postman.Collection, variables: Variables): Entr
       /log_?-?in|sign_?-?in|auth|token|session/i.test(request.target) &&
       findMarks(JSON.stringify(request), 'value').every((name) => ofLogin.has(name));
     if (isLogin) for (const name of captured) ofLogin.add(name);
-    else keys.off ??= refuseWrites(method, request.target);
+    else keys.off ??= refuseWrites(method, request.target, options);
     request.differs = [
       before !== '' && 'Its pre-request script is not run.',
       steersRun(after) && 'Its script sends or chooses further requests, and is not run.',
@@ -88,10 +92,10 @@ function findBusiest(entries: Entry[]): string | undefined {
 }
 
 /** One flow, in the order of Postman's collection runner. */
-export function fromPostman(document: object): Draft {
+export function fromPostman(document: object, options: ImportOptions): Draft {
   const collection = readCollection(document);
   const variables = new Variables();
-  const entries = readEntries(collection, variables);
+  const entries = readEntries(collection, variables, options);
   const work = entries.filter(({ isLogin }) => !isLogin);
   const url = findBusiest(work);
   if (!url)

@@ -7,7 +7,7 @@ import { InputError } from '../../../errors.js';
 import { asUrlText } from '../../plan/request.js';
 import { addQuery, basicAuth, readAddress, removeDotSegments } from '../address.js';
 import { findMarks, variableMark, type Pair, type Part } from '../draft.js';
-import { FORM, encoded, headerIn, type Request } from '../request.js';
+import { FORM, encoded, headerIn, isSupported, type Request } from '../request.js';
 import { variableNameOf } from '../secrets.js';
 
 type Fill = (text: unknown) => string;
@@ -85,6 +85,7 @@ function makeCredentials(item: Item, fill: Fill): { header?: Pair; query?: strin
 
 export function makeRequest(item: Item, fill: Fill): Request & { origin: string } {
   const { method, url, headers: listed, body: given } = item.request;
+  if (!isSupported(method)) throw new InputError(`A scenario cannot send the method ${method}.`);
   const { origin, target, credentials } = readAddress(fill(url.toString()));
   if (findMarks(origin, 'value').length > 0)
     throw new InputError('Its server comes from a reply, and a scenario has one `url`.');
