@@ -122,7 +122,8 @@ class Visitor:
             ) as response:
                 cookies += (just_set := cookies_in(response))
                 reply = Reply(response, cookies)
-                outcome = self.judge(step, sent, reply, time.monotonic() >= deadline)
+                pause = random.uniform(*step["until"]["pauseMs"]) / 1000 if "until" in step else 0
+                outcome = self.judge(step, sent, reply, deadline - time.monotonic(), pause)
                 if secrets := self.given_secrets(step, self.jar.keep(just_set)):
                     notes.append(("secrets", secrets))
                 if isinstance(outcome, str):
@@ -133,11 +134,10 @@ class Visitor:
             if outcome is True:
                 return True
             if outcome is False:
-                pause = random.uniform(*step["until"]["pauseMs"]) / 1000
-                gevent.sleep(max(0, min(pause, deadline - time.monotonic())))
+                gevent.sleep(pause)
             sent, is_repeat = outcome or request_for(step, self.known, self.base_url), True
 
-    def judge(self, step: dict[str, Any], sent: Sent, reply: Reply, is_last_try: bool) -> Sent | str | bool:
+    def judge(self, step: dict[str, Any], sent: Sent, reply: Reply, time_left: float, pause: float) -> Sent | str | bool:
         """Gives the redirect to follow, why the step failed, or else whether it is done."""
         if not (status := reply.response.status_code):
             error = getattr(reply.response, "error", None)
@@ -149,7 +149,9 @@ class Visitor:
         if status not in step["okStatuses"]:
             return f"HTTP {status}{', marked as failed' if status < 400 else ''}"
         if "until" in step and (awaited := reply.first_failure(step["until"]["checks"], self.known)):
-            return awaited if is_last_try else False
+            return awaited if pause >= time_left else False
+        if "until" in step and time_left <= 0:
+            return str(step["until"]["checks"][0]["failure"])
         return reply.first_failure(step["checks"], self.known) or True
 
     def failure_notes(self, failure: dict[str, Any], sent: Sent, reply: Reply) -> list[tuple[str, object]]:

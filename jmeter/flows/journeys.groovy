@@ -99,7 +99,6 @@ class Journeys {
         vars.put('pauseMs', '0')
         if (!journey.isRepeat) {
             journey.step = journey.steps.poll()
-            journey.deadlineMs = System.currentTimeMillis() + (long) (journey.step.timeoutSeconds * 1000)
             journey.cookies = []
         }
         journey.request = journey.redirect ?: Request.of(journey.step, values, journey.user, vars.get('baseUrl'))
@@ -112,6 +111,7 @@ class Journeys {
         def journey = vars.getObject('journey')
         def thread = JMeterContextService.context.thread
         thread.endTime = journey.endMs
+        if (!journey.isRepeat) journey.deadlineMs = result.startTime + (long) (journey.step.timeoutSeconds * 1000)
         def reply = new Reply(result: result, cookies: journey.cookies)
         result.successful = false
         // The result file gets no path or query, which may hold a token. Its data type tells what begins no journey.
@@ -149,14 +149,18 @@ class Journeys {
         int status = result.responseCode.toInteger()
         if (status in step.redirects) return journey.request.redirected(status, reply.header('Location')[0], baseUrl)
         if (!(status in step.okStatuses)) return 'HTTP ' + status + (status < 400 ? ', marked as failed' : '')
-        String awaited = step.until ? reply.firstFailure(step.until.checks, values, journey.user) : null
-        if (awaited) return System.currentTimeMillis() >= journey.deadlineMs ? awaited : false
+        if (step.until) {
+            String awaited = reply.firstFailure(step.until.checks, values, journey.user)
+            journey.untilPauseMs = anyOf(step.until.pauseMs)
+            if (awaited) return result.currentTimeInMillis() + journey.untilPauseMs >= journey.deadlineMs ? awaited : false
+            if (result.endTime >= journey.deadlineMs) return step.until.checks[0].failure
+        }
         reply.firstFailure(step.checks, values, journey.user) ?: true
     }
 
     long pauseMs(Map journey, boolean hasFailed) {
         if (journey.redirect) return 0
-        if (journey.isRepeat) return Math.max(0L, Math.min(anyOf(journey.step.until.pauseMs), journey.deadlineMs - System.currentTimeMillis()))
+        if (journey.isRepeat) return journey.untilPauseMs
         // A failure keeps the pauses of the steps that it skips too, or a server that fails would get more load.
         (isTrial ? [] : hasFailed ? [journey.step, *journey.steps] : [journey.step]).sum(0L) { anyOf(it.thinkMs) }
     }

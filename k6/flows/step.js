@@ -61,15 +61,16 @@ async function send(step, { method, url, headers, body }, user, tags) {
  * @param {User} user
  * @param {Request} request
  * @param {import('./reply.js').Reply} reply
- * @param {boolean} isLastTry
+ * @param {{ leftMs: number, pauseMs: number }} time What is left for `until`, and the pause before its next try.
  * @returns {Request | string | boolean}
  */
-function judge(step, user, request, reply, isLastTry) {
+function judge(step, user, request, reply, { leftMs, pauseMs }) {
   const { status } = reply.response;
   if (step.redirects?.includes(status)) return redirected(request, reply.response);
   if (!step.okStatuses.includes(status)) return `HTTP ${status}${status < 400 ? ', marked as failed' : ''}`;
   const awaited = step.until && failureIn(step.until.checks, reply, user);
-  if (awaited) return isLastTry && awaited;
+  if (awaited) return pauseMs >= leftMs && awaited;
+  if (step.until && leftMs <= 0) return step.until.checks[0]?.failure ?? '';
   return failureIn(step.checks, reply, user) ?? true;
 }
 
@@ -93,7 +94,8 @@ export async function take(step, user, flow) {
     const set = cookiesIn(response, request.url);
     const fresh = keep(user.cookies, set);
     cookies.push(...set);
-    const next = judge(step, user, request, { response, cookies }, Date.now() >= deadlineMs);
+    const pauseMs = step.until ? anyOf(step.until.pauseMs) : 0;
+    const next = judge(step, user, request, { response, cookies }, { leftMs: deadlineMs - Date.now(), pauseMs });
     if (__ENV.LOADLAB_NOTES) noteSecrets(step, user, fresh);
     // For k6's own summary, when it runs without loadlab.
     if (journeys.parameters && next && typeof next !== 'object' && (step.checks.length > 0 || step.until))
@@ -107,7 +109,7 @@ export async function take(step, user, flow) {
     }
     noteSize(response, request.method, tags);
     if (next === true) return true;
-    if (!next && step.until) await pause(Math.min(anyOf(step.until.pauseMs), deadlineMs - Date.now()));
+    if (!next) await pause(pauseMs);
     request = next || requestFor(step, user);
   }
 }

@@ -41,6 +41,10 @@ testRefusals({
   'a path to many values': [flow("{ route: /, capture: { a: '$..a' } }"), /:6: .* is not a path to one JSON value/],
   'an expectation of a random item': [flow("{ route: /, until: { '$.a[*]': 1 } }"), /:6: .*only `capture` takes it/],
   'nothing to wait for': [flow('{ route: /, until: {} }'), /:6: Give what to wait for/],
+  'no time for a second try': [
+    flow('{ route: /, until: { status: 200 }, timeout: 1s }'),
+    /:6: The pause between tries/,
+  ],
   'an unknown decoding': [flow('{ route: /, capture: { a: { header: A, decode: xml } } }'), /:6: .*html/],
   'an unknown unit of time': [flow("{ route: '/{{timestamp(h)}}' }"), /:6: Write \{\{timestamp\}\} for/],
   'a step at another server': [flow("{ route: 'https://example.com/a' }"), /:6: .*Only a step of `login`/],

@@ -56,7 +56,10 @@ export interface Step {
   okStatuses: number[];
   /** The statuses whose Location is followed, at most MOST_REDIRECTS times. None is among `okStatuses`. */
   redirects?: number[];
-  /** While one of these fails, the step is sent again after the pause. A try that ends past the time-out is the last. */
+  /**
+   * While one of these fails, the step is sent again after the pause. It fails when that pause would end past the
+   * time-out, counted from the first try. So does a reply that comes past it, at the least by the first of these.
+   */
   until?: { checks: Check[]; pauseMs: [number, number] };
   checks: Check[];
   thinkMs: [number, number];
