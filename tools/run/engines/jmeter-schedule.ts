@@ -1,3 +1,4 @@
+import { sum } from '../../model/numbers.js';
 import type { Stage } from '../../scenario/stages.js';
 
 /** The Open Model Thread Group's schedule for one of `generators` equal parts of the stages. */
@@ -16,8 +17,5 @@ export function scheduleOf(startRate: number, stages: Stage[], generators: numbe
 /** How many arrivals such a schedule has. */
 export function arrivalsIn(schedule: string): number {
   const ramps = schedule.matchAll(/rate\(([\d.]+)\/sec\) even_arrivals\(([\d.]+) sec\) rate\(([\d.]+)\/sec\)/g);
-  return [...ramps].reduce(
-    (sum, [, from, seconds, to]) => sum + (Number(seconds) * (Number(from) + Number(to))) / 2,
-    0,
-  );
+  return sum(Array.from(ramps, ([, from, seconds, to]) => (Number(seconds) * (Number(from) + Number(to))) / 2));
 }

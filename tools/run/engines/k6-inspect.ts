@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import { execa } from 'execa';
 import { InputError } from '../../errors.js';
 import { interruption } from '../../caller.js';
+import { sum } from '../../model/numbers.js';
 import { oncePerCall } from '../../process/once.js';
 import type { Environment } from '../../process/child.js';
 import type { Inspection } from '../../scenario/plan/engine.js';
@@ -79,7 +80,7 @@ export async function inspect(script: string, env: Environment): Promise<Inspect
     model: open.length === scenarios.length ? 'open' : open.length === 0 ? 'closed' : null,
     parts: scenarios.map(partOf),
     steady: scenarios.length === 1 ? steadyLevel(scenarios[0]!) : undefined,
-    maxSeconds: limits.reduce((sum, limit) => sum + secondsIn(limit), 0),
+    maxSeconds: sum(limits.map(secondsIn)),
   };
 }
 
@@ -91,25 +92,13 @@ function steadyLevel({ executor, vus, rate, timeUnit, duration }: K6Scenario): I
   return Number.isInteger(perSecond) ? { rate: perSecond, seconds } : undefined;
 }
 
-function partOf({
-  executor,
-  vus,
-  startVUs,
-  iterations,
-  duration,
-  stages = [],
-}: K6Scenario): Inspection['parts'][number] {
+function partOf(scenario: K6Scenario): Inspection['parts'][number] {
+  const { executor, vus, startVUs, iterations, duration, stages = [] } = scenario;
   if (executor.endsWith('arrival-rate')) return {};
   const users = Math.max(vus ?? startVUs ?? 1, ...stages.map(({ target }) => target));
   if (executor.endsWith('iterations'))
     return { users, loops: (iterations ?? 1) / (executor.startsWith('shared') ? users : 1) };
-  return {
-    users,
-    seconds: [duration ?? '0s', ...stages.map((stage) => stage.duration)].reduce(
-      (sum, each) => sum + secondsIn(each),
-      0,
-    ),
-  };
+  return { users, seconds: sum([duration ?? '0s', ...stages.map((stage) => stage.duration)].map(secondsIn)) };
 }
 
 function shapeOf({ timeUnit, startRate, rate, duration, stages }: K6Scenario): LoadShape {

@@ -13,7 +13,7 @@ import { WITHOUT_SHORTCUTS, imposedLoad } from './k6-options.js';
 import { followK6 } from './k6-output.js';
 import { sourceOf } from './k6-source.js';
 import { wrapperOf } from './k6-wrapper.js';
-import { userParameters, variablesOf } from './parameters.js';
+import { userParameters, variableFor, variablesOf } from './parameters.js';
 import { k6Records } from './records-k6.js';
 import { K6_INSECURE, standaloneScript } from './standalone.js';
 
@@ -42,21 +42,15 @@ function needsFile({ name, value }: Parameter): boolean {
 function nameOf(name: string, value = ''): string {
   // k6 itself reads this one, so it holds for any script.
   if (name === INSECURE.name) return K6_INSECURE;
-  return name.replace(/[A-Z]/g, '_$&').toUpperCase() + (needsFile({ name, value }) ? '_FILE' : '');
+  return variableFor(name) + (needsFile({ name, value }) ? '_FILE' : '');
 }
 
 /** Parameters travel in the environment, which other users of the machine cannot list. */
 export function k6Environment(script: string, parameters: Parameter[], settings: Settings): Environment {
   const inherited = isBundled(script) ? SCRIPT_VARIABLES : [];
   const removed = Object.fromEntries(inherited.map((name) => [name, undefined]));
-  return {
-    ...removed,
-    ...variablesOf(
-      k6,
-      parameters.filter((each) => !needsFile(each)),
-      settings,
-    ),
-  };
+  const short = parameters.filter((each) => !needsFile(each));
+  return { ...removed, ...variablesOf(k6, short, settings) };
 }
 
 export const k6: LoadEngine = {

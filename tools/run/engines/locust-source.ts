@@ -5,14 +5,13 @@ import { basename, dirname, join } from 'node:path';
 import type { Script } from '../../scenario/plan/engine.js';
 import { SettingError } from '../../scenario/plan/load.js';
 import type { Settings } from '../../scenario/schema.js';
+import { variableFor } from './parameters.js';
 
 const STRING_OR_COMMENT = /("""|''')[^]*?\1|(["'])(?:\\.|(?!\2)[^\\\n])*\2|(#.*)/g;
 const IMPORT = /^\s*(?:from|import)\s+(\w[\w.]*)/gm;
 const VARIABLE = /(?<=\b(?:environ\s*\[|environ\.get\s*\(|getenv\s*\()\s*['"])\w+/g;
 /** These reach any file, and the run tells whether it kept to them. */
 const OPTIONS = ['baseUrl', 'users', 'rampUpSeconds', 'durationSeconds', 'timeoutSeconds', 'insecure'];
-
-export const variableFor = (parameter: string): string => parameter.replace(/[A-Z]/g, '_$&').toUpperCase();
 
 /** Without comments, and with the modules beside it that it imports. */
 async function textOf(path: string): Promise<string> {

@@ -11,8 +11,8 @@ import type { Settings } from '../../scenario/schema.js';
 import { ensureTool } from '../../setup/tools.js';
 import type { LoadEngine } from './engine.js';
 import { accountIn, otherLoadIn } from './locust-account.js';
-import { mayQuitItself, readLocustfile, variableFor } from './locust-source.js';
-import { userParameters, variablesOf } from './parameters.js';
+import { mayQuitItself, readLocustfile } from './locust-source.js';
+import { userParameters, variableFor, variablesOf } from './parameters.js';
 import { locustRecords } from './records-locust.js';
 import { CLIENT_CERTIFICATE } from './standalone.js';
 

@@ -4,6 +4,9 @@ import type { Parameter } from '../../scenario/plan/request.js';
 import type { Settings } from '../../scenario/schema.js';
 import type { LoadEngine } from './engine.js';
 
+/** As k6 and Locust read it from the environment. */
+export const variableFor = (parameter: string): string => parameter.replace(/[A-Z]/g, '_$&').toUpperCase();
+
 /** The scenario's own `parameters` and loadlab's, by the names that the script reads. */
 export function variablesOf({ nameOf }: LoadEngine, given: Parameter[], { parameters }: Settings, lookup?: Lookup) {
   const own = Object.fromEntries(given.map(({ name, value }) => [nameOf(name), value]));

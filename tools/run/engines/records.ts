@@ -1,6 +1,6 @@
 // What the runner has to know of an engine's records while they pass from the engine to their file.
 
-export type MaskText = (text: string) => string;
+type MaskText = (text: string) => string;
 
 export interface RecordMasks {
   /** For labels and whatever else names a request. Budgets are masked alike, so that the two still match. */

@@ -3,7 +3,7 @@ import { describeSeconds } from '../../text/durations.js';
 import { counted } from '../../text/words.js';
 import type { Parameter } from '../../scenario/plan/request.js';
 
-export interface SentUsers {
+interface SentUsers {
   /** How many started. */
   users: number;
   /** The time that they all stayed, within the duration that was asked for. */
