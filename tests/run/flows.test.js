@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
 import { parse, stringify } from 'yaml';
+import { matrix, wide } from '../wide.js';
 import { siteServer } from './site-server.js';
 import { filesNamed, firstRuns, loadlab, nodeService, reportOf, workFolder } from './support.js';
 import { certificatesIn } from './trouble-server.js';
@@ -42,7 +43,7 @@ const LOADS = {
 };
 
 for (const engine of ['k6', 'jmeter', 'locust']) {
-  for (const [name, [load, planned]] of Object.entries(LOADS)) {
+  for (const [name, [load, planned]] of matrix(Object.entries(LOADS))) {
     if (engine === 'locust' && load.burst) continue;
     test(`${engine}, ${name}: the shop sees the mix and each user's own token`, async (t) => {
       const { folder, log } = shopWith(t, () => ({ engine, ...load }));
@@ -90,7 +91,8 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
     });
   }
 
-  test(`${engine}: a failed trial stops the batch, and shows the exchange masked`, async (t) => {
+  const onceOnly = engine === 'k6' ? {} : wide;
+  test(`${engine}: a failed trial stops the batch, and shows the exchange masked`, onceOnly, async (t) => {
     const { folder, log } = shopWith(t, ({ flows }) => {
       flows[2].steps[0].route = '/acount';
       return { engine, users: 2, loops: 50, repeat: 2 };
@@ -104,7 +106,7 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
     assertNotStored(folder, [log()[1].token]);
   });
 
-  test(`${engine}: a user who cannot log in makes the run partial`, async (t) => {
+  test(`${engine}: a user who cannot log in makes the run partial`, onceOnly, async (t) => {
     const { folder } = shopWith(t, () => ({ engine, users: 2, loops: 2 }));
     writeFileSync(join(folder, 'users.csv'), 'name,password\nada,lovelace-1815\nlin,forgotten-one\n');
     const { exitCode, all } = await loadlab(folder, ['run', 'loadlab.yaml']);

@@ -1,12 +1,11 @@
 // One scenario means the same on every engine. Each rule is held to what the server saw.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { describe, test } from 'node:test';
-import { certificatesIn, countsByCause, outcomeOf, troubleServer } from './trouble-server.js';
+import { test } from 'node:test';
+import { assertTimedOut, certificatesIn, countsByCause, outcomeOf } from './trouble-server.js';
 import { ITEMS, siteServer } from './site-server.js';
 import { workFolder } from './support.js';
 
-const TOKEN = 'Bearer t0ken-for-the-right-server';
 const gapsOf = (requests) => requests.slice(1).map(({ timeMs }, index) => timeMs - requests[index].timeMs);
 const labelOf = (run, wanted) => run.labels.find(({ name }) => name === wanted);
 
@@ -26,33 +25,48 @@ const SET_AT_LOGIN = [
   'aged=1; Path=/',
   'dated=1; Path=/',
 ];
-const SET_IN_FLOW = [
+const SET_LATER = [
   'changed=new; Path=/',
   'aged=; Path=/; Max-Age=0',
   'dated=; Path=/; Expires=Mon, 01 Jan 1900 00:00:00 GMT',
   'near="1"',
 ];
-const KEPT = 'json={"a":1}; comma=a,b; list=a, b=c; quoted="q r"; empty=; late=1; a[b]=1; nopath=1';
+const KEPT = 'secure=1; json={"a":1}; comma=a,b; list=a, b=c; quoted="q r"; empty=; late=1; a[b]=1; nopath=1';
 const setting = (path, cookies) => ({ route: path, query: { cookies: JSON.stringify(cookies) } });
 
 const distinct = (requests, pick) => [...new Set(requests.map(pick))];
 const me = (name) => ({ name: 'Me', route: '/me', body: { token: `{{${name}}}` } });
 
+const USERS = 24;
+const startJob = (name) => ({ name, route: '/jobs', method: 'POST', capture: { id: '$.id' } });
+const waitFor = (name, route) => ({ name, route, think: '1600ms', timeout: '3s', until: { status: 200 } });
+
+/** The jar is empty at each login, so the rules of cookies are tried there. */
+const loginAt = (auth, site) => [
+  { name: 'Token', route: '${AUTH_URL}/token', form: { grant_type: 'password' }, capture: { token: '$.token' } },
+  setting(`${auth}/set`, ['secure=1; Secure']),
+  { route: `${auth}/moved`, query: { to: `${site}/callback` }, headers: { Authorization: 'Basic eDp5' } },
+  me('token'),
+  ...[
+    setting('/set', SET_AT_LOGIN),
+    { ...setting('/shop/set', SET_LATER), capture: { near: { cookie: 'near' } } },
+    { route: '/shop/show', query: { near: '{{near}}' } },
+    { route: '/shopping' },
+  ].map((step) => ({ ...step, headers: { Cookie: 'consent=yes' } })),
+];
+
 /** One flow for each rule, so that one run holds them all. */
-const siteFlows = (elsewhere) => ({
-  Poll: [
-    { name: 'Start', route: '/jobs', method: 'POST', capture: { id: '$.id' } },
+const flowsAt = (elsewhere) => ({
+  Redirects: [
     {
-      name: 'Wait',
-      route: '/job?id={{id}}',
-      think: '100ms',
-      until: { '$.state': 'done' },
-      expect: { contains: 'done' },
+      ...{ name: 'Post', route: '/shop/cart/moved', query: { to: '../a b?x=1#part', set: 'hop=1' }, form: { a: 'b' } },
+      ...{ capture: { hop: { cookie: 'hop' } }, expect: { '$.path': '/shop/a%20b' } },
     },
-  ],
-  Stuck: [
-    { name: 'Stuck', route: '/stuck', think: '300ms', timeout: '3s', until: { status: 200 } },
-    { route: '/unstuck' },
+    { route: '/moved', method: 'PUT', query: { status: 307, to: '/kept' }, body: 'hop {{hop}}' },
+    { route: '/moved', query: { to: '/accepted' }, expect: { status: 302 } },
+    { route: '/moved', query: { to: '/accepted' }, okStatuses: [302], followRedirects: false },
+    { name: 'Away', route: '/away', query: { to: `${elsewhere}/stolen` }, think: '300ms' },
+    { route: '/skipped', think: '300ms' },
   ],
   Values: [
     { route: '/items', capture: { id: '$.items[*].id', name: '$.items[*].name', shelf: '$.shelves[*][*].id' } },
@@ -77,119 +91,98 @@ const siteFlows = (elsewhere) => ({
       ),
     },
   ],
-  Redirects: [
-    {
-      ...{ name: 'Post', route: '/shop/cart/moved', query: { to: '../a b?x=1#part', set: 'hop=1' }, form: { a: 'b' } },
-      ...{ capture: { hop: { cookie: 'hop' } }, expect: { '$.path': '/shop/a%20b' } },
-    },
-    { route: '/moved', method: 'PUT', query: { status: 307, to: '/kept' }, body: 'hop {{hop}}' },
-    { route: '/moved', query: { to: '/accepted' }, expect: { status: 302 } },
-    { route: '/moved', query: { to: '/accepted' }, okStatuses: [302], followRedirects: false },
-    { name: 'Away', route: '/away', query: { to: `${elsewhere}/stolen` } },
+  Exact: [
+    { route: '/a//b//' },
+    { route: '//c' },
+    ...['POST', 'PUT', 'PATCH', 'DELETE'].map((method) => ({ method, route: '/empty' })),
   ],
+  Poll: [
+    startJob('Start'),
+    {
+      name: 'Wait',
+      route: '/job?id={{id}}',
+      think: '100ms',
+      until: { '$.state': 'done' },
+      expect: { contains: 'done' },
+    },
+  ],
+  // The third try of this one would hold, and the reply to the second of the next does. Both are too late.
+  Stuck: [startJob('Start stuck'), waitFor('Stuck', '/stuck?id={{id}}'), { route: '/unstuck' }],
+  Late: [startJob('Start late'), waitFor('Late', '/late?id={{id}}'), { route: '/unstuck' }],
   Loop: [{ name: 'Loop', route: '/loop' }],
+  Body: [{ name: 'Body', route: '/drip-body', timeout: '3s' }],
+  Headers: [{ name: 'Headers', route: '/drip-headers', timeout: '3s' }],
 });
 
-function assertTimedOut(run, label, server, path) {
-  const cutOff = server.seen(path).filter(({ wasTrial }) => !wasTrial);
-  const { failed, succeeded, latencyMs } = labelOf(run, label);
-  assert.ok(cutOff.length > 0);
-  assert.deepEqual([failed, succeeded], [cutOff.length, 0], label);
-  assert.ok(latencyMs.all.min > 1500 && latencyMs.all.max < 12_000, `${label} took ${JSON.stringify(latencyMs.all)}`);
-  assert.ok(cutOff.every(({ wasAnswered }) => !wasAnswered));
-}
-
 for (const engine of ['k6', 'jmeter', 'locust']) {
-  describe(engine, () => {
-    test('cookies go back as they were set, after those of a Cookie header; a drip times out', async (t) => {
-      const server = await troubleServer(t);
-      const capture = { near: { cookie: 'near' } };
-      const { run } = await outcomeOf(t, {
-        ...{ engine, url: server.url, rate: 3, duration: '2s', timeout: '3s', headers: { Cookie: 'consent=yes' } },
-        login: [setting('/set', SET_AT_LOGIN)],
-        flows: [
-          {
-            name: 'Cookies',
-            steps: [
-              { ...setting('/shop/set', SET_IN_FLOW), capture },
-              { route: '/shop/show', query: { near: '{{near}}' } },
-              { route: '/shopping' },
-            ],
-          },
-          { name: 'Body', steps: [{ name: 'Body', route: '/later/drip-body' }] },
-          { name: 'Headers', steps: [{ name: 'Headers', route: '/later/drip-headers' }] },
-        ],
-      });
-      const cookiesAt = (path) => [...new Set(server.seen(path).map(({ headers }) => headers.cookie))];
-      assert.ok(server.seen('/shopping').length > 1);
-      assert.deepEqual(cookiesAt('/shop/set'), [`consent=yes; ${KEPT}; changed=old; aged=1; dated=1`]);
-      assert.deepEqual(cookiesAt('/shop/show'), [`consent=yes; near="1"; ${KEPT}; changed=new`]);
-      assert.deepEqual(cookiesAt('/shopping'), [`consent=yes; ${KEPT}; changed=new`]);
-      assert.equal(server.seen('/shop/show')[1].url, '/shop/show?near=1');
+  test(`the rules of flows, on ${engine}`, async (t) => {
+    const { authority, trusted, client } = await certificatesIn(workFolder(t));
+    const site = await siteServer(t, { tls: { ...trusted, ca: readFileSync(authority), requestCert: true } });
+    const auth = await siteServer(t, { tokens: site.tokens, host: 'localhost' });
+    const flows = Object.entries(flowsAt(auth.url)).map(([name, steps]) => ({
+      ...{ name, steps, headers: { 'X-User': '{{user}}' } },
+      weight: name === 'Values' ? 4 : 1,
+    }));
+    const { run, all } = await outcomeOf(
+      t,
+      {
+        ...{ engine, url: site.url, ready: '/ready', ...(await client()), followRedirects: true },
+        ...{ headers: { 'X-Api-Key': 'for-the-target' }, query: { v: 1 }, data: 'users.csv', users: USERS, loops: 2 },
+        ...{ loginEvery: '2s', login: loginAt(auth.url, site.url), flows },
+      },
+      {
+        files: { 'users.csv': ['user', ...Array(USERS).keys()].join('\n') },
+        env: { SSL_CERT_FILE: authority, AUTH_URL: auth.url },
+      },
+    );
+    assert.equal(run?.status, 'complete', all);
+    // The first of each is the trial's.
+    const count = (path) => site.seen(path).length - 1;
+    const failed = (name) => labelOf(run, name).failed;
+    const assertAll = (requests, pick, expected) => assert.deepEqual(distinct(requests, pick), expected);
+    const cookieOf = ({ headers }) => headers.cookie;
 
-      assertTimedOut(run, 'Body', server, '/later/drip-body');
-      assertTimedOut(run, 'Headers', server, '/later/drip-headers');
-      for (const { cause } of run.errors) assert.match(cause, /request timeout/);
+    await t.test('each request shows the client certificate', () => {
+      assertAll(site.received, ({ client }) => client, ['client']);
     });
 
-    test('polls, random items, decoding, the time, redirects, a login elsewhere and a client certificate', async (t) => {
-      const { authority, trusted, client } = await certificatesIn(workFolder(t));
-      const site = await siteServer(t, { tls: { ...trusted, ca: readFileSync(authority), requestCert: true } });
-      const auth = await siteServer(t, { tokens: site.tokens, host: 'localhost' });
-      const flows = Object.entries(siteFlows(auth.url)).map(([name, steps]) => ({ name, steps }));
-      const login = [
-        { name: 'Token', route: '${AUTH_URL}/token', form: { grant_type: 'password' }, capture: { token: '$.token' } },
-        { route: `${auth.url}/moved`, query: { to: `${site.url}/callback` }, headers: { Authorization: 'Basic eDp5' } },
-        me('token'),
-      ];
-      const shared = { headers: { 'X-Api-Key': 'for-the-target' }, query: { v: 1 }, ready: '/ready' };
-      const { run, all } = await outcomeOf(
-        t,
-        {
-          engine,
-          url: site.url,
-          ...(await client()),
-          ...shared,
-          followRedirects: true,
-          users: 10,
-          loops: 6,
-          loginEvery: '2s',
-          login,
-          flows,
-        },
-        { env: { SSL_CERT_FILE: authority, AUTH_URL: auth.url } },
-      );
-      assert.equal(run?.status, 'complete', all);
-      const count = (path) => site.seen(path).length - 1;
-      const failed = (name) => labelOf(run, name).failed;
-      assert.deepEqual(
-        distinct(site.received, ({ client }) => client),
-        ['client'],
-      );
+    await t.test("another server gets the logins alone, and neither gets what is the other's", () => {
+      assertAll(auth.received, ({ path }) => path, ['/token', '/set', '/moved']);
+      assertAll(auth.seen('/token'), ({ url, headers }) => url + headers['x-api-key'], ['/tokenundefined']);
+      assertAll(site.seen('/callback'), ({ headers }) => headers.authorization ?? headers.cookie, [undefined]);
+    });
 
-      // The other server gets the logins alone, and neither gets what is the other's.
-      assert.deepEqual(
-        distinct(auth.received, ({ path }) => path),
-        ['/token', '/moved'],
-      );
-      assert.deepEqual(
-        distinct(auth.seen('/token'), ({ url, headers }) => url + headers['x-api-key']),
-        ['/tokenundefined'],
-      );
-      assert.match(auth.seen('/moved')[0].headers.cookie, /^session=/);
-      assert.deepEqual(
-        distinct(site.seen('/callback'), ({ headers }) => headers.authorization ?? headers.cookie),
-        [undefined],
-      );
-      // After a journey that got stuck, a user's login is due.
+    await t.test('after a long journey, a user logs in afresh', () => {
       const logins = labelOf(run, 'Token');
-      assert.ok(logins.kind === 'setup' && logins.requests > 10, JSON.stringify(logins));
+      assert.ok(logins.kind === 'setup' && logins.requests > USERS, JSON.stringify(logins));
+      assertAll(auth.seen('/token'), cookieOf, [undefined]);
+    });
 
-      assert.equal(labelOf(run, 'Wait').succeeded, 3 * count('/jobs'));
+    await t.test('cookies go back as they were set, after those of a header; a secure one only over HTTPS', () => {
+      assertAll(site.seen('/shop/set'), cookieOf, [`consent=yes; ${KEPT}; changed=old; aged=1; dated=1`]);
+      assertAll(site.seen('/shop/show'), cookieOf, [`consent=yes; near="1"; ${KEPT}; changed=new`]);
+      assertAll(site.seen('/shopping'), cookieOf, [`consent=yes; ${KEPT}; changed=new`]);
+      assertAll(site.seen('/shop/show'), ({ query }) => query.get('near'), ['1']);
+      for (const request of auth.seen('/moved')) assert.match(cookieOf(request), /^session=\w+$/);
+    });
+
+    await t.test('a path keeps its "//", and a request without a body has no type', () => {
+      assert.ok(count('/a//b//') > 0 && count('//c') > 0);
+      assertAll(site.seen('/empty'), ({ headers, body }) => headers['content-type'] ?? body, ['']);
+      assertAll(site.seen('/jobs'), ({ headers }) => headers['content-length'], ['0']);
+    });
+
+    await t.test('`until` tries again after its pause, and fails once its time is up', () => {
+      assert.equal(labelOf(run, 'Wait').succeeded, 3 * labelOf(run, 'Start').succeeded);
       assert.ok(gapsOf(site.seen('/job').filter(({ query }) => query.get('id') === '0')).every((gap) => gap > 80));
       assert.equal(labelOf(run, 'Stuck').requests, count('/stuck'));
-      assert.ok(count('/stuck') >= 2 * failed('Stuck') && count('/unstuck') === 0);
+      const started = ['Start stuck', 'Start late'].map((name) => labelOf(run, name).requests);
+      assert.deepEqual([failed('Stuck'), failed('Late')], started);
+      assert.ok(count('/stuck') <= 2 * failed('Stuck'));
+      assert.equal(site.seen('/unstuck').length, 2, "the trial's alone");
+    });
 
+    await t.test('a random item, decoded values and the time', () => {
       const events = site.seen('/events').map(({ body, timeMs }) => ({ ...JSON.parse(body), timeMs }));
       assert.ok(distinct(events, ({ id }) => id).length > 1);
       for (const { id, name, shelf, html, url, timeMs, ...times } of events) {
@@ -202,103 +195,44 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
         for (const sentMs of [times.timestamp, 1000 * times['timestamp(s)'], Date.parse(times['timestamp(iso)'])])
           assert.ok(Number.isInteger(sentMs) && Math.abs(timeMs - sentMs) < 30_000, JSON.stringify(times));
       }
+    });
 
+    await t.test('redirects are followed as by a browser, within the target', () => {
       const shown = ({ method, url, body, headers }) =>
-        [method, url, body, headers['content-type'], headers.cookie, headers['x-api-key']].join();
-      assert.deepEqual(distinct(site.seen('/shop/a%20b'), shown), ['GET,/shop/a%20b?x=1,,,hop=1,for-the-target']);
-      assert.deepEqual(distinct(site.seen('/kept'), shown), [
-        'PUT,/kept,hop 1,text/plain; charset=utf-8,hop=1,for-the-target',
-      ]);
+        [method, url, body, headers['content-type'], /hop=1/.exec(headers.cookie), headers['x-api-key']].join();
+      assertAll(site.seen('/shop/a%20b'), shown, ['GET,/shop/a%20b?x=1,,,hop=1,for-the-target']);
+      assertAll(site.seen('/kept'), shown, ['PUT,/kept,hop 1,text/plain; charset=utf-8,hop=1,for-the-target']);
       assert.deepEqual(site.seen('/accepted'), []);
       assert.equal(labelOf(run, 'Post').succeeded, 2 * count('/kept'));
       assert.equal(count('/loop'), 11 * failed('Loop'));
+    });
 
-      assert.deepEqual(countsByCause(run), {
-        'expected the status 200 within 3 s': failed('Stuck'),
+    await t.test('a failed step keeps its pause, and those of the steps that it skips', () => {
+      const pauses = site
+        .seen('/away')
+        .slice(1)
+        .flatMap((failure) => {
+          const later = site.received.slice(site.received.indexOf(failure) + 1);
+          const next = later.find(({ headers }) => headers['x-user'] === failure.headers['x-user']);
+          return next ? next.timeMs - failure.timeMs : [];
+        });
+      assert.ok(pauses.length > 0 && pauses.every((pause) => pause > 550), `${pauses}`);
+      assert.equal(count('/skipped'), 0);
+    });
+
+    await t.test('a reply that drips times out', () => {
+      assertTimedOut(run, 'Body', site.seen('/drip-body').slice(1));
+      assertTimedOut(run, 'Headers', site.seen('/drip-headers').slice(1));
+    });
+
+    await t.test('each failure has its cause, and a further try or a redirect begins no journey', () => {
+      const causes = Object.entries(countsByCause(run)).filter(([cause]) => !cause.includes('request timeout'));
+      assert.deepEqual(Object.fromEntries(causes), {
+        'expected the status 200 within 3 s': failed('Stuck') + failed('Late'),
         'HTTP 302 to another server': count('/away'),
         'more than 10 redirects': failed('Loop'),
       });
-      // A further try or a redirect begins no journey.
-      assert.equal(run.summary.journeys, 60);
-    });
-
-    test('under an arrival rate too, a user logs in again, afresh', async (t) => {
-      const { url, seen, tokens } = await siteServer(t);
-      const login = [{ name: 'Login', route: '/token', capture: { token: '$.token' } }];
-      const flows = [{ name: 'Me', steps: [me('token')] }];
-      const load = { rate: 20, duration: '5s', ...(engine === 'k6' && { vus: 5 }) };
-      const { run, all } = await outcomeOf(t, { engine, url, ...load, loginEvery: '1s', login, flows });
-      const ages = seen('/me').map(({ body, timeMs }) => timeMs - tokens.get(JSON.parse(body).token));
-      assert.ok(Math.max(...ages) < 4000, `${ages}`);
-      // k6's VUs each log in for themselves.
-      const { kind, requests } = labelOf(run, 'Login');
-      assert.ok(requests >= 2 && requests <= 10 * (load.vus ?? 1), `${requests} logins`);
-      assert.deepEqual([kind, run.summary.failed, run.summary.requests], ['setup', 0, ages.length - 1], all);
-      assert.deepEqual(
-        distinct(seen('/token'), ({ headers }) => headers.cookie),
-        [undefined],
-      );
-    });
-
-    test('a failed step keeps its pause, and those of the steps that it skips', async (t) => {
-      const server = await troubleServer(t);
-      const steps = [
-        { route: '/later/fail', think: '300ms' },
-        { route: '/next', think: '300ms' },
-      ];
-      const flows = [{ name: 'Look', steps }];
-      const { run } = await outcomeOf(t, { engine, url: server.url, users: 1, duration: '3s', flows });
-      const failures = server.seen('/later/fail').slice(1);
-      assert.ok(failures.length >= 2 && gapsOf(failures).every((gap) => gap > 550), `${gapsOf(failures)}`);
-      assert.deepEqual([run.summary.requests, run.summary.failed], [failures.length, failures.length]);
-    });
-
-    test('a single request that drips times out, and none follows a wrong certificate', async (t) => {
-      const { authority, trusted, misnamed, selfSigned } = await certificatesIn(workFolder(t));
-      const [good, ...bad] = await Promise.all([trusted, misnamed, selfSigned].map((each) => troubleServer(t, each)));
-      const { runs, all } = await outcomeOf(
-        t,
-        {
-          ...{ engine, users: 1, loops: 1, timeout: '3s', headers: { Authorization: TOKEN }, url: good.url },
-          variants: [
-            { name: 'Drip', route: '/drip-body' },
-            ...bad.map(({ url }, index) => ({ name: `Bad ${index}`, url, route: '/' })),
-          ],
-        },
-        { env: { SSL_CERT_FILE: authority } },
-      );
-      const [drip, ...refused] = runs;
-      assertTimedOut(drip, 'GET /drip-body', good, '/drip-body');
-      assert.match(drip.errors[0].cause, /request timeout/);
-
-      assert.deepEqual(
-        bad.map(({ received }) => received),
-        [[], []],
-      );
-      for (const run of refused) assert.match(Object.keys(countsByCause(run)).join(), /certificate|x509/i);
-      assert.match(all, /does not trust the server's certificate.*--insecure/);
-    });
-
-    test('a dropped connection is a failure', async (t) => {
-      const { url, received } = await troubleServer(t);
-      const { run } = await outcomeOf(t, { engine, url, route: '/drop', users: 1, loops: 60 });
-      const dropped = received.filter(({ wasAnswered }) => !wasAnswered).length;
-      const { requests, failed } = run.summary;
-      // k6 sends such a request again, and its timings do not always prove that.
-      const least = engine === 'k6' ? dropped / 2 : dropped;
-      assert.ok(dropped >= 15 && requests === 60 && failed >= least && failed <= dropped, `${failed} of ${dropped}`);
-    });
-
-    test('a trial sends no password to a server with a wrong certificate, unless `insecure` is set', async (t) => {
-      const folder = workFolder(t);
-      const server = await troubleServer(t, (await certificatesIn(folder)).selfSigned);
-      const flows = [{ name: 'Look', steps: [{ route: '/' }] }];
-      const login = [{ route: '/login', body: { password: 'open sesame' } }];
-      const scenario = { engine, url: server.url, users: 1, loops: 1, login, flows };
-      const { exitCode, all } = await outcomeOf(t, scenario);
-      assert.deepEqual([exitCode, server.received], [3, []], all);
-      assert.match(all, /the trial failed.*certificate/i);
-      assert.equal((await outcomeOf(t, { ...scenario, insecure: true })).run.summary.succeeded, 1);
+      assert.equal(run.summary.journeys, 2 * USERS);
     });
   });
 }

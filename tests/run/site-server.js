@@ -4,6 +4,8 @@ import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
 import { text } from 'node:stream/consumers';
+import { setTimeout } from 'node:timers/promises';
+import { drips } from './trouble-server.js';
 
 export const ITEMS = [11, 12, 13, 14];
 
@@ -21,6 +23,7 @@ export async function siteServer(t, { tls, tokens = new Map(), host = '127.0.0.1
     '',
     { Location: query.get('to') ?? '/here', ...(query.has('set') && { 'Set-Cookie': `${query.get('set')}; Path=/` }) },
   ];
+  const setCookies = ({ query }) => [200, {}, { 'Set-Cookie': JSON.parse(query.get('cookies')) }];
   const routes = {
     '/token': () => [200, { token: issue() }, { 'Set-Cookie': `session=${randomBytes(6).toString('hex')}` }],
     '/me': ({ body }) => [tokens.has(JSON.parse(body).token) ? 200 : 401, {}],
@@ -39,8 +42,14 @@ export async function siteServer(t, { tls, tokens = new Map(), host = '127.0.0.1
     ],
     '/jobs': () => [202, { id: looks.push(0) - 1 }],
     '/job': ({ query }) => [200, { state: ++looks[query.get('id')] >= 3 ? 'done' : 'running' }],
-    // These two serve the trial, and nobody after it.
-    '/stuck': () => [seen('/stuck').length > 1 ? 202 : 200, {}],
+    '/set': setCookies,
+    '/shop/set': setCookies,
+    // These serve the trial at once, and nobody after it.
+    '/stuck': ({ query }) => [seen('/stuck').length === 1 || ++looks[query.get('id')] >= 3 ? 200 : 202, {}],
+    async '/late'({ query }) {
+      if (seen('/late').length > 1 && ++looks[query.get('id')] === 1) return [202, {}];
+      return setTimeout(seen('/late').length > 1 ? 1600 : 0, [200, {}]);
+    },
     '/away': (request) => (seen('/away').length > 1 ? redirect(request) : [200, {}]),
     '/loop': () => (seen('/loop').length > 1 ? [302, '', { Location: '?again' }] : [200, {}]),
     '/shop/cart/moved': redirect,
@@ -49,11 +58,13 @@ export async function siteServer(t, { tls, tokens = new Map(), host = '127.0.0.1
   const seen = (wanted) => received.filter(({ path }) => path === wanted);
   async function respond(incoming, response) {
     const { method, url, headers, socket } = incoming;
-    const { pathname: path, searchParams: query } = new URL(url, 'http://localhost');
+    const { pathname: path, searchParams: query } = new URL(`http://localhost${url}`);
     const client = socket.getPeerCertificate?.().subject?.CN;
     const request = { method, url, path, query, headers, client, body: await text(incoming), timeMs: Date.now() };
     received.push(request);
-    const [status, body, more] = routes[path]?.(request) ?? [200, { path }];
+    const drip = seen(path).length > 1 && drips[path.slice(1)];
+    if (drip) return (request.wasAnswered = await drip(socket));
+    const [status, body, more] = (await routes[path]?.(request)) ?? [200, { path }];
     response.writeHead(status, more).end(typeof body === 'string' ? body : JSON.stringify(body));
   }
   const server = tls ? https.createServer(tls, respond) : http.createServer(respond);

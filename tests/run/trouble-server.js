@@ -1,4 +1,5 @@
 // A server that misbehaves as its paths say, and keeps what it saw.
+import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import http from 'node:http';
@@ -20,26 +21,38 @@ function drip(socket, opening, drop, closing) {
   );
 }
 
+/** Answers too slowly for any time-out, in the body or in the headers. Gives whether the client waited for the end. */
+export const drips = {
+  'drip-body': (socket) => drip(socket, `HTTP/1.1 200 OK\r\nContent-Length: ${DRIP.times}\r\n\r\n`, 'x', ''),
+  'drip-headers': (socket) => drip(socket, 'HTTP/1.1 200 OK\r\nContent-Length: 0\r\nX-Drip: ', 'x', '\r\n\r\n'),
+};
+
+/** `cutOff` are the label's requests as the server saw them. Their time-out is 3 s. */
+export function assertTimedOut(run, label, cutOff) {
+  const { failed, succeeded, latencyMs } = run.labels.find(({ name }) => name === label);
+  assert.ok(cutOff.length > 0);
+  assert.deepEqual([failed, succeeded], [cutOff.length, 0], label);
+  assert.ok(latencyMs.all.min > 1500 && latencyMs.all.max < 12_000, `${label} took ${JSON.stringify(latencyMs.all)}`);
+  assert.ok(cutOff.every(({ wasAnswered }) => !wasAnswered));
+}
+
 /** Under /later/, the first request of each path succeeds, for the trial. With a certificate, it speaks HTTPS. */
 export async function troubleServer(t, certificate) {
   const received = [];
   const seen = (wanted) => received.filter(({ path }) => path === wanted);
   async function respond({ url, headers, socket }, response) {
-    const { pathname: path, searchParams } = new URL(url, 'http://localhost');
+    const [path] = url.split('?');
     const wasTrial = path.startsWith('/later/') && seen(path).length === 0;
     const request = { url, path, headers, timeMs: Date.now(), wasTrial, wasAnswered: false };
     received.push(request);
     const trouble = wasTrial ? '' : path.split('/').at(-1);
-    if (trouble === 'drip-body') {
-      request.wasAnswered = await drip(socket, `HTTP/1.1 200 OK\r\nContent-Length: ${DRIP.times}\r\n\r\n`, 'x', '');
-    } else if (trouble === 'drip-headers') {
-      request.wasAnswered = await drip(socket, 'HTTP/1.1 200 OK\r\nContent-Length: 0\r\nX-Drip: ', 'x', '\r\n\r\n');
+    if (Object.hasOwn(drips, trouble)) {
+      request.wasAnswered = await drips[trouble](socket);
     } else if (trouble === 'drop' && seen(path).length % 4 === 0) {
       socket.destroy();
     } else {
       request.wasAnswered = true;
-      const cookies = JSON.parse(searchParams.get('cookies') ?? '[]');
-      response.writeHead(trouble === 'fail' ? 503 : 200, { 'Set-Cookie': cookies }).end('ok');
+      response.writeHead(trouble === 'fail' ? 503 : 200).end('ok');
     }
   }
   const server = certificate ? https.createServer(certificate, respond) : http.createServer(respond);
