@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { report } from '../../dist/index.js';
 import { reportSchema } from '../../dist/model/report.js';
-import { everySecond, flatRun, reportOf, runOf, steady } from './builders.js';
+import { everySecond, flatRun, readFirstScreen, reportOf, runOf, steady } from './builders.js';
 
 const budgets = ['p95<500ms'];
 const caseFile = (name) => fileURLToPath(new URL(`../fixtures/cases/${name}.jtl`, import.meta.url));
@@ -69,8 +69,8 @@ test('a cost is given in latency, CPU and work items, in the order of the names'
 test('without a question, what sets the variants apart comes before the tie, and each name has its figure', () => {
   assert.equal(
     textOf({ slow: [flatRun(7350)], a: [flatRun(113)], b: [flatRun(107)] }),
-    'a (p95 113 ms) and b (107 ms) lead, and cannot be ranked on one run. a and b meet the budget. ' +
-      'slow falls behind, with p95 7.35 s (68.7 times as high, on one run).',
+    'a (p95 113 ms) and b (107 ms) lead, and cannot be ranked on one run. ' +
+      'slow falls behind and misses the budget, with p95 7.35 s (68.7 times as high, on one run). a and b meet the budget.',
   );
 });
 
@@ -78,10 +78,10 @@ test('the label that changed opens the verdict, though the totals are alike', as
   const { verdict } = await report([`before=${caseFile('endpoint-before')}`, `after=${caseFile('endpoint-after')}`]);
   assert.match(
     verdict.text,
-    /^Checkout is (3\.9|4)\S* times slower in after than in before: .* Over all requests, p95 is \d+ ms in before/,
+    /^Checkout is (3\.9|4)\S* times slower in after than in before, on one run\. .* Over all requests, p95 is \d+ ms in before/,
   );
   const baseline = reportOf({ api: [shop(50)] });
-  assert.match(textOf({ api: [shop(200)] }, { baseline }), /^Checkout is 4 times slower in api than in the baseline/);
+  assert.match(textOf({ api: [shop(200)] }, { baseline }), /^Checkout is 4 times slower, on one run\./);
 });
 
 test('a lone run names its slowest label', () => {
@@ -94,14 +94,14 @@ test('a miss is given with its own figure, and heavy failures before the latency
     /^api misses Checkout:p95<500ms: p95 was 900 ms.* api had p95 406 ms/,
   );
   assert.match(
-    textOf({ api: [flatRun(20, { failing: 79 })] }, { budgets: [] }),
-    /^api had 79% failures in 100 requests, and p95 20 ms for the rest\. The commonest error was "HTTP 503"/,
+    readFirstScreen(reportOf({ api: [flatRun(20, { failing: 79 })] })),
+    /^api had 79% failures in 100 requests, and p95 20 ms for the rest\..*\nWhy: The commonest error is "HTTP 503"/,
   );
 });
 
 test('the verdict says how many labels changed, which one is broken, and why a tie misses its budget', () => {
   const labelled = (ms) => [runOf(steady(90, 10, (_, index) => ({ label: `L${index % 3}`, ms: ms + (index % 7) })))];
-  assert.match(textOf({ a: labelled(20), b: labelled(200) }), /^3 of 3 labels are slower\. L\d is /);
+  assert.match(textOf({ a: labelled(20), b: labelled(200) }), /^L\d is .* 2 other labels are slower too\./);
   const broken = runOf(
     steady(100, 10, (_, index) => ({ ms: 10, ...(index % 125 === 0 && { label: 'Pay', error: 'HTTP 500' }) })),
   );
@@ -111,12 +111,15 @@ test('the verdict says how many labels changed, which one is broken, and why a t
   assert.match(textOf(tie, { budgets: ['Gone:p95<500ms'] }), /a cannot be judged on Gone:p95<500ms: /);
 });
 
-test('against a ref, the verdict says yes or no only when the runs do', () => {
+test('against a ref, the verdict says slower or faster only when the runs do', () => {
   const against = { ref: 'main', commit: 'abc' };
   const answerTo = (run) => textOf({ main: [shop(50)], 'Working tree': [run] }, { against });
-  assert.match(answerTo(shop(200)), /^Yes\. Checkout is 4 times slower/);
-  assert.match(answerTo(shop(50)), /^main \(p95 406 ms\) and Working tree \(406 ms\) cannot be ranked/);
-  assert.match(textOf({ main: [flatRun(400)], 'Working tree': [flatRun(100)] }, { against }), /^No\. Working tree/);
+  assert.match(answerTo(shop(200)), /^Checkout is 4 times slower/);
+  assert.match(answerTo(shop(50)), /^No slowdown was found: p95 is 406 ms, against 406 ms in main, on one run\.$/);
+  assert.match(
+    textOf({ main: [flatRun(400)], 'Working tree': [flatRun(100)] }, { against }),
+    /^No slowdown was found: .* home is 4 times faster/,
+  );
 });
 
 /** One core's server behind a growing backlog, on a machine of two. */

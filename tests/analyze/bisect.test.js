@@ -4,8 +4,8 @@ import fc from 'fast-check';
 import { analyzeBatch } from '../../dist/analyze/batch/report.js';
 import { describeEffect } from '../../dist/analyze/bisect-effect.js';
 import { findSymptom, placeCommit, searchCommits } from '../../dist/analyze/bisect.js';
-import { bisectInWords } from '../../dist/text/report/bisect.js';
-import { batchOf, runOf, steady } from './builders.js';
+import { summarize } from '../../dist/render/common/summary.js';
+import { batchOf, flatRun, reportOf, runOf, steady } from './builders.js';
 
 const numbered = (count) => [...Array(count).keys()];
 const exactly = (value) => ({ value, interval: [value] });
@@ -39,7 +39,9 @@ test('a noisy machine ends the search early, with all that is still suspect', as
 test('a slowdown that every commit adds to is not laid on one', async () => {
   const { suspects, share } = await searchCommits(numbered(9), async (commit) => exactly(1 - (commit + 1) / 9));
   const found = { share, suspects: suspects.map((at) => ({ commit: `${at}`.repeat(40), subject: 'Add a field' })) };
-  assert.match(bisectInWords(found, 'main'), /^Commit 4444444 "Add a field" .* only about 11.* other commits add/);
+  const against = { ref: 'main', commit: 'abc', bisect: found };
+  const { verdict } = reportOf({ main: [flatRun(10)], 'Working tree': [flatRun(90)] }, { against });
+  assert.match(verdict.text, /^Commit 4444444 "Add a field" .* only about 11% of the change since main\./);
 });
 
 test('a small later slowdown is not taken for the large one', () => {
@@ -101,7 +103,7 @@ function tellHistory(history, share = 1) {
   const first = step('v1', ref);
   const effect = describeEffect({ first, before: step('aaa', parent), after: step('bbb', commit) }, share);
   const bisect = { suspects: [{ commit: 'bbb', subject: 'Sort' }], share, effect };
-  return analyzeBatch({ ...first, against: { ...first.against, bisect } }).verdict.text;
+  return analyzeBatch({ ...first, against: { ...first.against, bisect } });
 }
 
 test('a commit is told with its own change, and not with those of other commits', () => {
@@ -111,11 +113,13 @@ test('a commit is told with its own change, and not with those of other commits'
     tellHistory([[10, 10], [10, 10], [200, 10], [200, 90]]),
     tellHistory([[10, 10], [10, 90], [200, 90], [200, 90]]),
     tellHistory([[10, 10], [10, 10], [200, 10], [600, 10]], 0.73),
-  ].map((text) => text.split(' The rest is about all changes since v1. '));
-  assert.equal(alone.length, 1);
-  for (const [own] of [alone, later, earlier, twice]) {
-    assert.match(own, /^Commit bbb "Sort" made it worse\. \W?List\W? is 19.* to 200 ms/);
-    assert.doesNotMatch(own, /Cart|2 of 2/);
+  ].map(summarize);
+  assert.match(alone.answer, /^Commit bbb "Sort" made it worse\. List is 19.* to 200 ms\.$/);
+  assert.ok(!alone.lines.some(({ title }) => title === 'That commit alone'));
+  for (const { answer, lines } of [later, earlier, twice]) {
+    assert.match(answer, /^Commit bbb "Sort" made it worse\. It is not the only change since v1\./);
+    assert.equal(lines.at(-1).title, 'That commit alone');
+    assert.match(lines.at(-1).text, /^List is 19.* to 200 ms\.$/);
   }
-  assert.match(twice[1], /to 600 ms/);
+  assert.match(twice.answer, /to 600 ms/);
 });

@@ -6,6 +6,7 @@ import { analyzeRun } from '../../dist/analyze/run.js';
 import { failureKindOf } from '../../dist/read/collect/failure-kind.js';
 import { seriesOf } from '../../dist/read/server/format.js';
 import { figuresOf } from '../../dist/read/server/probe.js';
+import { summarize } from '../../dist/render/common/summary.js';
 
 export const epochMs = Date.UTC(2025, 0, 1);
 
@@ -158,3 +159,9 @@ export function batchOf(variants, { budgets = [], ...overrides } = {}) {
 export const reportOf = (variants, options) => analyzeBatch(batchOf(variants, options));
 
 export const codesOf = ({ warnings }) => warnings.map((warning) => warning.code);
+
+/** The answer with its Why, Where and Try, a line each. */
+export function readFirstScreen(report) {
+  const { answer, lines } = summarize(report);
+  return [answer, ...lines.map(({ title, text }) => `${title}: ${text}`)].join('\n');
+}

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { analyzeRun } from '../../dist/analyze/run.js';
 import { figuresOf } from '../../dist/read/server/probe.js';
-import { underVerdict } from '../../dist/render/common/findings.js';
-import { codesOf, epochMs, everySecond, factsOf, recordingOf, reportOf, steady } from './builders.js';
+import { renderTerminal } from '../../dist/render/terminal.js';
+import { codesOf, epochMs, everySecond, factsOf, recordingOf, readFirstScreen, reportOf, steady } from './builders.js';
 
 const site = (line) => ({ function: `at${line}`, file: 'shop.py', line });
 const call = (label, kind, statement, line, medianMs, repeats = 1) => ({
@@ -103,7 +103,7 @@ test('the holder of a pool is blamed with its name and size, and never the line 
   const threads = [[stackAt('wait', 50, 'QueuePool._do_get'), 15]];
   const small = shop(waits(200), { pool: holder('Report', 40, 90, { busyShare: 0.3 }), threads });
   assert.deepEqual(blameIn(small), ['pool-exhausted', 40]);
-  assert.match(reportOf({ small }).verdict.text, /Pool \(2 connections\).*shop\.py:40/);
+  assert.match(readFirstScreen(reportOf({ small })), /Pool \(2 connections\).*\nWhere: .*shop\.py:40/);
   const leaking = shop(waits(2000), { pool: holder('Report', 40, 5000, { leaked: 2 }), threads });
   assert.deepEqual([blameIn(leaking), leaking.runs[0].diagnoses.length], [['connection-leak', 40], 1]);
   assert.doesNotMatch(leaking.runs[0].diagnoses[0].remedy, /raise|enlarge/i);
@@ -243,25 +243,24 @@ test('a driver without a hook is named, and stacks without a frame of the user a
   assert.deepEqual(codesOf(shop(Object.fromEntries(nowhere)).runs[0]), ['no-own-frames']);
 });
 
-test('the first screen quotes the commonest exception that the other variant lacks', () => {
+test('the terminal quotes the commonest exception that the other variant lacks', () => {
   const usual = (id) => ({ text: `KeyError: ${id}`, count: 90 });
   const timeout = { text: 'TimeoutError: QueuePool limit of size 5 overflow 10 reached', count: 67 };
   const report = compare(shop({}, { exceptions: [usual(7)] }), shop({}, { exceptions: [usual(8), timeout] }));
-  assert.deepEqual(
-    underVerdict(report).flatMap(({ title, text }) => (title === 'Log' ? text : [])),
-    [`In after: The server's log has "${timeout.text}" 67 times.`],
-  );
+  const text = renderTerminal(report, { columns: 100 }).replace(/\s+/g, ' ');
+  assert.ok(text.includes(`In after: The server's log has "${timeout.text}" 67 times.`), text);
+  assert.doesNotMatch(text, /KeyError/);
 });
 
 test('the first screen says why a label is slower, and names the call and its line once', () => {
   const against = { ref: 'before', commit: '' };
   for (const [changes, opening, line] of [
-    [loop, /^Yes\. Orders is \S+ times slower, on one run: it now makes 31 queries a request, up from 1\. 30 are /, 12],
-    [slowEvents(40), /^Yes\. Events is .*: it now spends 40 ms on one query, up from 1 ms\. That is SELECT /, 20],
-    [slowPrice, /^Yes\. Price is .*: it now spends 150 ms on one outgoing call, up from 4 ms\. That is GET /, 30],
+    [loop, /^Orders is \S+ times slower, on one run\..*\nWhy: 31 queries a request, up from 1\. 30 are /, 12],
+    [slowEvents(40), /^Events is .*\nWhy: A slow query: SELECT .* takes 40 ms a request, up from 1 ms\./, 20],
+    [slowPrice, /^Price is .*\nWhy: A slow outgoing call: GET .* takes 150 ms a request, up from 4 ms\./, 30],
   ]) {
     const report = compare(shop(), shop(changes), { against });
-    const screen = [report.verdict, ...underVerdict(report)].map(({ text }) => text).join(' ');
+    const screen = readFirstScreen(report);
     assert.match(screen, opening);
     for (const fact of [`shop.py:${line})`, /slower/, /in one query|EXPLAIN|other service/])
       assert.equal(screen.split(fact).length, 2, screen);

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { analyzeRun } from '../../dist/analyze/run.js';
 import { blameInWords } from '../../dist/model/culprit-words.js';
 import { figuresOf } from '../../dist/read/server/probe.js';
-import { epochMs, everySecond, factsOf, recordingOf, reportOf, steady } from './builders.js';
+import { epochMs, everySecond, factsOf, recordingOf, readFirstScreen, reportOf, steady } from './builders.js';
 
 const library = (name) => ({ function: name, file: null, line: null, own: false });
 const own = (name, line) => ({ function: name, file: 'Orders.cs', line, own: true });
@@ -45,11 +45,10 @@ const queuing = twoLabels(600, 500, [100, 2]);
 const starved = { reading: () => ({ threads: 4, queue: 40 }) };
 const causesOf = (run) => run.diagnoses.map(({ cause }) => cause);
 
-test('the verdict names the top culprit, of the slower variant', () => {
+test('the first screen names the top culprit, of the slower variant', () => {
   const run = runWith(queuing, () => [[asleep, 4]], starved);
-  assert.match(reportOf({ api: [run] }).verdict.text, /% of the request time goes to Orders\.Load \(Orders\.cs:42\)/);
-  const { text } = reportOf({ quick: [runWith(twoLabels(5, 5))], slow: [run] }).verdict;
-  assert.match(text, /In slow, \d+% of the request time goes to Orders\.Load \(Orders\.cs:42\)/);
+  for (const variants of [{ api: [run] }, { quick: [runWith(twoLabels(5, 5))], slow: [run] }])
+    assert.match(readFirstScreen(reportOf(variants)), /% of the request time\.\nWhere: Orders\.Load \(Orders\.cs:42\)/);
 });
 
 test('the queue is charged to the line that holds the threads, and the label is the one that is slow unloaded', () => {

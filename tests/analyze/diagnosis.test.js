@@ -1,6 +1,17 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { bySecond, codesOf, everySecond, flatRun, normal, reportOf, runOf, seeded, steady } from './builders.js';
+import {
+  bySecond,
+  codesOf,
+  everySecond,
+  flatRun,
+  normal,
+  readFirstScreen,
+  reportOf,
+  runOf,
+  seeded,
+  steady,
+} from './builders.js';
 
 /** A server that serves `slots` requests at a time, in order of arrival. */
 function queueOf(slots, serviceMs) {
@@ -119,10 +130,10 @@ test('CPU given only as a percentage counts', () => {
   assert.deepEqual(codesOf(runOf(samples, { readings: everySecond(40, () => ({ cpuPercent: 10 })) })), []);
 });
 
-test('a cause needs readings from the time of the delay, and keeps its caveat in the verdict', () => {
+test('a cause needs readings from the time of the delay, and keeps its caveat on the first screen', () => {
   assert.deepEqual(causesOf(runOf(samples, { readings: serverOf(() => ({})).slice(0, 9) })), ['queueing']);
-  const { verdict } = reportOf({ api: [runOf(samples, { readings: everySecond(40, queued) })] });
-  assert.match(verdict.text, /thread-pool starvation \(unless the CPU was full\)/);
+  const report = reportOf({ api: [runOf(samples, { readings: everySecond(40, queued) })] });
+  assert.match(readFirstScreen(report), /Why: Thread-pool starvation, unless the CPU was full/);
 });
 
 test('a dependency that only turns slow is no concurrency limit', () => {

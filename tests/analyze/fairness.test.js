@@ -33,17 +33,20 @@ test('a rare label that always fails is named, and its variant does not win', ()
   ];
   const { winner, text } = reportOf({ sound: shop(200), broken: shop(100, 'HTTP 500') }).verdict;
   assert.equal(winner, null);
-  assert.match(text, /broken failed 100% of "checkout"/);
+  assert.match(text, /^checkout fails 100% of its requests in broken/);
 });
 
 test('where no variant holds up, the verdict says so and crowns none', () => {
   const failing = (count) => [flatRun(10, { failing: count })];
   const dead = reportOf({ a: failing(100), b: failing(100) });
-  assert.equal(dead.verdict.text, 'No variant holds up. a and b failed every request, most often with "HTTP 503".');
+  assert.equal(dead.verdict.text, 'a and b failed every request, most often with "HTTP 503".');
   assert.equal(dead.validity.level, 'unreliable');
   const nearly = reportOf({ a: failing(100), b: failing(91) }).verdict;
   assert.match(nearly.text, /^No variant holds up\. b does least badly.*failed 91%/);
   const slow = reportOf({ a: [flatRun(9000)], b: [flatRun(900)] }, { budgets: ['p95<500ms'] }).verdict;
-  assert.match(slow.text, /^No variant holds up\. b does least badly, with p95 900 ms\. a and b miss the budget\./);
+  assert.match(
+    slow.text,
+    /^No variant holds up\. b does least badly, with p95 900 ms\. a falls behind and misses the budget.* b misses the budget\./,
+  );
   assert.deepEqual([nearly.winner, slow.winner], [null, null]);
 });

@@ -169,8 +169,8 @@ test('nor do they on queries, replies and leaks', () => {
     assert.equal(resultFor('no new leak') === 'missed', leaksAnew('growthMb', 10) || leaksAnew('leaked', 20));
     assert.equal(Boolean(found('memory-growth')), later.isCounted && later.growthMb === 10);
     if (outcome === 'missed') assert.doesNotMatch(text, /after (meets|and \w+ meet) the budget/);
-    if (outcome === 'missed') assert.match(text, /slower|fail|quer|replies|heap|connections|misses/);
-    if (outcome === 'met') assert.doesNotMatch(text, /^Yes|slower|in one query/);
+    if (outcome === 'missed') assert.match(text, /slower|fail|quer|replies|memory|connections|misses/);
+    if (outcome === 'met') assert.doesNotMatch(text, /slower/);
   });
   fc.assert(property, { seed: 19, numRuns: 200 });
   assert.ok(

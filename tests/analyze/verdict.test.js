@@ -15,7 +15,7 @@ test('one run each gives the ratio and says that it is one run', () => {
   );
   assert.deepEqual([basis, interval], [{ noise: 'assumed', runs: [1, 1] }, [0.007982, 0.01253]]);
   assert.deepEqual(report.verdict, {
-    text: 'async holds up best, with p95 104 ms, and meets the budget. sync falls behind, with p95 10.4 s (100 times as high, on one run).',
+    text: 'async holds up best, with p95 104 ms, and meets the budget. sync falls behind and misses the budget, with p95 10.4 s (100 times as high, on one run).',
     winner: 'async',
   });
 });
@@ -77,7 +77,7 @@ test('an unfinished run is no observation, and its variant does not win', () => 
 
 test('a lone variant is described and not crowned', () => {
   assert.deepEqual(verdictOf({ api: [flatRun(900, { failing: 2 })] }, { budgets: ['p95<500ms'] }), {
-    text: 'api misses the budget (p95<500ms), with p95 900 ms and 2% failures, over 100 requests.',
+    text: 'api misses p95<500ms. api had p95 900 ms and 2% failures, over 100 requests.',
     winner: null,
   });
 });
@@ -96,7 +96,7 @@ test('names with commas stay apart, and variants that did not run are named', ()
 
 test('a tie does not hide failures', () => {
   const { text } = verdictOf({ a: runsOf(100, 101), b: [flatRun(100), flatRun(101, { failing: 40 })] });
-  assert.match(text, /fails more often in b.*b failed 20% of its requests/);
+  assert.match(text, /fails 20% of its requests in b.*b failed 20% of its requests/);
 });
 
 test('a handful of requests is too few to trust', () => {

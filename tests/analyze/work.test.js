@@ -8,7 +8,7 @@ import { parseBudget } from '../../dist/model/budget.js';
 import { failedRecording } from '../../dist/model/calls.js';
 import { reportSchema } from '../../dist/model/report.js';
 import { shortenStatement } from '../../dist/text/report/statements.js';
-import { reportOf } from './builders.js';
+import { readFirstScreen, reportOf } from './builders.js';
 import { CUSTOMER, heap, leakingPool, query, shop, usualCalls } from './work-builders.js';
 
 const against = { ref: 'main', commit: '' };
@@ -115,18 +115,17 @@ test('a query that some requests skip differs by chance, and more rounds are not
   assert.equal(relative('*:queries<=+0', cached(0.95), shop(cached(0.3))).outcome, 'missed');
 });
 
-test('the verdict names the repeated query, and the default gate fails on it', () => {
+test('the first screen names the repeated query, and the default gate fails on it', () => {
   const report = compared({ ms: 39, ...plus(loop) });
-  assert.ok(
-    report.verdict.text.startsWith(
-      'Yes. List orders is 3.9 times slower: it now makes 52 queries a request, up from 2. ' +
-        '50 are SELECT … FROM customer WHERE id = ?, from list_orders (shop/orders.py:45). Load them in one query.',
-    ),
-    report.verdict.text,
-  );
+  assert.deepEqual(readFirstScreen(report).split('\n'), [
+    'List orders is 3.9 times slower. Its median went from 10.6 ms to 41.3 ms.',
+    'Why: 52 queries a request, up from 2. 50 are SELECT … FROM customer WHERE id = ?',
+    'Where: list_orders (shop/orders.py:45)',
+    'Try: Load them in one query.',
+  ]);
   assert.deepEqual(kinds(report), ['label-slower', 'more-queries']);
   const unfelt = compared(plus(loop));
-  assert.match(unfelt.verdict.text, /^List orders makes 52 queries a request in tree, up from 2 in main\. 50 are/);
+  assert.match(readFirstScreen(unfelt), /^List orders makes 52 queries a request, up from 2\.\nWhy: 50 are/);
   assert.equal(results(unfelt)['no new repeated query'].outcome, 'missed');
   const baseline = reportOf({ shop: main });
   assert.equal(outcome(reportOf({ shop: shop(plus(loop)) }, { baseline })), 'missed');
@@ -158,11 +157,14 @@ test('only a loop that is new fails the gate', () => {
 test('the gate fails on a leak of memory or connections that the other side lacks', () => {
   for (const [fault, words] of [
     [{ liveHeap: LEAKING }, /live heap (went|grew) from 54 to 113 MB/],
-    [{ pools: [leakingPool(12)] }, /orders.py:58\), for Get order, takes connections from QueuePool/],
+    [
+      { pools: [leakingPool(12)] },
+      /^tree leaks connections\.[^(]*\nWhy: .* Get order took from QueuePool.*\nWhere: .*orders.py:58/,
+    ],
   ]) {
     const report = compared(fault);
     assert.equal(outcome(report), 'missed');
-    assert.match(report.verdict.text, words);
+    assert.match(readFirstScreen(report), words);
     assert.equal(outcome(compared(fault, ['p95<+50%', 'memory<+50%'])), 'missed');
     assert.equal(outcome(compared(fault, [], shop({ calls: null }))), 'missed');
     assert.match(results(compared(fault, [], shop(fault)))['no new leak'].message, /main has this one too/);
@@ -194,9 +196,9 @@ test('a heap that levels off, steps once, swings or holds a backlog is no leak',
 
 test('a larger reply is a finding, which the default gate leaves to a budget', () => {
   const report = compared({ bytes: 200_000 });
-  assert.match(report.verdict.text, /^List orders replies with 200 kB in tree, up from 2 kB in main\./);
+  assert.match(report.verdict.text, /^List orders replies with 200 kB, up from 2 kB\./);
   assert.deepEqual([kinds(report), outcome(report)], [['larger-reply'], 'met']);
-  assert.match(compared({ bytes: 200_000, ms: 20 }).verdict.text, /2 times slower, and it now replies with 200 kB/);
+  assert.match(readFirstScreen(compared({ bytes: 200_000, ms: 20 })), /2 times slower.*\nWhy: A reply has 200 kB/);
   assert.deepEqual(kinds(compared({ bytes: 2300 })), []);
 });
 
@@ -293,5 +295,5 @@ test('a leak is not new for a renamed function or label, nor for crossing the li
 
 test('a leak comes before the changes that may be its wake', () => {
   const { verdict } = compared({ names: ['Get order'], pools: [leakingPool(12)] });
-  assert.match(verdict.text, /^In tree, get_order .* never gives them back\. List orders is gone/);
+  assert.match(verdict.text, /^tree leaks connections\. List orders is gone/);
 });

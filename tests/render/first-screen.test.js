@@ -19,8 +19,8 @@ const badges = (html) =>
 test("a gate's result stands at the top of the page and the Markdown, and in the index", () => {
   const pair = reportOf({ slow: [flatRun(900)], quick: [flatRun(100)] }, { budgets: ['p95<500ms'] });
   for (const [report, start] of [
-    [withGate(pair, { gate: true }), /^Gate failed:? slow missed p95\\?<500ms/],
-    [withGate(pair, { gateVariant: ['quick'] }), /^Gate passed:? Every budget was met\. The gate judges only quick\./],
+    [withGate(pair, { gate: true }), /^Gate failed:? Missed: p95\\?<500ms/],
+    [withGate(pair, { gateVariant: ['quick'] }), /^Gate passed:? It judges only quick\./],
     [withGate(reportOf({ a: [flatRun(1)] }), { gate: true }), /^Gate cannot be judged:? There is no budget/],
   ]) {
     assert.match(mainText(renderHtml(report)), start);
@@ -42,7 +42,7 @@ test('failures come before a valid measurement, which is then not green', () => 
     validity: { level: 'ok', text: 'The planned load was delivered.' },
   });
   for (const html of [renderHtml(valid(79)), renderIndex([{ href: 'a', report: valid(79) }])]) {
-    assert.deepEqual([badges(html)[0], badges(html).at(-1)], ['status bad: Failures', 'status: Valid measurement']);
+    assert.deepEqual(badges(html).slice(-2), ['status bad: Failures', 'status: Valid measurement']);
     assert.match(mainText(html), /Failures 79% of requests failed\./);
   }
   assert.deepEqual(badges(renderHtml(valid(0))), ['status good: Valid']);

@@ -46,10 +46,11 @@ test('the page says how many labels have no timeline on it', () => {
   assert.equal(pageData(report).labelsLeftOut, undefined);
 });
 
-test('findings and the top culprit stand under the verdict', () => {
-  const expected =
-    /They differ\.\W*Slow tail:? In after: The tail rose for 3 s\.\W*Code:? In after: 80% .* Shop\.Pay \(Shop\.cs:42\)/;
+test('the top culprit stands under the verdict, and the other findings further down', () => {
+  const expected = /They differ\.\W*Why.* 80% .*Where:? Shop\.Pay \(Shop\.cs:42\)/;
   for (const text of [terminal, markdown, section('answer')]) assert.match(text.replace(/\s+/g, ' '), expected);
+  for (const text of [terminal, markdown, section('diagnosis')])
+    assert.match(text, /Slow tail:? In after: The tail rose/);
   assert.match(renderCsv(report)['findings.csv'], /^tail-rise,after,,The tail rose/m);
   assert.match(renderCsv(report)['culprits.csv'], /^after,1,Shop\.Pay,Shop\.cs,42,sleep/m);
 });

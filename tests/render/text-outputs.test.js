@@ -13,16 +13,15 @@ const terminal = (report, columns = 100) => renderTerminal(report, { columns });
 const unwrapped = (text) => text.replace(/\s+/g, ' ');
 const cellsOf = (text, name) => text.match(new RegExp(`^${name}  .*`, 'm'))[0].split(/ {2,}/);
 
-test('the terminal gives the verdict, the diagnosis, the load and the validity', () => {
+test('the terminal gives the verdict, the diagnosis and the load', () => {
   const text = unwrapped(terminal(spike));
   for (const part of [
     spike.question,
     spike.verdict.text,
     'Latencies are of successful requests.',
-    'Why: Thread-pool starvation (blocking; more threads)',
+    'Why (blocking): Thread-pool starvation',
     'Load: 0 to 200/s in 20 s, to 0/s in 10 s (from k6/spike.js)',
     '95% interval',
-    spike.validity.text,
   ]) {
     assert.ok(text.includes(part), part);
   }

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { render, report } from '../../dist/index.js';
+import { readFirstScreen } from '../analyze/builders.js';
 
 const recorded = (name) => fileURLToPath(new URL(`../fixtures/with-calls/${name}`, import.meta.url));
 const blameIn = ({ runs: [{ diagnoses, culprits }] }) => [
@@ -24,12 +25,9 @@ for (const [name, statement, ...blame] of [
 }
 
 test('a dropped index is named beside the healthy shop, which is not blamed', async () => {
-  const { variants, verdict } = await report([
-    `main=${recorded('node-none')}`,
-    `branch=${recorded('node-dropped-index')}`,
-  ]);
-  assert.deepEqual(variants.map(blameIn), [['none'], ['slow-query', 'routes/orders.cjs:18 Events']]);
-  assert.match(verdict.text, /FROM event WHERE order_id = \?.*routes\/orders\.cjs:18/);
+  const both = await report([`main=${recorded('node-none')}`, `branch=${recorded('node-dropped-index')}`]);
+  assert.deepEqual(both.variants.map(blameIn), [['none'], ['slow-query', 'routes/orders.cjs:18 Events']]);
+  assert.match(readFirstScreen(both), /FROM event WHERE order_id = \?.*\nWhere: .*routes\/orders\.cjs:18/);
 });
 
 test("the page quotes the exception in a leaking shop's log", async () => {

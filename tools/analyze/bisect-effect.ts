@@ -1,8 +1,9 @@
 // A history may have several regressions, so the label and the cause of a commit come from its runs and its parent's.
+import { blameInWords } from '../model/culprit-words.js';
 import type { Report } from '../model/report.js';
-import { withoutAnswer } from '../text/report/bisect.js';
 import { analyzeBatch, type Batch } from './batch/report.js';
 import { findSymptom } from './bisect.js';
+import { typicalRun } from './judge/verdict/facts.js';
 
 /** Each compares a commit with the working tree. */
 interface Steps {
@@ -27,5 +28,6 @@ export function describeEffect({ first, before, after }: Steps, share: number): 
   const pair = after ? { ...before, rounds: undefined, variants: [before.variants[0]!, after.variants[0]!] } : before;
   const own = analyzeBatch(pair);
   if (share >= NEARLY_ALL && listTold(own) === listTold(analyzeBatch(first))) return undefined;
-  return findSymptom(own) ? withoutAnswer(own.verdict.text) : '';
+  if (!findSymptom(own)) return '';
+  return [own.verdict.text, blameInWords(typicalRun(own.variants[1]!)!)].filter(Boolean).join(' ');
 }

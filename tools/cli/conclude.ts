@@ -39,7 +39,7 @@ export async function conclude(
     process.stdout.write(await printed.render(report));
     printMessage(place);
   } else {
-    const table = renderTerminal(report, { columns: process.stdout.columns || 120 });
+    const table = renderTerminal(report, { columns: process.stdout.columns || 120, isGateExplained: isGated });
     printAnswer(`\n${table.trimEnd()}\n\n${place}\n`);
   }
 

@@ -23,6 +23,7 @@ import type { LivePage } from './live/page.js';
 import { watchLoad } from './live/watch.js';
 import { measureBatch, type Measuring, type Prepared } from './measure-batch.js';
 import { runFlags, type RunOptions } from './options.js';
+import { withLinks } from './reporting/links.js';
 import { planScenario } from './plan.js';
 import { checkDestinations } from './reporting/destinations.js';
 import { checkGateVariants, withGate } from './reporting/gate.js';
@@ -73,11 +74,8 @@ async function runPrepared(scenario: string, options: Options, prepared: Prepare
       if (found) measured.against = await addToAgainst(folder, { bisect: found });
     }
     const files = batchFiles(folder);
-    const report = withGate(
-      withSource(analyzeBatch({ ...measured, baseline }), options.source),
-      options,
-      batch.variants,
-    );
+    const linked = await withLinks(analyzeBatch({ ...measured, baseline }), batch.file.folder, folder);
+    const report = withGate(withSource(linked, options.source), options, batch.variants);
     await writeOutputs(report, { file: files.html, json: files.json });
     await writeOutputs(report, options);
     const index = await writeIndex(root);

@@ -22,6 +22,16 @@ export const findingSchema = z.object({
     .extend({ repeated: z.number().optional().describe('How often a request sends it, if it does so in a loop.') })
     .optional()
     .describe('The query, outgoing call or pool that it names, with the line that makes or holds it.'),
+  site: callSchema
+    .pick({ function: true, file: true, line: true })
+    .optional()
+    .describe(
+      'What allocates the memory that a leak keeps. For a larger reply, its changed query or else its handler.',
+    ),
+  growth: z
+    .object({ fromBytes: z.number(), toBytes: z.number(), seconds: z.number(), bytesPerRequest: z.number() })
+    .optional()
+    .describe('Of the live heap.'),
   isInVerdict: z.literal(true).optional().describe('The verdict has told it in other words.'),
   course: courseSchema.optional().describe('Where it comes from the course of a run.'),
   spans: z

@@ -21,7 +21,15 @@ const bisectSchema = z.object({
 /** Which code a batch measured. Both its record and its report have these keys. */
 export const sourceKeys = {
   source: z
-    .object({ commit: z.string(), branch: z.string().nullable(), hasChanges: z.boolean() })
+    .object({
+      commit: z.string(),
+      branch: z.string().nullable(),
+      hasChanges: z.boolean(),
+      links: z
+        .array(z.object({ file: z.string(), address: z.string() }))
+        .optional()
+        .describe('Where the blamed files are on GitHub or GitLab, if the commit has them as they ran.'),
+    })
     .optional()
     .describe("What was checked out in the scenario's folder, if that is in a git repository."),
   against: z

@@ -2,9 +2,9 @@ import TextTable from 'cli-table3';
 import wrapAnsi from 'wrap-ansi';
 import type { Comparison, Report } from '../model/report.js';
 import { plainLine } from '../text/lines.js';
-import { underVerdict } from './common/findings.js';
+import { listNotes, listOtherFindings } from './common/findings.js';
 import { groupedBy } from './common/runs.js';
-import { listNotes, type Statement } from './common/summary.js';
+import { nameSubject, summarize, type Statement } from './common/summary.js';
 import { allComparisons } from './tables/judgements.js';
 import { hasSeveralLabels, labelsTable } from './tables/labels.js';
 import type { Table } from './tables/table.js';
@@ -18,6 +18,7 @@ import {
 
 const GAP = 2;
 const WIDEST_PROSE = 100;
+const MOST_FINDINGS = 3;
 const MOST_LABEL_ROWS = 20;
 const LONGEST_LABEL = 60;
 
@@ -98,18 +99,27 @@ function comparisonLine(comparison: Comparison, before: Comparison | undefined):
   return `${variant}: ${size} (${comparisonVerdictCell(comparison).text}${certainty})${note ? `. ${note}` : ''}`;
 }
 
+interface Layout {
+  columns: number;
+  /** The gate's reasons are printed after it, so its own line need not give them. */
+  isGateExplained?: boolean;
+}
+
 /** The answer in plain text, no wider than `columns`. Warnings are not in it: they belong on stderr. */
-export function renderTerminal(report: Report, { columns }: { columns: number }): string {
+export function renderTerminal(report: Report, { columns, isGateExplained }: Layout): string {
   const width = Math.min(columns, WIDEST_PROSE);
   const paragraph = (text: string) => wrapped(text, width);
   const item = (text: string) => wrapped(text, width - 2).replaceAll('\n', '\n  ');
 
   const items = (statements: Statement[]) => statements.map(({ title, text }) => item(`${title}: ${text}`)).join('\n');
 
+  const summary = summarize(report);
+  const { gate, answer, cautions } = summary;
   const blocks = [
     paragraph(report.question ? `${report.title}: ${report.question}` : report.title),
-    paragraph(report.verdict.text),
-    items(underVerdict(report)),
+    gate && paragraph(`${gate.title}. ${isGateExplained ? '' : gate.text}`),
+    paragraph(answer),
+    items([...nameSubject(summary, report), ...cautions]),
     textTable(variantsTable(report, { withRatios: false }), columns),
     paragraph(variantsTableNote(report)),
     ...(hasSeveralLabels(report) ? labelBlocks(report, columns) : []),
@@ -120,7 +130,7 @@ export function renderTerminal(report: Report, { columns }: { columns: number })
           ...comparisons.map((each, index) => `  ${item(comparisonLine(each, comparisons[index - 1]))}`),
         ].join('\n'),
     ),
-    items(listNotes(report)),
+    items([...listOtherFindings(report, MOST_FINDINGS), ...listNotes(report, summary)]),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }

@@ -32,6 +32,11 @@ export async function addToAgainst(folder: string, more: Partial<BatchRecord['ag
   return against;
 }
 
+/** Adds the links to the blamed files, which are known only after the runs. */
+export async function replaceSource(folder: string, source: BatchRecord['source']): Promise<void> {
+  await writeJson(batchFiles(folder).record, { ...(await readBatchRecord(folder)), source });
+}
+
 export async function readRunRecords(folder: string): Promise<{ runFolder: string; record: RunRecord }[]> {
   const { runs } = batchFiles(folder);
   return Promise.all(

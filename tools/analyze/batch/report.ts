@@ -1,7 +1,6 @@
 import { InputError } from '../../errors.js';
 import type { Budget, Report, Variant } from '../../model/report.js';
 import type { Warning } from '../../model/run.js';
-import { bisectInWords, withoutAnswer } from '../../text/report/bisect.js';
 import { batchWarningsOf } from '../warnings/list.js';
 import { judgeBatch } from '../judge/judge.js';
 import { metricNamed, primaryMetrics } from '../../model/metrics.js';
@@ -74,8 +73,7 @@ export function analyzeBatch(input: Batch): Report {
     findings,
     isAgainstRef: batch.against !== undefined,
   };
-  const { reworded, ...verdict } = composeVerdict(fields, sweptSetting, judging);
-  if (against?.bisect) verdict.text = `${bisectInWords(against.bisect, against.ref)} ${withoutAnswer(verdict.text)}`;
+  const { told, ...verdict } = composeVerdict({ fields, setting: sweptSetting, against, baselineComparisons }, judging);
   const starts = batch.variants.flatMap((variant) => variant.runs.flatMap((run) => run.startedAt ?? []));
   return {
     schemaVersion: 1,
@@ -90,7 +88,7 @@ export function analyzeBatch(input: Batch): Report {
     sweep: sweptSetting === null ? null : { setting: sweptSetting },
     verdict,
     validity: judgeValidity(variants, warnings),
-    findings: findings.map((finding) => (reworded.includes(finding) ? { ...finding, isInVerdict: true } : finding)),
+    findings: findings.map((finding) => (told.includes(finding) ? { ...finding, isInVerdict: true } : finding)),
     budgets,
     variants,
     ...(rounds && { rounds }),

@@ -1,12 +1,13 @@
-// What stands under the verdict: the findings, and the lines of code that are to blame.
-import { culpritInWords, exceptionInWords, placeInWords } from '../../model/culprit-words.js';
+// The findings, and what else the terminal and the Markdown have to add to the summary.
+import { placeInWords } from '../../model/culprit-words.js';
 import { findingInWords } from '../../model/finding-kinds.js';
-import { namesCulprit } from '../../model/names-culprit.js';
 import type { Finding } from '../../model/findings.js';
 import type { Report } from '../../model/report.js';
 import { counted, named } from '../../text/words.js';
-import { explainedRuns, groupedBy } from './runs.js';
-import type { Statement } from './summary.js';
+import { describeErrors, explain } from './explanation.js';
+import { appliedLoads, explainedRuns, factInWords, groupedBy, isSearch, typicalRuns } from './runs.js';
+import { shortfalls, summarize, type Statement, type Summary } from './summary.js';
+import { findTrouble } from './trouble.js';
 
 const looks: Record<string, Omit<Statement, 'text'>> = {
   'label-failing': { title: 'Failing', tone: 'bad' },
@@ -21,9 +22,6 @@ const looks: Record<string, Omit<Statement, 'text'>> = {
   'function-grew': { title: 'Code that grew', tone: 'caution' },
   'label-faster': { title: 'Faster', tone: 'good' },
 };
-const MOST_FINDINGS = 5;
-const MOST_CULPRITS = 2;
-const MOST_ROWS_WITH_ROOM = 8;
 
 function ofVariant({ variants }: Report, name: string, text: string): string {
   return variants.length > 1 ? `In ${named(name)}: ${text}` : text;
@@ -40,51 +38,46 @@ function repeatsTable({ variants }: Report, { kind, variant, change }: Finding):
   return kind === 'label-faster' && own?.labels.length === 1 && change?.against !== null;
 }
 
-/** The call or the pool that grew is no news once the verdict has blamed its line. */
-function repeatsCulprit({ verdict }: Report, { kind, call }: Finding): boolean {
-  const site = kind === 'function-grew' && call && placeInWords(call);
-  return typeof site === 'string' && verdict.text.includes(site);
-}
-
-/** The gravest findings, top culprits and a remedy, but for what the verdict has said word for word. */
-export function underVerdict(report: Report): Statement[] {
-  const isNews = (text: string) => !report.verdict.text.includes(text);
+/** The gravest findings that the summary does not tell. What several variants share is said once. */
+export function listOtherFindings(report: Report, most: number): Statement[] {
+  const trouble = findTrouble(report);
+  const told = (trouble && explain(trouble, report.verdict.text).findings) ?? [];
   const findings = (report.findings ?? []).filter(
-    (one) => !one.isInVerdict && isNews(one.headline) && !repeatsTable(report, one) && !repeatsCulprit(report, one),
+    (one) =>
+      !one.isInVerdict &&
+      !report.verdict.text.includes(one.headline) &&
+      !told.includes(one) &&
+      !repeatsTable(report, one),
   );
-  // A long table leaves room for little, and what several variants share is said once.
-  const isCrowded = report.variants.length > MOST_ROWS_WITH_ROOM;
-  const alike = groupedBy(findings, ({ kind, label }) => JSON.stringify([kind, label]));
-  const shown = alike
-    .slice(0, isCrowded ? 1 : MOST_FINDINGS)
+  const shown = groupedBy(findings, ({ kind, label }) => JSON.stringify([kind, label]))
+    .slice(0, most)
     .map(([, [gravest]]) => findingStatement(report, gravest!));
   const more = findings.length - shown.length;
-  if (more > 0) shown.at(-1)!.text += ` The page lists ${counted(more, 'more finding')} under Diagnosis.`;
-  if (isCrowded) return shown;
-  const slowestFirst = explainedRuns(report).sort(
-    (a, b) => (b.variant.overview?.p95Ms ?? 0) - (a.variant.overview?.p95Ms ?? 0),
-  );
-  type Explained = (typeof slowestFirst)[number];
-  const sayForEach = (readText: (run: Explained['run']) => string | undefined, most: number, toldBy: Finding[] = []) =>
-    slowestFirst
-      .flatMap(({ variant, run }) => {
-        const text = readText(run);
-        return text ? { variant, run, text } : [];
-      })
-      .slice(0, most)
-      .filter(({ variant, run, text }) => isNews(text) && !namesCulprit(toldBy, variant.name, run.culprits?.[0]))
-      .map(({ variant, text }) => ofVariant(report, variant.name, text));
-  const culprits = sayForEach(
-    ({ culprits }) => culprits?.[0] && culpritInWords(culprits[0]),
-    MOST_CULPRITS,
-    report.findings,
-  );
-  // The finding of a loop has its own remedy.
-  const loops = report.findings?.filter(({ kind, call }) => kind === 'more-queries' && call?.repeated);
+  if (more > 0) shown.at(-1)!.text += ` The page lists ${counted(more, 'more finding')}.`;
+  return shown;
+}
+
+/** The errors, the other variants' causes, the missing runs and the load, as far as the summary leaves them out. */
+export function listNotes(report: Report, { answer, subject, lines, cautions }: Summary): Statement[] {
+  const said = [answer, ...[...lines, ...cautions].map(({ text }) => text)].join(' ');
+  const [errors] = typicalRuns(report)
+    .sort((a, b) => b.run.summary.failed - a.run.summary.failed)
+    .map(({ variant, run }) => ({ name: variant.name, text: describeErrors(run, said) }))
+    .filter(({ text }) => !said.includes(text));
+  const causes = groupedBy(explainedRuns(report), ({ variant, run: { diagnoses, culprits } }) => {
+    const place = culprits?.[0] && placeInWords(culprits[0]);
+    const hasCause = place ?? (diagnoses[0]?.cause ?? 'none') !== 'none';
+    return variant.name !== subject && hasCause ? `${diagnoses[0]?.headline}${place ? `, at ${place}` : ''}.` : null;
+  });
   return [
-    ...shown,
-    ...culprits.map((text) => ({ title: 'Code', tone: 'caution' as const, text })),
-    ...sayForEach(exceptionInWords, 1).map((text) => ({ title: 'Log', tone: 'caution' as const, text })),
-    ...sayForEach(({ diagnoses }) => diagnoses[0]?.remedy, 1, loops).map((text) => ({ title: 'Try', text })),
+    ...(errors ? [{ title: 'Errors', text: ofVariant(report, errors.name, errors.text) }] : []),
+    ...causes
+      .slice(0, 2)
+      .map(([text, [first]]) => ({ title: 'Also seen', text: ofVariant(report, first!.variant.name, text) })),
+    ...shortfalls(report).filter(({ text }) => !said.includes(text)),
+    // After a capacity search, the load would only repeat each variant's capacity.
+    ...(isSearch(report) ? [] : appliedLoads(report)).map((load) => ({ title: 'Load', text: factInWords(load) })),
   ];
 }
+
+export const underVerdict = (report: Report): Statement[] => summarize(report).lines;

@@ -1,9 +1,15 @@
-// What the terminal, the Markdown and the page's first screen all say beside the table.
+// What the page's first screen, the terminal and the Markdown all say before their figures.
+import { defaultChecks } from '../../model/changes.js';
 import { placeInWords } from '../../model/culprit-words.js';
 import { limits } from '../../model/limits.js';
 import type { Report } from '../../model/report.js';
-import { counted, list, named, percent } from '../../text/words.js';
-import { allRuns, appliedLoads, explainedRuns, groupedBy, isSearch, nameRuns, factInWords } from './runs.js';
+import { clip, countWords, firstSentences } from '../../text/report/brief.js';
+import { budgetInWords } from '../../text/report/gate.js';
+import { list, named, percent } from '../../text/words.js';
+import { explain } from './explanation.js';
+import { allRuns, groupedBy, nameRuns } from './runs.js';
+import { linkToLine } from './source.js';
+import { failedShare, findTrouble, listGated } from './trouble.js';
 
 export interface Statement {
   title: string;
@@ -41,45 +47,47 @@ const gateLooks = {
   missed: { title: 'Gate failed', tone: 'bad' },
   unknown: { title: 'Gate cannot be judged', tone: 'caution' },
 } as const;
-const MOST_GATE_REASONS = 3;
+const MOST_GATE_WORDS = 50;
+const MOST_CAUTION_WORDS = 35;
 
-export function stateGate({ gate }: Pick<Report, 'gate'>): Statement[] {
-  if (!gate) return [];
-  const { outcome, reasons, variants, note } = gate;
-  const more = reasons.length - MOST_GATE_REASONS;
-  const sentences = [
-    outcome === 'met' && 'Every budget was met.',
-    ...reasons.slice(0, MOST_GATE_REASONS),
-    more > 0 && `Budgets has ${counted(more, 'more reason')}.`,
-    note,
-    variants.length > 0 && `The gate judges only ${list(variants.map(named))}.`,
-  ];
-  return [{ ...gateLooks[outcome], text: sentences.filter(Boolean).join(' ') }];
+type Gated = Pick<Report, 'gate' | 'verdict' | 'variants' | 'against'>;
+
+/** The budgets that the answer does not name. Of a before and an after, it tells what the default gate found. */
+function describeMisses(report: Gated): string {
+  const isOfVersions = report.against ?? report.variants.length === 1;
+  const isTold = (budget: string) =>
+    report.verdict.text.includes(budget) || (isOfVersions && Object.values<string>(defaultChecks).includes(budget));
+  const missed = listGated(report)
+    .flatMap(({ budgetResults }) => budgetResults)
+    .flatMap(({ budget, outcome }) => (outcome === 'missed' && !isTold(budget) ? budgetInWords(budget) : []));
+  return missed.length > 0 ? `Missed: ${list([...new Set(missed)])}.` : '';
 }
 
-const MOST_REPLY_CHARACTERS = 200;
-
-function commonestReply(variants: Report['variants']): string {
-  const [error] = variants.flatMap(({ runs }) => runs.flatMap((run) => run.errors)).sort((a, b) => b.count - a.count);
-  const body = error?.firstReply?.body;
-  if (!body) return '';
-  const shown = body.length > MOST_REPLY_CHARACTERS ? `${body.slice(0, MOST_REPLY_CHARACTERS)}…` : body;
-  return ` The first reply that failed with "${error.cause}": ${shown}`;
+/** Only what the answer does not say. */
+export function stateGate(report: Gated): Statement[] {
+  const { gate, verdict, against } = report;
+  if (!gate) return [];
+  const { outcome, reasons, variants, note } = gate;
+  const sentences = [
+    outcome === 'missed' && describeMisses(report),
+    outcome === 'unknown' && !verdict.text.includes('cannot be judged on') && firstSentences(reasons[0] ?? '', 30),
+    !against && variants.length > 0 && `It judges only ${list(variants.map(named))}.`,
+    note,
+  ];
+  return [{ ...gateLooks[outcome], text: firstSentences(sentences.filter(Boolean).join(' '), MOST_GATE_WORDS) }];
 }
 
 /** The variants that lost a notable share of their requests, the worst first. */
 export function stateFailures({ variants }: Pick<Report, 'variants'>): Statement[] {
   const shares = variants
-    .map(({ name, overview }) => ({ name, share: overview ? overview.failed / overview.requests : 0 }))
+    .map((variant) => ({ name: variant.name, share: failedShare(variant) }))
     .filter(({ share }) => share >= limits.notableLoss)
     .sort((a, b) => b.share - a.share)
     .map(({ name, share }, index) => {
       const amount = index === 0 ? `${percent(share)} of requests failed` : percent(share);
       return variants.length > 1 ? `${amount} in ${named(name)}` : amount;
     });
-  return shares.length > 0
-    ? [{ title: 'Failures', tone: 'bad', text: `${list(shares, 4)}.${commonestReply(variants)}` }]
-    : [];
+  return shares.length > 0 ? [{ title: 'Failures', tone: 'bad', text: `${list(shares, 4)}.` }] : [];
 }
 
 /** "Valid" speaks of the measurement. Beside bad news it is not green, which would read as a pass. */
@@ -106,34 +114,43 @@ export function shortfalls(report: Report): Statement[] {
   return [...unfinished, ...skipped.map(([why, alike]) => ({ title: 'Skipped', text: `${joinNames(alike)}: ${why}` }))];
 }
 
-/** The shortfalls, the main cause in each typical run, the load and the validity. */
-export function listNotes(report: Report): Statement[] {
-  const causes = groupedBy(explainedRuns(report), ({ run: { diagnoses } }) =>
-    diagnoses[0]?.cause === 'none' ? null : diagnoses[0]?.headline,
-  );
-  // After a capacity search, the load would only repeat each variant's capacity.
-  const loads = isSearch(report) ? [] : appliedLoads(report);
-  return [
-    ...stateFailures(report),
-    ...shortfalls(report),
-    ...causes.map(([why, runs]) => ({
-      title: 'Why',
-      text: `${why} (${joinNames(runs.map(({ variant }) => variant))})`,
-    })),
-    ...loads.map((load) => ({ title: 'Load', text: factInWords(load) })),
-    stateValidity(report),
-  ];
+/** The validity, and why runs are missing as far as there is room. The answer has told which they are. */
+function stateCautions(report: Report): Statement[] {
+  const { validity, verdict } = report;
+  const isNews = (text: string) => !verdict.text.includes(text.replace(/\.$/, ''));
+  const [gravest, ...others] = validity.text.split('; ');
+  const doubt =
+    others.length > 0 && countWords(validity.text) > 25 ? `${gravest}; more in the warnings.` : validity.text;
+  const missing = shortfalls(report).filter(({ text }) => isNews(text.split(': ').at(-1)!));
+  if (validity.level === 'ok')
+    return missing.slice(0, 1).map((one) => ({ ...one, text: clip(one.text, MOST_CAUTION_WORDS) }));
+  let text = isNews(doubt) ? clip(doubt, MOST_CAUTION_WORDS) : '';
+  for (const one of missing) {
+    const longer = `${text} ${one.title}: ${one.text}`.trim();
+    if (countWords(longer) <= MOST_CAUTION_WORDS && !one.text.includes('\n')) text = longer;
+  }
+  return text ? [{ ...validityLooks[validity.level], text }] : [];
 }
 
 export function summarize(report: Report): Summary {
-  const troubled = explainedRuns(report).findLast(({ run }) => run.culprits?.length);
-  const [main, culprit] = [troubled?.run.diagnoses[0], troubled?.run.culprits?.[0]];
-  const lines = Object.entries({ Why: main?.headline, Where: culprit && placeInWords(culprit), Try: main?.remedy });
-  return {
-    gate: report.gate && { ...gateLooks[report.gate.outcome], text: report.gate.note ?? '' },
-    answer: report.verdict.text,
-    subject: troubled?.variant.name,
-    lines: lines.flatMap(([title, text]) => (text ? { title, text } : [])),
-    cautions: report.validity.level === 'ok' ? shortfalls(report).slice(0, 1) : [stateValidity(report)],
-  };
+  const answer = report.verdict.text;
+  const trouble = findTrouble(report);
+  const { why, site, role, remedy } = trouble ? explain(trouble, answer) : {};
+  const place = site && placeInWords(site);
+  const lines = [
+    { title: 'Why', text: why },
+    { title: 'Where', text: place && role ? `${place} ${role}` : place, href: site && linkToLine(report.source, site) },
+    { title: 'Try', text: remedy },
+    // The answer and the lines above are about all changes since the ref.
+    { title: 'That commit alone', text: report.against?.bisect?.effect },
+  ].flatMap(({ title, text, href }) => (text ? { title, text, ...(href && { href }) } : []));
+  return { gate: stateGate(report)[0], answer, subject: trouble?.variant.name, lines, cautions: stateCautions(report) };
+}
+
+/** The lines, of which the first names its variant where the reader could mistake it. */
+export function nameSubject({ lines, subject }: Summary, { variants, against }: Report): Statement[] {
+  const isUnclear = subject !== undefined && variants.length > 1 && !against;
+  return lines.map((line, index) =>
+    isUnclear && index === 0 ? { ...line, title: `${line.title} (${subject})` } : line,
+  );
 }

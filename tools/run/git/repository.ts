@@ -16,7 +16,7 @@ function git(folder: string, args: string[]) {
 const quoted = (message: string): string => `\n${message.replace(/^/gm, '    ')}`;
 
 /** What git answers, or null if it refuses or is not there. */
-async function ask(folder: string, ...args: string[]): Promise<string | null> {
+export async function ask(folder: string, ...args: string[]): Promise<string | null> {
   const { failed, stdout } = await git(folder, args);
   return failed ? null : stdout;
 }

@@ -1,5 +1,5 @@
 // Queries, replies and memory in words.
-import { duration, number, toldApart, verb } from '../words.js';
+import { number, verb } from '../words.js';
 import { shortenStatement } from './statements.js';
 
 const MEBIBYTE = 2 ** 20;
@@ -20,6 +20,9 @@ export function growthInWords(growth: Record<'fromBytes' | 'toBytes' | 'seconds'
 export const callInWords = ({ statement }: { statement: string }, site: string | undefined): string =>
   `${shortenStatement(statement)}${site ? `, from ${site}` : ''}`;
 
+export const loopRemedy = (statement: string): string =>
+  /^\W*(select|with)\b/i.test(statement) ? 'Load them in one query.' : 'Send them in one batch.';
+
 /** Two sentences on a statement that a request sends in a loop, or one on another that it sends more often. */
 export function addedQueryInWords(
   call: { statement: string; repeated?: number | undefined },
@@ -27,26 +30,5 @@ export function addedQueryInWords(
 ): string {
   const { statement, repeated } = call;
   if (repeated === undefined) return `The one that it added most is ${callInWords(call, site)}.`;
-  const remedy = /^\W*(select|with)\b/i.test(statement) ? 'Load them in one query' : 'Send them in one batch';
-  return `${number(repeated)} ${verb(repeated, 'are', 'is')} ${callInWords(call, site)}. ${remedy}.`;
-}
-
-/** What a request does more of, such as "makes 52 queries a request, up from 2". */
-export function moreWorkInWords({
-  metric,
-  calls,
-  ...change
-}: {
-  metric: string;
-  from: number;
-  to: number;
-  calls: number | undefined;
-}): string {
-  const inWords = metric === 'queries' ? number : metric === 'bytes' ? bytesInWords : duration;
-  const [from, to] = toldApart(inWords, change.from, change.to);
-  if (metric === 'queries') return `makes ${queriesInWords(to)}, up from ${from}`;
-  if (metric === 'bytes') return `replies with ${to}, up from ${from}`;
-  const [call, several] = metric === 'http-time' ? ['outgoing call', 'outgoing calls'] : ['query', 'queries'];
-  if (calls) return `spends ${to} on ${number(calls)} ${several}${change.from > 0 ? `, up from ${from}` : ''}`;
-  return change.from > 0 ? `spends ${to} on one ${call}, up from ${from}` : `spends ${to} on a new ${call}`;
+  return `${number(repeated)} ${verb(repeated, 'are', 'is')} ${callInWords(call, site)}. ${loopRemedy(statement)}`;
 }

@@ -1,36 +1,32 @@
-// What a verdict says beside the ranking: the change that matters most, and the line of code.
+// The change that matters most, which a verdict tells beside the ranking or in its place.
 import { isSpeedMetric } from '../../../model/changes.js';
-import { blameInWords } from '../../../model/culprit-words.js';
-import { findingKinds } from '../../../model/finding-kinds.js';
-import { namesCulprit } from '../../../model/names-culprit.js';
+import type { Comparison } from '../../../model/comparison.js';
+import { findingInWords, findingKinds } from '../../../model/finding-kinds.js';
 import type { Finding } from '../../../model/findings.js';
 import { isWorkMetric } from '../../../model/metrics.js';
 import type { Variant } from '../../../model/report.js';
-import type { Statement } from '../../../text/report/verdict.js';
-import { named } from '../../../text/words.js';
+import { countWords } from '../../../text/report/brief.js';
+import { ifRoom, type Statement } from '../../../text/report/verdict.js';
 import { isEndpoint } from '../../compare/pairs.js';
-import { beats, hasWorseFigure, holdsUp, isJudged, type Judging } from '../ranking.js';
-import { typicalRun } from './facts.js';
-import { findReasons, stateWithReasons } from './reasons.js';
+import { beats, holdsUp, isJudged, type Judging } from '../ranking.js';
 
-export interface Highlight {
-  variant: Variant;
+interface Highlight {
   statements: Statement[];
-  /** The findings that the statements tell. */
-  told: Finding[];
   /** It is the answer, and the totals come second. */
   opens: boolean;
 }
 
-const plurals: Partial<Record<Finding['kind'], string>> = {
-  'label-failing': 'fail more often',
-  'label-slower': 'are slower',
-  'label-faster': 'are faster',
-  'more-queries': 'make more queries',
-  'larger-reply': 'have larger replies',
-};
+const ofLabels = {
+  'label-failing': { kind: 'failing', how: '{is} failing more' },
+  'label-gone': { kind: 'gone', how: '{is} gone' },
+  'label-slower': { kind: 'speed', how: '{is} slower' },
+  'label-faster': { kind: 'speed', how: '{is} faster' },
+  'more-queries': { kind: 'queries', how: '{is} making more' },
+  'larger-reply': { kind: 'reply', how: '{is} replying with more' },
+} as const;
 
-const workKinds: Finding['kind'][] = ['more-queries', 'memory-growth', 'larger-reply'];
+const workKinds: Finding['kind'][] = ['more-queries', 'memory-growth', 'larger-reply', 'function-grew'];
+const mostQuotedWords = 30;
 
 /** Whether any figure, of the whole or of a label, sets two of these apart. They are then no tie. */
 export function differ(variants: readonly Variant[], { contests }: Judging): boolean {
@@ -43,83 +39,89 @@ export function differ(variants: readonly Variant[], { contests }: Judging): boo
   );
 }
 
-function onFinding(finding: Finding, reasons: Finding[], { labels }: Variant, judging: Judging): Statement[] {
-  const { kind, variant, change } = finding;
-  const count = judging.findings.filter(
-    (one) => one.kind === kind && one.variant === variant && one.change?.against === change?.against,
-  ).length;
-  const said = stateWithReasons(finding, reasons, judging);
-  const how = count > 1 && plurals[kind];
-  // The one that is named must not pass for the only one.
-  return how ? [{ kind: 'labels-changed', count, of: labels.filter(isEndpoint).length, how }, ...said] : said;
+const listAlongside = ({ variant, change }: Finding, { findings }: Judging) =>
+  findings.filter((one) => one.variant === variant && one.change?.against === change?.against);
+
+/** None for the code that grew, which is a cause and no answer. */
+export function onFinding(finding: Finding, judging: Judging): Statement[] {
+  const { kind, variant: name, label } = finding;
+  const { variants, isAgainstRef } = judging;
+  if (kind === 'function-grew') return [];
+  if (kind === 'memory-growth') return [{ kind: 'memory', name, finding }];
+  if (kind === 'drift' || kind === 'tail-rise' || kind === 'failure-stretch') {
+    const text = findingInWords(finding, variants.length > 1);
+    return [
+      countWords(text) > mostQuotedWords
+        ? { kind: 'course', name, label, course: kind, finding }
+        : { kind: 'quote', text, finding },
+    ];
+  }
+  const { against, singleRun, ...figures } = finding.change!;
+  const isBeforeAndAfter = against === null ? variants.length === 1 : isAgainstRef;
+  const change = {
+    ...figures,
+    label: label!,
+    sides: isBeforeAndAfter ? null : { name, against },
+    isSingleRun: singleRun,
+  };
+  const { kind: told, how } = ofLabels[kind];
+  const count = listAlongside(finding, judging).filter((one) => one.kind === kind).length - 1;
+  return [
+    { kind: told, ...change, finding },
+    ...ifRoom(told === 'speed' ? [{ kind: 'speed-figures', ...change }] : []),
+    // The one that is named must not pass for the only one.
+    ...(count > 0 ? [{ kind: 'more-labels', count, how } as const] : []),
+  ];
 }
 
-/** A latency of all requests that is worse, where the primary one is not. */
-function worseWholes({ contests }: Judging): Highlight[] {
-  return contests.flatMap(({ pair: [first, variant], comparison, ahead }) => {
-    const change = comparison.changes.find(
-      ({ metric, verdict, ratio, counting }) =>
-        isSpeedMetric(metric) && verdict === 'worse' && ratio && counting === 'headline',
+const isExplained = (finding: Finding, judging: Judging) =>
+  listAlongside(finding, judging).some(({ kind, label }) => label === finding.label && workKinds.includes(kind));
+
+/** Those that a verdict can tell, the gravest first. One label's fault slows the others too, so one with a reason comes before its like. */
+export function rankFindings(judging: Judging): Finding[] {
+  const rank = (finding: Finding) => findingKinds.indexOf(finding.kind) - Number(isExplained(finding, judging)) / 2;
+  const isTellable = ({ kind, variant: name }: Finding) => {
+    const variant = judging.variants.find((one) => one.name === name)!;
+    // That every request failed is told of the variant as a whole.
+    return (
+      isJudged(variant) && kind !== 'function-grew' && (kind !== 'label-failing' || variant.overview!.successRate !== 0)
     );
-    if (ahead || !change) return [];
-    const gap = { ratio: change.ratio!, interval: comparison.verdict === 'single-run' ? null : change.interval };
-    return {
-      variant,
-      told: [],
-      opens: true,
-      statements: [{ kind: 'whole-changed', name: variant.name, against: first.name, metric: change.metric, gap }],
-    };
-  });
+  };
+  return judging.findings.filter(isTellable).sort((a, b) => rank(a) - rank(b));
+}
+
+/** A figure of all requests together that is worse. */
+export function onWorseWhole({ variant, changes, basis }: Comparison, against: string | null): Statement[] {
+  const change = changes.find(
+    ({ metric, verdict, ratio, counting }) =>
+      isSpeedMetric(metric) && verdict === 'worse' && ratio && counting === 'headline',
+  );
+  if (!change) return [];
+  const gap = { ratio: change.ratio!, interval: basis!.runs.includes(1) ? null : change.interval };
+  return [{ kind: 'whole-changed', name: variant, against, metric: change.metric, gap }];
 }
 
 /** The gravest change that adds to what the ranking says. */
 export function highlight(judging: Judging): Highlight | undefined {
   const judged = judging.variants.filter(isJudged);
-  const found = judging.findings.flatMap((finding): Highlight[] => {
-    const variant = judged.find(({ name }) => name === finding.variant);
-    // That every request failed is told of the variant as a whole.
-    if (!variant || (finding.kind === 'label-failing' && variant.overview!.successRate === 0)) return [];
+  const found = rankFindings(judging).flatMap((finding): Highlight[] => {
+    const variant = judged.find(({ name }) => name === finding.variant)!;
     const isBehind = judged.some((other) => beats(judging, other, variant));
     const isGood = finding.kind === 'label-faster';
     // With one label, a change between variants is the one that the ranking tells. Along time, it is why one is behind.
     const isWhole = finding.label === null || variant.labels.filter(isEndpoint).length < 2;
-    const reasons = findReasons(finding, judging);
-    const isOfWork = reasons.length > 0 || workKinds.includes(finding.kind);
-    if (isWhole && !isOfWork && finding.change?.against !== null && (isBehind || isGood)) return [];
+    if (isWhole && !workKinds.includes(finding.kind) && finding.change?.against !== null && (isBehind || isGood))
+      return [];
     if (isGood && judged.length > 2) return [];
     const opens = finding.change
       ? !isGood && (judged.length <= 2 || !isBehind)
       : finding.kind === 'memory-growth'
         ? judged.length <= 2
-        : finding.course !== undefined && judged.length === 1 && holdsUp(variant);
-    return [{ variant, opens, told: [finding, ...reasons], statements: onFinding(finding, reasons, variant, judging) }];
+        : judged.length === 1 && holdsUp(variant);
+    return [{ opens, statements: onFinding(finding, judging) }];
   });
-  // One label's fault slows the others too, so among equally grave findings the one with a reason comes first.
-  const rank = ({ told }: Highlight) => findingKinds.indexOf(told[0]!.kind) - (told.length > 1 ? 0.5 : 0);
-  found.sort((a, b) => rank(a) - rank(b));
-  return [...found, ...worseWholes(judging)].find(({ opens }) => opens) ?? found[0];
-}
-
-/** The top culprit of the variant that the verdict worries about, or else of the slowest that has one. */
-export function onCulprit({ variants }: Judging, change: Highlight | undefined): Statement[] {
-  const concern = change?.opens && change.variant;
-  const slowestFirst = variants.filter(isJudged).sort((a, b) => (b.overview!.p95Ms ?? 0) - (a.overview!.p95Ms ?? 0));
-  for (const variant of concern ? [concern, ...slowestFirst] : slowestFirst) {
-    const run = variant.capacity?.firstMiss ?? typicalRun(variant)!;
-    if (namesCulprit(change?.told ?? [], variant.name, run.culprits?.[0])) return [];
-    const blame = blameInWords(run);
-    if (blame) return [{ kind: 'quote', text: variants.length > 1 ? `In ${named(variant.name)}, ${blame}` : blame }];
-  }
-  return [];
-}
-
-/** A word on "Is the working tree slower than the ref?", where the runs give one. */
-export function onWorkingTree(judging: Judging): Statement[] {
-  const [ref, tree] = judging.variants;
-  if (!judging.isAgainstRef || !ref || !tree) return [];
-  const isSlower = (variant: Variant, other: Variant) =>
-    beats(judging, other, variant) && hasWorseFigure(judging, variant, other);
-  const hasSlowerLabel = judging.findings.some(({ variant, kind }) => variant === tree.name && kind === 'label-slower');
-  const isYes = hasSlowerLabel || isSlower(tree, ref) || worseWholes(judging).length > 0;
-  return isYes || isSlower(ref, tree) ? [{ kind: 'answer', isYes }] : [];
+  const wholes = judging.contests
+    .filter(({ ahead }) => !ahead)
+    .map(({ comparison }): Highlight => ({ opens: true, statements: onWorseWhole(comparison, comparison.baseline) }));
+  return [...found, ...wholes].find(({ opens, statements }) => opens && statements.length > 0) ?? found[0];
 }

@@ -2,7 +2,7 @@
 import { isClean, metricInWords } from '../../../model/metrics.js';
 import type { Variant } from '../../../model/report.js';
 import type { Entry, Gap } from '../../../text/report/phrases.js';
-import type { Statement } from '../../../text/report/verdict.js';
+import { ifRoom, type Statement } from '../../../text/report/verdict.js';
 import { causeInWords } from '../../explain/causes/diagnose.js';
 import { lossInWords } from '../../losses.js';
 import { groupBy } from '../../numbers.js';
@@ -51,19 +51,13 @@ export function objections(variants: readonly Variant[], { contests }: Judging):
   const contested = contests.find(
     ({ pair, isContested }) => isContested && pair.every((one) => variants.includes(one)),
   );
-  return contested?.comparison.note ? [{ kind: 'quote', text: contested.comparison.note }] : [];
+  return contested?.comparison.note ? ifRoom([{ kind: 'quote', text: contested.comparison.note }]) : [];
 }
 
 export function losses(variants: readonly Variant[]): Statement[] {
   const lossy = variants.filter(lossInWords);
   if (lossy.length > mostLossesTold) return [{ kind: 'losses', names: listNames(lossy) }];
   return lossy.map((variant) => ({ kind: 'loss', name: variant.name, loss: lossInWords(variant)! }));
-}
-
-/** The first one's cause, with all that share it. */
-export function sharedCause(variants: readonly Variant[]): Statement[] {
-  const cause = variants[0] && mainCause(variants[0]);
-  return cause ? [{ kind: 'cause', cause, names: listNames(variants.filter((one) => mainCause(one) === cause)) }] : [];
 }
 
 export function budgetOutcomes(variants: readonly Variant[]): Statement[] {
@@ -73,4 +67,10 @@ export function budgetOutcomes(variants: readonly Variant[]): Statement[] {
     names: listNames(alike),
     outcome: alike[0]!.budget!,
   }));
+}
+
+/** It goes before any change in a label, which may be only its wake. */
+export function onLeaks(variants: readonly Variant[]): Statement[] {
+  const leaking = variants.filter((variant) => typicalRun(variant)?.diagnoses[0]?.cause === 'connection-leak');
+  return leaking.length > 0 ? [{ kind: 'leak', names: listNames(leaking) }] : [];
 }

@@ -1,8 +1,8 @@
 // The statements on variants that all ran under one load.
 import { isFinished } from '../../../model/metrics.js';
-import type { Variant } from '../../../model/report.js';
+import type { BudgetResult, Variant } from '../../../model/report.js';
 import { recordsFailures } from '../../../model/warnings.js';
-import type { Statement } from '../../../text/report/verdict.js';
+import { ifRoom, type Statement } from '../../../text/report/verdict.js';
 import { percent } from '../../../text/words.js';
 import { isEndpoint } from '../../compare/pairs.js';
 import { brokenLabelsOf, losesMuch } from '../../losses.js';
@@ -19,30 +19,41 @@ import {
   losses,
   listNames,
   objections,
-  sharedCause,
   typicalRun,
 } from './facts.js';
 
-const commonestError = (variant: Variant) => typicalRun(variant)!.errors[0]?.cause;
+export const allFailed = (variants: readonly Variant[]): Statement => ({
+  kind: 'all-failed',
+  names: listNames(variants),
+  errors: variants.flatMap((variant) => typicalRun(variant)!.errors[0]?.cause ?? []),
+});
 
-/** Why the first of them misses its budget or cannot be judged, unless its headline figures show that. */
-function budgetReason(variants: readonly Variant[], { budgets, metric }: Judging): Statement[] {
-  const isShown = (text: string) =>
-    budgets.some(
-      (one) =>
-        one.text === text &&
-        !one.label &&
-        !one.relativeToBaseline &&
-        (one.metric === metric.name || one.metric.endsWith('-rate')),
-    );
-  const reasons = variants.flatMap(({ name, budget, budgetResults }): Statement[] => {
-    const result = budget === 'met' ? undefined : budgetResults.find(({ outcome }) => outcome === budget);
-    return !result || (budget === 'missed' && isShown(result.budget))
-      ? []
-      : [{ kind: 'budget-reason', name, ...result }];
-  });
-  return reasons.slice(0, 1);
+/** The budgets that it misses, or else those that cannot be judged. A lone one has its figure, unless that is shown. */
+export function budgetReason(
+  { name, budgetResults }: Variant,
+  isShown: (result: BudgetResult) => boolean,
+): Statement[] {
+  const [missed, unknown] = ['missed', 'unknown'].map((outcome) =>
+    budgetResults.filter((one) => one.outcome === outcome),
+  );
+  const results = missed!.length > 0 ? missed! : unknown!;
+  if (!results[0]) return [];
+  const message = results.length > 1 || isShown(results[0]) ? '' : results[0].message;
+  return [
+    { kind: 'budget-reason', name, budgets: results.map(({ budget }) => budget), outcome: results[0].outcome, message },
+  ];
 }
+
+/** Whether it is a miss by one of the headline figures, which the verdict gives anyway. */
+const missesHeadline = ({ budget, outcome }: BudgetResult, { budgets, metric }: Judging) =>
+  outcome === 'missed' &&
+  budgets.some(
+    (one) =>
+      one.text === budget &&
+      !one.label &&
+      !one.relativeToBaseline &&
+      (one.metric === metric.name || one.metric.endsWith('-rate')),
+  );
 
 function failuresInWords({ overview, runs }: Variant): string {
   if (overview!.failed > 0) return `${percent(overview!.failed / overview!.requests)} failures`;
@@ -57,36 +68,18 @@ function onLabels(variant: Variant): Statement[] {
   const [slowest, next] = endpoints.filter(({ p95Ms }) => p95Ms !== null).sort((a, b) => b.p95Ms! - a.p95Ms!);
   const statements: Statement[] = broken.length > 0 ? [{ kind: 'broken-labels', labels: broken }] : [];
   if (next && slowest!.p95Ms! > next.p95Ms!)
-    statements.push({ kind: 'slowest-label', name: slowest!.name, p95Ms: slowest!.p95Ms! });
+    statements.push({ kind: 'slowest-label', isExtra: true, name: slowest!.name, p95Ms: slowest!.p95Ms! });
   return statements;
 }
 
 function alone(variant: Variant, judging: Judging): Statement[] {
   const { requests, failed, runs } = variant.overview!;
-  const isLossy = failed > 0 && losesMuch(variant);
-  const [reason] = variant.budget === 'missed' ? budgetReason([variant], judging) : [];
-  const budget = reason ? null : variant.budget;
-  const missed = variant.budgetResults.flatMap((result) =>
-    budget && result.outcome === 'missed' ? result.budget : [],
-  );
-  const open = variant.budgetResults.find(({ outcome }) => budget === 'unknown' && outcome === 'unknown')?.budget;
-  const error = isLossy && commonestError(variant);
+  const figures = { entry: entry(variant, judging), requests, runs, failures: failuresInWords(variant) };
   return [
-    ...(reason ? [reason] : []),
-    {
-      kind: 'alone',
-      entry: entry(variant, judging),
-      requests,
-      runs,
-      failures: failuresInWords(variant),
-      isLossy,
-      budget,
-      missed,
-      open: judging.budgets.some(({ text }) => text === open) ? undefined : open,
-    },
-    ...(error ? [{ kind: 'commonest-error', error } as const] : []),
+    ...budgetReason(variant, (result) => missesHeadline(result, judging)),
+    { kind: 'alone', ...figures, isLossy: failed > 0 && losesMuch(variant), meetsBudget: variant.budget === 'met' },
+    ...(failed === 0 ? losses([variant]) : []),
     ...onLabels(variant),
-    ...sharedCause([variant]),
   ];
 }
 
@@ -107,10 +100,14 @@ export function onLeaders({ leaders, behind, winner }: Standings, judging: Judgi
 function onBehind({ leaders, behind }: Standings, judging: Judging): Statement[] {
   const [worst, ...rest] = behind as [Variant, ...Variant[]];
   return [
-    { kind: 'behind', entry: entry(worst, judging), gap: gap(worst, [...leaders, ...behind.toReversed()], judging) },
+    {
+      kind: 'behind',
+      missesBudget: worst.budget === 'missed',
+      entry: entry(worst, judging),
+      gap: gap(worst, [...leaders, ...behind.toReversed()], judging),
+    },
     ...losses([worst]),
-    ...(rest.length > 0 ? [{ kind: 'also-behind', entries: entries(rest, judging) } as const] : []),
-    ...sharedCause(behind),
+    ...(rest.length > 0 ? [{ kind: 'also-behind', names: listNames(inOrder(rest, judging)) } as const] : []),
   ];
 }
 
@@ -123,23 +120,22 @@ export const unfinished = (variants: readonly Variant[]): Statement[] =>
 /** At least one has a complete run. */
 export function onStandings(standings: Standings, judging: Judging): Statement[] {
   const all = inOrder([...standings.leaders, ...standings.behind], judging);
-  if (all.every(({ overview }) => overview!.successRate === 0))
-    return [
-      ...(all.length > 1 ? noneHoldsUp(all) : []),
-      { kind: 'all-failed', names: listNames(all), errors: all.flatMap((one) => commonestError(one) ?? []) },
-    ];
+  if (all.every(({ overview }) => overview!.successRate === 0)) return [allFailed(all)];
   if (all.length === 1) return alone(all[0]!, judging);
   const leaders = inOrder(standings.leaders, judging);
-  const reason = budgetReason(leaders, judging);
+  const open = leaders.find(({ budgetResults }) =>
+    budgetResults.some((result) => result.outcome !== 'met' && !missesHeadline(result, judging)),
+  );
+  const reason = open ? budgetReason(open, () => false) : [];
   // A lone leader's own sentence, or the reason, already says how it stands.
   const isTold = leaders.length === 1 && (leaders[0]!.budget === 'met' || reason.length > 0);
+  const outcomes = budgetOutcomes(all.filter((one) => one !== standings.behind[0] && (!isTold || one !== leaders[0])));
   return [
     ...noneHoldsUp(all),
     ...onLeaders(standings, judging),
-    ...(objections(leaders, judging).length > 0 ? [] : losses(leaders)),
-    ...unfinished(leaders),
-    ...(isTold ? [] : budgetOutcomes(all.some(holdsUp) ? leaders : all)),
-    ...reason,
-    ...(standings.behind.length > 0 ? onBehind(standings, judging) : sharedCause(leaders)),
+    ...losses(leaders),
+    ...(leaders.length > 1 ? ifRoom(reason) : reason),
+    ...(standings.behind.length > 0 ? onBehind(standings, judging) : []),
+    ...outcomes.flatMap((one) => (one.kind === 'budget' && one.outcome === 'met' ? ifRoom([one]) : one)),
   ];
 }

@@ -1,15 +1,19 @@
 // Chooses what a verdict states. text/report/ has the sentences.
-import { defaultChecks } from '../../../model/changes.js';
-import { namesCulprit } from '../../../model/names-culprit.js';
+import type { Comparison } from '../../../model/comparison.js';
 import type { Finding } from '../../../model/findings.js';
+import { isFinished } from '../../../model/metrics.js';
 import type { Report, Variant } from '../../../model/report.js';
-import { verdictInWords, type Statement } from '../../../text/report/verdict.js';
+import { clip } from '../../../text/report/brief.js';
+import { fitAnswer } from '../../../text/report/fit.js';
+import { ifRoom, type Statement } from '../../../text/report/verdict.js';
+import { lossInWords } from '../../losses.js';
 import { holdsUp, isJudged, type Judging, rankVariants } from '../ranking.js';
 import { onCapacities } from './capacity.js';
-import { type Highlight, highlight, onCulprit, onWorkingTree } from './changes.js';
-import { listNames, typicalRun } from './facts.js';
+import { highlight } from './changes.js';
+import { fewestRuns, listNames, onLeaks } from './facts.js';
 import { onQuestion } from './question.js';
-import { onStandings } from './standings.js';
+import { onRegression } from './regression.js';
+import { onStandings, unfinished } from './standings.js';
 import { onSweep, onTrend, winningGroup } from './sweep.js';
 
 interface Totals {
@@ -19,14 +23,26 @@ interface Totals {
   comesFirst?: boolean;
 }
 
-/** `reworded` holds the findings that it tells in words of its own. */
-type Verdict = Report['verdict'] & { reworded: Finding[] };
+interface Batch extends Pick<Report, 'against'> {
+  /** The variants that are compared with each other: all of them, or those at each swept value. */
+  fields: readonly Variant[][];
+  setting: string | null;
+  baselineComparisons: readonly Comparison[];
+}
+
+type Tally = Extract<Statement, { kind: 'tally' }>;
+
+/** The statements that show a reader each kind of trouble. Where a verdict has none of them, the tally stands in. */
+const toldBy: Partial<Record<Tally['trouble'], Statement['kind'][]>> = {
+  lossy: ['loss', 'losses', 'all-failed', 'alone', 'failing'],
+  missed: ['budget', 'budget-reason', 'budget-at', 'behind', 'none-holds-up', 'remedy', 'all-failed'],
+};
 
 function withoutRuns(variants: readonly Variant[]): Statement[] {
   const reason =
     variants.flatMap((variant) => variant.runs).find((run) => run.problem)?.problem ??
     variants.find((variant) => variant.skipped)?.skipped;
-  return [{ kind: 'no-run' }, ...(reason ? [{ kind: 'quote', text: reason.split('\n')[0]! } as const] : [])];
+  return [{ kind: 'no-run' }, ...(reason ? [{ kind: 'quote', text: clip(reason.split('\n')[0]!, 35) } as const] : [])];
 }
 
 function stateTotals(fields: readonly Variant[][], setting: string | null, judging: Judging): Totals {
@@ -53,43 +69,65 @@ function stateTotals(fields: readonly Variant[][], setting: string | null, judgi
   return { statements: onSweep(byValue, setting, judging), winner: winningGroup(byValue) };
 }
 
-/** What the finding that opens the verdict, or the culprit that ends it, says in more telling words. */
-function isToldElsewhere(statement: Statement, opening: Highlight | undefined, judging: Judging): boolean {
-  const { variants, findings } = judging;
-  const findCulprit = (name: string) => typicalRun(variants.find((variant) => variant.name === name)!)?.culprits?.[0];
-  if (statement.kind === 'cause')
-    return statement.names.every((name) => namesCulprit(opening?.told ?? [], name, findCulprit(name)));
-  if (statement.kind !== 'budget-reason') return false;
-  if (statement.budget === defaultChecks.leaks) {
-    const growsMemory = findings.some(({ kind, variant }) => kind === 'memory-growth' && variant === statement.name);
-    return findCulprit(statement.name)?.activity === 'leak' || growsMemory;
-  }
-  return opening !== undefined && Object.values<string>(defaultChecks).includes(statement.budget);
+function onBisect(against: Report['against']): Statement[] {
+  if (!against?.bisect) return [];
+  const { suspects, share, effect } = against.bisect;
+  const rest: Statement[] =
+    share < 0.5 || effect !== undefined ? [{ kind: 'other-commits', share, against: against.ref }] : [];
+  return [{ kind: 'commits', suspects, against: against.ref }, ...rest];
 }
 
-/** `fields` holds the variants that are compared with each other: all of them, or those at each swept value. */
-export function composeVerdict(fields: readonly Variant[][], setting: string | null, judging: Judging): Verdict {
-  const unjudged = judging.variants.filter((variant) => !isJudged(variant));
-  if (unjudged.length === judging.variants.length)
-    return { text: verdictInWords(withoutRuns(unjudged)), winner: null, reworded: [] };
-  const { statements, winner, comesFirst } = stateTotals(fields, setting, judging);
-  if (unjudged.length > 0)
-    statements.push({
-      kind: 'unjudged',
-      names: listNames(unjudged),
-      wereSkipped: unjudged.every(({ skipped }) => skipped !== null),
-    });
+function countTroubles(variants: readonly Variant[]): Tally[] {
+  const judged = variants.filter(isJudged);
+  const troubles = [
+    ['lossy', judged.filter(lossInWords)],
+    ['missed', judged.filter(({ budget }) => budget === 'missed')],
+    ['unknown', judged.filter(({ budget }) => budget === 'unknown')],
+    ['unfinished', variants.filter((variant) => !isJudged(variant) || !isFinished(variant))],
+  ] as const;
+  return troubles.flatMap(([trouble, some]) =>
+    some.length > 0 ? { kind: 'tally', trouble, names: listNames(some) } : [],
+  );
+}
+
+function chooseStatements({ fields, setting, against, baselineComparisons }: Batch, judging: Judging): Totals {
+  const { variants, contests, metric } = judging;
+  const unjudged = variants.filter((variant) => !isJudged(variant));
+  if (unjudged.length === variants.length) return { statements: withoutRuns(unjudged), winner: null };
+  const { statements: totals, winner, comesFirst } = stateTotals(fields, setting, judging);
+  const versions = against ? contests[0]?.comparison : variants.length === 1 ? baselineComparisons[0] : undefined;
+  if (versions?.changes.length && unjudged.length === 0 && metric.name !== 'capacity')
+    return {
+      statements: [...onBisect(against), ...onRegression(versions, judging)],
+      winner,
+    };
   const change = highlight(judging);
   const opens = change?.opens && !comesFirst && setting === null;
-  const totals = statements.filter((each) => !isToldElsewhere(each, opens ? change : undefined, judging));
-  const culprit = onCulprit(judging, change);
-  // What changed in any label may be only the wake of a leak.
-  const isLeaking = opens && typicalRun(change.variant)?.culprits?.[0]?.activity === 'leak';
-  const text = verdictInWords([
-    ...onWorkingTree(judging),
-    ...(isLeaking ? culprit : []),
-    ...(opens ? [...change.statements, ...totals] : [...totals, ...(change?.statements ?? [])]),
-    ...(isLeaking ? [] : culprit),
-  ]);
-  return { text, winner, reworded: change?.told.filter(({ headline }) => !text.includes(headline)) ?? [] };
+  const statements = [
+    ...onBisect(against),
+    ...(opens ? [...onLeaks(variants), ...change.statements, ...totals] : [...totals, ...onLeaks(variants)]),
+  ];
+  const isUntold = ({ trouble }: Tally) =>
+    toldBy[trouble]?.every((kind) => !statements.some((each) => each.kind === kind && !each.isExtra));
+  // A search misses its budget by design.
+  if (metric.name !== 'capacity') statements.push(...countTroubles(variants).filter(isUntold));
+  statements.push(...unfinished(variants.filter(isJudged)));
+  const wereSkipped = unjudged.every(({ skipped }) => skipped !== null);
+  if (unjudged.length > 0) statements.push({ kind: 'unjudged', names: listNames(unjudged), wereSkipped });
+  return { statements: [...statements, ...ifRoom(opens ? [] : (change?.statements.slice(0, 1) ?? []))], winner };
+}
+
+/** `told` holds the findings that it tells. */
+export function composeVerdict(batch: Batch, judging: Judging): Report['verdict'] & { told: Finding[] } {
+  const { variants, findings } = judging;
+  const { statements, winner } = chooseStatements(batch, judging);
+  const judged = variants.filter(isJudged);
+  const isCompared = judged.length > 1 || batch.baselineComparisons.length > 0;
+  const { text, said } = fitAnswer({
+    statements,
+    tally: countTroubles(variants),
+    isSingleRun: isCompared && fewestRuns(judged) === 1,
+    names: variants.flatMap(({ name, labels }) => [name, ...labels.map((label) => label.name)]),
+  });
+  return { text, winner, told: findings.filter((one) => said.some(({ finding }) => finding === one)) };
 }
