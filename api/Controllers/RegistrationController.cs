@@ -29,6 +29,15 @@ public sealed class RegistrationController : ControllerBase
         return new Receipt(registration.LotteryUid);
     }
 
+    /// <summary>TaskDelay with another return type, and no other difference.</summary>
+    [HttpPost]
+    public async ValueTask<Receipt> ValueTaskDelay(Registration registration, [FromQuery] Cost cost)
+    {
+        cost.Compute();
+        await Task.Delay(cost.WaitMs ?? DefaultWaitMs);
+        return new Receipt(registration.LotteryUid);
+    }
+
     [HttpPost]
     public async Task<Receipt> TaskDelayTwice(Registration registration, [FromQuery] Cost cost)
     {

@@ -14,6 +14,7 @@ const values = { text: '["value1","value2"]', waitMs: 3000 };
 const routes = [
   { path: '/Registration/ThreadSleep', blocks: true, ...registration },
   { path: '/Registration/TaskDelay', ...registration },
+  { path: '/Registration/ValueTaskDelay', ...registration },
   { path: '/Registration/TaskDelayTwice', ...registration },
   { path: '/api/sample/sync', blocks: true, ...sample },
   { path: '/api/sample/async', ...sample },
