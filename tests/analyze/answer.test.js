@@ -21,7 +21,11 @@ test('a remedy is answered first, by what it did', () => {
     [900, flatRun(100), 'is enough: p95 goes from 900 ms to 100 ms.'],
     [400, flatRun(100), 'helps: p95 goes from 400 ms to 100 ms'],
     [2000, flatRun(900), 'helps, but not enough: p95 goes from 2 s to 900 ms.'],
-    [900, flatRun(880), 'does not clearly help: p95 goes from 900 ms to 880 ms'],
+    [
+      900,
+      flatRun(880),
+      'does not clearly help: p95 goes from 900 ms to 880 ms, and it saves at most 22%. No variant holds up',
+    ],
     [100, flatRun(900), 'makes it worse: p95 goes from 100 ms to 900 ms.'],
     [
       400,
@@ -33,8 +37,6 @@ test('a remedy is answered first, by what it did', () => {
     const text = answerTo(before, run);
     assert.ok(text.startsWith(`A cache ${answer}`), text);
     assert.match(text, /rests on one run/);
-    if (!run.summary.failed)
-      assert.match(text, run.summary.latencyMs.succeeded.p95 < 500 ? /meets the budget/ : /tried misses the budget/);
   }
   assert.match(answerTo(400, flatRun(5, { failing: 100 })), /^plain holds up best.*tried falls behind/);
 });
@@ -46,10 +48,10 @@ test('the variants that the question leaves out are still told', () => {
     c: asking('remedy', 'C', flatRun(1900)),
     d: [flatRun(100)],
   };
-  assert.match(textOf(variants), /^C does not clearly help.* b \(p95 101 ms\) and d \(100 ms\) meet the budget\.$/);
+  assert.match(textOf(variants), /^C does not clearly help.* b and d meet the budget\./);
 });
 
-test('a cost is given in latency, CPU and work items, in the order of the names', () => {
+test('a cost is given by its size or else its bound, and in work items', () => {
   const spending = (ms, items) =>
     flatRun(ms, {
       readings: everySecond(5, (second) => ({ cpuSeconds: second / 4, completedWorkItems: second * 50 * items })),
@@ -61,9 +63,38 @@ test('a cost is given in latency, CPU and work items, in the order of the names'
   });
   assert.match(
     textOf(costs(11)),
-    /^Await has no clear cost in latency: p95 is 10 ms in Sleep, 9 ms in One and 11 ms in Two\. A request takes 4\.\d+ ms of server CPU in Sleep, 4\.\d+ ms in One and 4\.\d+ ms in Two\. The thread pool runs 1 work items? a request in Sleep, 1\.99 in One and 2\.99 in Two/,
+    /^Await adds at most 13% to p95 latency in One and at most 39% in Two\..* A request takes 1\.0 work items in Sleep, 2\.0 in One and 3\.0 in Two/,
   );
-  assert.match(textOf(costs(20)), /^Await has a clear cost in Two: /);
+  assert.match(textOf(costs(20)), /^Await adds at most 13% to p95 latency in One and 100% in Two\./);
+  const failing = { Sleep: [flatRun(10)], One: asking('cost', 'Await', flatRun(5, { failing: 30 })) };
+  assert.match(textOf(failing), /^Await adds an unknown amount to p95 latency\. One failed 30%/);
+});
+
+/** A spike whose queue grows to `peakMs` and is gone again. */
+function spiked(peakMs, repeat) {
+  const ratePoints = [0, 100, 0].map((perSecond, index) => ({ atSeconds: 5 * index, perSecond }));
+  const samples = steady(50, 10, (_, index) => ({ ms: 10 + peakMs * Math.sin((Math.PI * index) / 500) ** 4 }));
+  return runOf(samples, { repeat, facts: { load: { ratePoints } } });
+}
+
+test("with five pairs, their scatter and not the spike's own shape is the noise", () => {
+  const answerTo = (pairs, factors) => {
+    const drift = [1, 1.3, 0.8, 1.1, 0.9].slice(0, pairs);
+    const runs = (scale) => drift.map((slowness, index) => spiked(1000 * slowness * scale(index), index + 1));
+    const variants = {
+      Sleep: runs(() => 1),
+      One: { asked: { kind: 'cost', subject: 'Await' }, runs: runs((index) => factors[index]) },
+      Value: { asked: { kind: 'remedy', subject: 'ValueTask', versus: 'One' }, runs: runs((index) => factors[index]) },
+    };
+    return textOf(variants, { metric: 'mean', budgets: [], rounds: { paired: 'in-turn' } });
+  };
+  const alike = [1.4, 1.45, 1.35, 1.4, 1.42];
+  assert.match(
+    answerTo(5, alike),
+    /^Await adds 39% to mean latency\. ValueTask does not clearly help: it saves at most \d+%\.$/,
+  );
+  assert.match(answerTo(3, alike), /^Await adds at most/);
+  assert.match(answerTo(5, [1.4, 2.2, 0.9, 1.1, 1.8]), /^Await adds at most/);
 });
 
 test('without a question, what sets the variants apart comes before the tie, and each name has its figure', () => {

@@ -69,10 +69,7 @@ test('a search gives its bracket and keeps its highest passing step', () => {
     runs.map((run) => run.summary.requests),
     [160],
   );
-  assert.match(
-    report.verdict.text,
-    /^api sustains 40 to 60\/s\. A request takes 4\.98 ms of server CPU in api\. At 60\/s api missed p95<500ms/,
-  );
+  assert.match(report.verdict.text, /^api sustains 40 to 60\/s\. At 60\/s api missed p95<500ms/);
 });
 
 test('every output gives the cause and the warnings of the first step that missed', async () => {
@@ -85,7 +82,7 @@ test('every output gives the cause and the warnings of the first step that misse
     },
   );
   const report = reportOf({ api: searchOf(stepAt(40, 10), stepAt(80, 900), overloaded) }, { budgets });
-  assert.match(report.verdict.text, /At 60\/s api missed p95<500ms, with CPU saturation\.$/);
+  assert.match(report.verdict.text, /At 60\/s api missed p95<500ms\.$/);
   assert.match(report.validity.text, /shared its cores with a busy server at the first rate missed/);
   for (const output of ['html', 'markdown']) {
     const text = await render(report, output);

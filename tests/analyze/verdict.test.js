@@ -128,7 +128,7 @@ test('a sweep compares at each value and says where the groups part', () => {
   );
   assert.match(
     report.verdict.text,
-    /^sync falls behind at users = 30 and 60\. sync and async show no clear difference at users = 10,/,
+    /^sync falls behind at 30 and 60 users\. There is no clear difference at 10 users,/,
   );
   assert.deepEqual([report.verdict.winner, codesOf(report)], ['async', []]);
 });
@@ -137,13 +137,13 @@ test('groups that cross, or never part, have no winner', () => {
   assert.equal(sweepOf({ a: [100, 200, 900], b: [300, 200, 300] }).verdict.winner, null);
   assert.match(
     sweepOf({ a: [100, 200], b: [101, 201] }).verdict.text,
-    /^a and b show no clear difference at users = 10 and 30/,
+    /^There is no clear difference at 10 and 30 users/,
   );
 });
 
 test('a sweep of one group gives its trend', () => {
   const { text } = sweepOf({ api: [100, 200, 900] }, { budgets: ['p95<500ms'] }).verdict;
-  assert.match(text, /The budget is met at users = 10 and 30\. The budget is missed at users = 60\.$/);
+  assert.match(text, /The budget is met at 10 and 30 users\. The budget is missed at 60 users\.$/);
 });
 
 test('runs that differ in load, engine or machine make the comparison unreliable', () => {

@@ -24,7 +24,7 @@ export function failedCheckOf({ checks: [worst], summary }: Run) {
 }
 
 /** In each complete run, the share of the intended load that failed, failed a check or was never sent. */
-export function lossesOf(variant: Variant): number[] {
+export function lossesOf(variant: Pick<Variant, 'runs'>): number[] {
   return cleanRunsOf(variant).map((run) => {
     const { share } = shortfallOf(run.summary);
     return share + (1 - share) * Math.min(1, run.summary.errorRate! + (failedCheckOf(run)?.share ?? 0));

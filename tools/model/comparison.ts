@@ -5,7 +5,7 @@ const interval = z.tuple([z.number(), z.number()]).nullable();
 const counts = z.tuple([z.number(), z.number()]);
 const side = z.enum(['baseline', 'variant']);
 
-const changeSchema = z.object({
+export const changeSchema = z.object({
   metric: z
     .string()
     .describe('Such as "p50", in ms, "throughput", a second, "error-rate", from 0 to 1, or "queries", a request.'),

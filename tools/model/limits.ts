@@ -25,6 +25,10 @@ export const limits = {
   crowdedRunNoise: 0.3,
   /** With that expectation, an interval has at least these degrees of freedom: when the repeats belie it, and when not. */
   priorDegrees: [4, 10],
+  /** So many pairs give the fewer of those degrees by themselves. */
+  fewestTellingPairs: 5,
+  /** Runs at one rate, seconds apart, are expected to differ by this share in CPU a request. */
+  cpuRoundNoise: 0.02,
   outlierDeviations: 5,
   /** A smaller difference is none, even on a fine clock. */
   resolutionMs: 0.3,

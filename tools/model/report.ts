@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { askedSchema } from './asked.js';
 import { callRecordingSchema } from './calls.js';
-import { comparisonSchema } from './comparison.js';
+import { changeSchema, comparisonSchema } from './comparison.js';
 import { findingSchema } from './findings.js';
 import { runSchema, warningSchema } from './run.js';
 import { labelSchema } from './run/requests.js';
@@ -82,6 +82,17 @@ const capacitySchema = z.object({
   generatorLimited: z.boolean(),
   cpuMsPerRequest: known,
   steps: z.array(capacityStepSchema),
+  atOneRate: z
+    .object({
+      ratePerSecond: z.number(),
+      runs: z.number().describe('Those that served the load.'),
+      cpuMsPerRequest: z.number().describe("The median, with the proxy's."),
+      proxyCpuMsPerRequest: known,
+      versus: z.string().optional().describe('The variant that `change` is from.'),
+      change: changeSchema.optional(),
+    })
+    .optional()
+    .describe('From the `cpuRounds`, which gave every variant the same rate.'),
   firstMiss: capacityStepSchema
     .pick({ repeat: true, ratePerSecond: true, outcome: true })
     .extend(runSchema.pick({ diagnoses: true, culprits: true, warnings: true }).shape)

@@ -69,6 +69,7 @@ export const runFactsSchema = z.object({
       }),
     )
     .describe('Cores kept busy since the reading before, by the load generator and on its whole machine.'),
+  proxyCpuSeconds: z.number().optional().describe('What all processes of the `proxy` used during the load.'),
   machine: machineSchema,
   versions: z.record(z.string(), z.string()),
 });

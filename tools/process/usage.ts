@@ -34,6 +34,16 @@ export function usageReader(
   };
 }
 
+/** Makes a function that gives the CPU seconds that a process and its descendants have used since this call, if they still run. */
+export async function countCpuFromNow(pid: number): Promise<() => Promise<number | undefined>> {
+  const read = usageReader(pid, { withDescendants: true });
+  const before = await read();
+  return async () => {
+    const after = await read();
+    return before && after ? Number((after.cpuSeconds - before.cpuSeconds).toFixed(3)) : undefined;
+  };
+}
+
 /** Calls `work` now and then every `intervalMs`, never twice at once. Returns the function that stops it. */
 export function every(intervalMs: number, work: () => Promise<void>): () => Promise<void> {
   let pending: Promise<void> | undefined;

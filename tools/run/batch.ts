@@ -1,4 +1,4 @@
-import { rm } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import { clearProgress, interruption, say } from '../caller.js';
 import { RunError } from '../errors.js';
 import { choiceIn } from '../model/choice.js';
@@ -16,6 +16,7 @@ import { masker } from '../text/masks.js';
 import { redact } from '../text/redact.js';
 import { counted } from '../text/words.js';
 import { roundsInTurn } from './in-turn.js';
+import { planCpuRounds } from './cpu-rounds.js';
 import { DISK_FULL, isDiskFull } from './machine.js';
 import type { Batch, Round } from './round.js';
 import { maskBudget } from './secrets.js';
@@ -37,6 +38,11 @@ export async function runBatch(batch: Batch, command: string, origin: Origin): P
     say('The two sides take turns instead, and the rounds so far do not count.');
   }
   await runRounds(batch, roundsInTurn(batch), record, endMs);
+
+  const atOneRate = await planCpuRounds(batch);
+  if (!atOneRate) return;
+  await mkdir(atOneRate.folder);
+  await runBatch(atOneRate, command, origin);
 }
 
 /** Runs the planned rounds, and more while a budget is unknown and there is time. Gives the reason if they cannot count. */

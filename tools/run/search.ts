@@ -4,6 +4,8 @@ import type { Budget, CapacityStep } from '../model/report.js';
 import { say } from '../caller.js';
 import { nextRate } from './capacity-search.js';
 import { loadFactsOf, steadyLoad } from '../scenario/plan/load.js';
+import type { PlannedLoad } from '../scenario/plan/planned-load.js';
+import type { VariantPlan } from '../scenario/plan/variant-plan.js';
 import type { CapacitySearch } from '../scenario/schema.js';
 import { stepFolderOf } from '../store/layout.js';
 import { masker } from '../text/masks.js';
@@ -22,6 +24,21 @@ const OUTCOMES = {
   failed: 'could not be judged',
 };
 
+/** The load of one step. */
+export function planStep({ engine, settings, load, flows }: VariantPlan, rate: number, seconds: number): PlannedLoad {
+  const budgets = (settings.budget ?? []).map(parseBudget).filter((budget) => !budget.relativeToBaseline);
+  const slowestAllowedSeconds = Math.max(0, ...budgets.map(({ unit, limit }) => (unit === 'ms' ? limit / 1000 : 0)));
+  const mostSteps = Math.max(1, ...(flows?.journeys.flows ?? []).map((flow) => flow.steps.length));
+  // Enough for every request to take three times what the budget allows. More would only cost k6 CPU.
+  const inFlight = rate * Math.min(seconds, 3 * slowestAllowedSeconds || seconds);
+  // A journey holds its VU through all its steps and pauses.
+  const vus =
+    settings.vus ?? Math.max(50, Math.ceil(inFlight * mostSteps + rate * (flows?.journeys.thinkingSeconds ?? 0)));
+  const shape = steadyLoad(rate, seconds);
+  const parameters = [...engine.loadParameters(shape, settings), { name: 'vus', value: String(vus) }];
+  return { shape, facts: loadFactsOf(shape, load.facts.source, load.facts), parameters, maxSeconds: null };
+}
+
 /**
  * Searches for a variant's capacity. Each step gets a fresh server, since threads that one step made the pool add would
  * flatter the next. A warm-up asks for a warm server, and then one serves until it misses a step, which may have wedged it.
@@ -31,29 +48,15 @@ export async function searchCapacity(
   search: CapacitySearch,
   judgeStep: StepJudge,
 ): Promise<FinishedRun[]> {
-  const { engine, settings, load, secrets } = session.plan;
+  const { settings, secrets } = session.plan;
   const budgets = (settings.budget ?? [])
     .map((budget) => parseBudget(maskBudget(budget, masker(secrets))))
     .filter((budget) => !budget.relativeToBaseline);
-  const slowestAllowedSeconds = Math.max(0, ...budgets.map(({ unit, limit }) => (unit === 'ms' ? limit / 1000 : 0)));
-  const { flows } = session.plan;
-  const mostSteps = Math.max(1, ...(flows?.journeys.flows ?? []).map((flow) => flow.steps.length));
   const steps: CapacityStep[] = [];
-
-  function stepAt(rate: number): Step {
-    const shape = steadyLoad(rate, search.duration);
-    // Enough for every request to take three times what the budget allows. More would only cost k6 CPU.
-    const inFlight = rate * Math.min(search.duration, 3 * slowestAllowedSeconds || search.duration);
-    // A journey holds its VU through all its steps and pauses.
-    const vus =
-      settings.vus ?? Math.max(50, Math.ceil(inFlight * mostSteps + rate * (flows?.journeys.thinkingSeconds ?? 0)));
-    const parameters = [...engine.loadParameters(shape, settings), { name: 'vus', value: String(vus) }];
-    const folder = stepFolderOf(session.folder, steps.length + 1);
-    return {
-      folder,
-      load: { shape, facts: loadFactsOf(shape, load.facts.source, load.facts), parameters, maxSeconds: null },
-    };
-  }
+  const stepAt = (rate: number): Step => ({
+    folder: stepFolderOf(session.folder, steps.length + 1),
+    load: planStep(session.plan, rate, search.duration),
+  });
 
   async function stepAfter(run: FinishedRun): Promise<Step | undefined> {
     const { folder, record } = run;

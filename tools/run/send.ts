@@ -4,6 +4,7 @@ import { RunError } from '../errors.js';
 import { engines as traits } from '../model/engines.js';
 import type { LiveFigures } from '../model/live.js';
 import { knownSecrets } from '../process/secrets.js';
+import { countCpuFromNow } from '../process/usage.js';
 import { withAddresses } from '../scenario/flows/addresses.js';
 import { secondsOf, type LoadShape } from '../scenario/plan/load.js';
 import type { PlannedLoad } from '../scenario/plan/planned-load.js';
@@ -33,7 +34,10 @@ export interface Sender {
 
 /** What sending a load adds to its record. */
 export type Outcome = Omit<Supervised, 'reachedLimit'> &
-  Pick<RunRecord, 'resultFile' | 'sharesMachine' | 'versions' | 'replies'> & { skipped?: boolean; endsBatch?: boolean };
+  Pick<RunRecord, 'resultFile' | 'sharesMachine' | 'versions' | 'replies' | 'proxyCpuSeconds'> & {
+    skipped?: boolean;
+    endsBatch?: boolean;
+  };
 
 const WARM_UP_USERS = 4;
 
@@ -145,6 +149,7 @@ export async function measure(sender: Sender, load: PlannedLoad, folder: string,
   const { plan, target } = sender;
   const engine = engines[plan.engine.name];
   await mkdir(folder, { recursive: true });
+  const readProxyCpu = target.proxy?.pid ? await countCpuFromNow(target.proxy.pid) : undefined;
   const fromMs = Date.now();
   const { problem, interrupted, warnings, cpu, output, failures, versions, hasLoad } = await start(sender, {
     script: plan.script,
@@ -155,12 +160,14 @@ export async function measure(sender: Sender, load: PlannedLoad, folder: string,
     limitSeconds: plan.settings.timeLimit ?? load.maxSeconds ?? (load.shape && longestSeconds(plan, load.shape)),
     phase: 'sending',
   });
+  const proxyCpuSeconds = await readProxyCpu?.();
   if (plan.prometheus) {
     sender.onProgress('waiting for Prometheus');
     await keepPrometheus(plan.prometheus, { fromMs, toMs: Date.now() }, folder, plan.secrets);
   }
   return {
     ...{ interrupted, warnings, cpu, output },
+    ...(proxyCpuSeconds !== undefined && { proxyCpuSeconds }),
     problem: problem ?? (hasLoad ? null : sentNothing(plan, interrupted)),
     ...(!problem && loginProblem(failures)),
     ...(failures.length > 0 && { replies: firstReplies(failures, recordMasksOf(sender)) }),

@@ -101,6 +101,10 @@ export const capacitySchema = z.strictObject({
   max: count.default(20000).describe('No step goes above this rate.'),
   steps: count.max(30).default(8).describe('The most steps in one search.'),
   duration: someSeconds.prefault('10s').describe('The length of a step.'),
+  cpuRounds: count
+    .max(MOST_REPEATS)
+    .optional()
+    .describe('Rounds after the search, at one rate that all variants sustain, which compare their CPU a request.'),
 });
 
 const settingsSchema = z.strictObject({ ...requestKeys, ...flowKeys, ...serverKeys, ...bundledApiKeys }).partial();
@@ -112,6 +116,7 @@ const variantSchema = z.strictObject({
     .optional()
     .describe('What it changes from the first variant. The verdict opens with whether that helps.'),
   costOf: text.optional().describe('What it adds to the first variant. The verdict opens with what that costs.'),
+  versus: text.optional().describe('An earlier variant that `remedy` or `costOf` speaks of, instead of the first.'),
   only: z.array(z.number()).optional().describe('In a sweep, the values at which this variant runs.'),
 });
 

@@ -101,7 +101,19 @@ function checkStructure(document: Document, refuse: Refuse): void {
   });
 }
 
-const TEXT_KEYS = ['query', 'headers', 'form', 'env', 'parameters', 'name', 'title', 'question', 'remedy', 'costOf'];
+const TEXT_KEYS = [
+  'query',
+  'headers',
+  'form',
+  'env',
+  'parameters',
+  'name',
+  'title',
+  'question',
+  'remedy',
+  'costOf',
+  'versus',
+];
 /** The keys under which the others can stand. */
 const HOLDERS = ['variants', 'full', 'login', 'flows', 'steps'];
 

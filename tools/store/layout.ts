@@ -18,6 +18,8 @@ export const batchFiles = (folder: string) => ({
   runs: join(folder, 'runs'),
   /** Holds a batch for each commit that --bisect tried. */
   bisect: join(folder, 'bisect'),
+  /** A batch of its own: the rounds at one rate that follow a capacity search. */
+  cpuRounds: join(folder, 'cpu-rounds'),
   html: join(folder, 'report.html'),
   json: join(folder, 'report.json'),
 });

@@ -13,7 +13,7 @@ type Named = Pick<Variant, 'name' | 'group' | 'runs' | 'settings' | 'calls' | 'e
 /** The keys under which text from outside stands, or may be quoted. Any other text is loadlab's own, and quotes only names. */
 const OF_MACHINES = new Set('command problem body'.split(' '));
 const OF_PEOPLE = new Set(
-  'title question skipped subject description source message leftOutBy unmatched firstSteps steps'.split(' '),
+  'title question skipped subject versus description source message leftOutBy unmatched firstSteps steps'.split(' '),
 );
 
 const maskText = (text: string, key: string): string =>

@@ -2,6 +2,7 @@ import { InputError } from '../../errors.js';
 import type { Budget, Report, Variant } from '../../model/report.js';
 import type { Warning } from '../../model/run.js';
 import { batchWarningsOf } from '../warnings/list.js';
+import { addCpuAtOneRate } from '../judge/cpu-rounds.js';
 import { judgeBatch } from '../judge/judge.js';
 import { metricNamed, primaryMetrics } from '../../model/metrics.js';
 import { masked } from './mask.js';
@@ -51,6 +52,7 @@ export function analyzeBatch(input: Batch): Report {
   const variants = batch.variants.map(({ runs, ...variant }) =>
     buildVariant({ ...variant, runs: runs.map((run) => withRecovery(run, budgets)) }, metric, budgets),
   );
+  addCpuAtOneRate(variants, batch.variants);
   const fields = groupRivals(variants, sweptSetting);
   const { contests, comparisons, baselineComparisons, findings } = judgeBatch({
     metric: metric.name,

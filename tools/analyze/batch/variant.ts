@@ -12,6 +12,8 @@ export interface VariantRuns extends Pick<
 > {
   /** `runs` then holds every step of every repeat. */
   capacitySearch: boolean;
+  /** The runs at one rate that followed the search. */
+  cpuRuns?: Run[] | undefined;
 }
 
 function summarizeRuns(allRuns: readonly Run[], primaryByRun: Series): Overview | null {

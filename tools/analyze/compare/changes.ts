@@ -18,6 +18,8 @@ export interface Test {
   /** How many times the runs may be looked at before the batch ends. */
   looks: number;
   paired: NonNullable<Report['rounds']>['paired'];
+  /** The share by which two runs are expected to differ in CPU a request, if not the usual one. */
+  cpuNoise?: number | undefined;
 }
 
 export type Figures = Omit<Change, 'metric' | 'counting'>;
@@ -52,7 +54,9 @@ function latencyChange(pair: Pair, metric: ComparedLatency, test: Test): Figures
     return values.includes(Infinity) ? null : median(values);
   });
   if (from === null || to === null) return withoutRatio(from, to);
-  const toSamples = (side: Scope[]) => side.map((scope) => latencySample(scope, metric, test.paired === 'together'));
+  const pairs = test.paired ? Math.min(...sides.map(({ length }) => length)) : 0;
+  const toSamples = (side: Scope[]) =>
+    side.map((scope) => latencySample(scope, metric, test.paired === 'together', pairs));
   const figures = testEstimate(estimate(toSamples(sides[0]!), toSamples(sides[1]!), test.paired !== undefined), test);
   // What took less than a tick of the clock has no ratio.
   if (from === 0 || to === 0) Object.assign(figures, { from, to, ratio: null, interval: null });

@@ -13,7 +13,7 @@ import { isOfMachine, objectionFor, objectionsTo } from './objections.js';
 import { type LabelPair, labelPairs, type Pair } from './pairs.js';
 import { combineLabels, compareWork } from './work.js';
 
-export interface Plan {
+export interface Plan extends Pick<Test, 'cpuNoise'> {
   /** The primary one. */
   metric: string;
   /** The figures that the relative ones name are compared too. */
@@ -67,7 +67,7 @@ export function compare(baseline: Variant, variant: Variant, plan: Plan): Compar
   // The more figures are tested, the more each has to stand out.
   const testAmong = (figures: number): Test => {
     const level = Math.min(limits.falseAlarm, limits.significance / (figures * plan.comparisons));
-    return { level, looks: most, paired };
+    return { level, looks: most, paired, cpuNoise: plan.cpuNoise };
   };
   const changesIn = (pair: Pair, metrics: string[], test: Test) =>
     contested(

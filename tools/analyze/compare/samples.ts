@@ -22,9 +22,15 @@ export const wasCrowded = ({ generator }: Run) =>
 export const latencyIn = ({ counts }: Scope, metric: ComparedLatency): number | undefined =>
   metric === 'p10' ? counts.noise?.p10Ms : counts.latencyMs.succeeded?.[metric];
 
-/** The scope must have a latency. Where both sides ran at once, a slow spell hits both, and is no noise. */
-export function latencySample(scope: Scope, metric: ComparedLatency, ranTogether: boolean): Sample {
+const hasPlannedShape = ({ load }: Run) => new Set(load?.ratePoints.map(({ perSecond }) => perSecond)).size > 1;
+
+/**
+ * The scope must have a latency. A slow spell that both sides have is no noise: one that hit them at once, or a planned
+ * spike. But a spike also magnifies noise, so its spells count until there are enough `pairs` to show by how much.
+ */
+export function latencySample(scope: Scope, metric: ComparedLatency, ranTogether: boolean, pairs: number): Sample {
   const { run, counts } = scope;
+  const sharesSpells = ranTogether || (pairs >= limits.fewestTellingPairs && hasPlannedShape(run));
   const figures = counts.latencyMs.succeeded!;
   const [down, up, clustering] = counts.noise?.[metric] ?? errorsFromPercentiles(figures, metric, counts.succeeded);
   const log = logOf(latencyIn(scope, metric)!);
@@ -34,7 +40,7 @@ export function latencySample(scope: Scope, metric: ComparedLatency, ranTogether
     ofRun ** 2 +
     (limits.runNoiseMs / Math.exp(log)) ** 2 +
     ofFew ** 2 +
-    (ranTogether ? error / clustering : error) ** 2;
+    (sharesSpells ? error / clustering : error) ** 2;
   // A full machine only ever adds time.
   const downwards = !ranTogether && wasCrowded(run) ? limits.crowdedRunNoise : limits.runNoise;
   return { repeat: run.repeat, log, variance: [addVariances(downwards, down), addVariances(limits.runNoise, up)] };

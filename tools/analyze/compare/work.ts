@@ -24,14 +24,14 @@ export function readWork({ run, counts }: Scope, metric: OfRun): number | undefi
 }
 
 /** Of the figure's logarithm, before any repeat is seen. */
-function expectVariance({ run, counts }: Scope, metric: OfRun, value: number, { paired }: Test): number {
+function expectVariance({ run, counts }: Scope, metric: OfRun, value: number, { paired, cpuNoise }: Test): number {
   if (metric === 'bytes') {
     const { deviation, replies } = counts.replyBytes!;
     // A handful of replies can agree by luck.
     return limits.replyNoise ** 2 + (deviation / value) ** 2 / replies + (0.5 / replies) ** 2;
   }
   if (metric === 'memory') return limits.runNoise ** 2;
-  const ofRun = paired !== 'together' && wasCrowded(run) ? limits.crowdedRunNoise : limits.runNoise;
+  const ofRun = paired !== 'together' && wasCrowded(run) ? limits.crowdedRunNoise : (cpuNoise ?? limits.runNoise);
   return ofRun ** 2 + (CPU_TICK_MS / Math.max(CPU_TICK_MS, value * counts.requests)) ** 2;
 }
 

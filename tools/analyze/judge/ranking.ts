@@ -39,6 +39,12 @@ export function readPrimary(variant: Variant): number | null {
   return median(listObservations(variant));
 }
 
+/** The variant that it changes: the one that its `versus` names, or the first. The first has none. */
+export function findRival(variant: Variant, variants: readonly Variant[]): Variant | undefined {
+  const { versus = variants[0]!.name } = variant.asked ?? {};
+  return variants.find((other) => other !== variant && other.name === versus);
+}
+
 export function findContest({ contests }: Judging, a: Variant, b: Variant): Contest | undefined {
   return contests.find(({ pair }) => pair.includes(a) && pair.includes(b));
 }

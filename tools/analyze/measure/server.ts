@@ -50,6 +50,14 @@ function workWithQueued(work: RecordedSeries, queue: RecordedSeries | undefined,
   return done + Math.min(queued, next.value - last.value);
 }
 
+/** The proxy's total is that of the whole load, so the requests that a report leaves out have their share of it. */
+function shareProxyCpu({ facts, chosen }: RunSources, buckets: readonly Bucket[]): number | undefined {
+  if (facts?.proxyCpuSeconds === undefined) return undefined;
+  const { byTime = 0, byLabel = 0 } = chosen?.leftOut ?? {};
+  const requests = byTime + byLabel + sum(buckets.map(({ succeeded, failed }) => succeeded + failed));
+  return requests > 0 ? rounded((1000 * facts.proxyCpuSeconds) / requests) : undefined;
+}
+
 /** The fields of report.json that repeat a series, or its peak, under a name of their own. */
 function namedFields(series: Server['series']) {
   const findPeak = (role: Role) => highest(valuesOf({ series }, role) ?? []);
@@ -64,11 +72,8 @@ function namedFields(series: Server['series']) {
   };
 }
 
-export function measureServer(
-  { server: file, facts }: RunSources,
-  buckets: readonly Bucket[],
-  clock: Clock,
-): ServerFigures {
+export function measureServer(sources: RunSources, buckets: readonly Bucket[], clock: Clock): ServerFigures {
+  const { server: file, facts } = sources;
   const recorded = file?.series ?? [];
   const processors = file?.processors ?? (facts?.sharesMachine ? facts.machine.cores : null);
   const [cpu, work, queue] = ['cpu', 'work', 'queue'].map((role) => recorded.find((each) => each.role === role));
@@ -88,7 +93,10 @@ export function measureServer(
 
   const cpuTotal = addUpSeries(cores, buckets, clock);
   const workTotal = addUpSeries(work, buckets, clock);
-  const cpuMsPerRequest = cpuTotal?.requests ? rounded((cpuTotal.amount * 1000) / cpuTotal.requests) : null;
+  const proxyCpuMsPerRequest = shareProxyCpu(sources, buckets);
+  const cpuMsPerRequest = cpuTotal?.requests
+    ? rounded((cpuTotal.amount * 1000) / cpuTotal.requests + (proxyCpuMsPerRequest ?? 0))
+    : null;
   const workItems = workTotal && Math.round(Math.max(workTotal.amount, workWithQueued(work!, queue, clock)));
   const shown = series.filter(({ role }) => !(role && (roles[role] as RoleTraits).isSetting));
   const { runtime, processes } = file!;
@@ -97,6 +105,7 @@ export function measureServer(
     ...(runtime && { runtime }),
     ...(processes && { processes }),
     cpuMsPerRequest,
+    ...(proxyCpuMsPerRequest !== undefined && { proxyCpuMsPerRequest }),
     workItems,
     ...namedFields(series),
     series: shown,

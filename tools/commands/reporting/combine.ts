@@ -24,6 +24,7 @@ export function combine(parts: { input: Input; batch: Batch }[], command: string
     const rename = (name: string): string =>
       !prefix ? name : input.name && batch.variants.length === 1 ? prefix : `${prefix}: ${name}`;
     for (const variant of batch.variants) {
+      const { asked } = variant;
       const same = variants.find(({ name }) => name === rename(variant.name));
       const earlierRepeats = Math.max(0, ...(same?.runs.map(({ repeat }) => repeat) ?? []));
       if (same) same.runs.push(...variant.runs.map((run) => ({ ...run, repeat: run.repeat + earlierRepeats })));
@@ -33,7 +34,9 @@ export function combine(parts: { input: Input; batch: Batch }[], command: string
           name: rename(variant.name),
           group: rename(variant.group),
           // The question compares with the first variant of its own batch.
-          asked: batch === first ? variant.asked : undefined,
+          asked: batch === first && asked ? { ...asked, versus: asked.versus && rename(asked.versus) } : undefined,
+          // Rounds of different batches are no pairs.
+          cpuRuns: parts.length === 1 ? variant.cpuRuns : undefined,
           runs: [...variant.runs],
         });
     }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parseBudget } from '../../model/budget.js';
 import { keepLabels } from '../../model/calls.js';
@@ -5,6 +6,7 @@ import { InputError } from '../../errors.js';
 import { readCalls } from '../../store/calls.js';
 import { migratedWarnings } from '../../store/earlier-runs.js';
 import { readBatchRecord, readRunRecords } from '../../store/folder.js';
+import { batchFiles } from '../../store/layout.js';
 import { CUT_SHORT, type RunRecord } from '../../store/records.js';
 import { leftoversIn, resultFileIn, type Leftover } from '../../store/unfinished.js';
 import type { Choice } from '../../model/choice.js';
@@ -28,6 +30,8 @@ export async function readFolder(
   const choice = { ...batch.choice, ...given };
   const records = await readRunRecords(folder);
   const leftovers = leftoversIn(folder, batch);
+  const { cpuRounds } = batchFiles(folder);
+  const atOneRate = existsSync(batchFiles(cpuRounds).record) ? await readFolder(cpuRounds, [], given, analyze) : null;
 
   const variants: BatchVariant[] = [];
   let missingRuns = 0;
@@ -46,12 +50,13 @@ export async function readFolder(
     const recorded = served && (await readCalls(dirname(join(served.runFolder, served.record.server!.file))));
     const labels = runs.flatMap((run) => run.labels.map(({ name }) => name));
     const calls = recorded && keepLabels(recorded, labels);
-    variants.push({ ...variant, ...calls, skipped, runs, capacitySearch: batch.capacitySearch });
+    const cpuRuns = atOneRate?.variants.find(({ name }) => name === variant.name)?.runs;
+    variants.push({ ...variant, ...calls, skipped, runs, cpuRuns, capacitySearch: batch.capacitySearch });
   }
 
   const { title, question, command, loadlabVersion, metric, sweptSetting, source, against } = batch;
   const message = `The batch ended early: ${missingRuns} of its ${batch.repeat * variants.length} runs did not take place.`;
-  const warnings = missingRuns > 0 ? [{ code: 'batch-incomplete', message }] : [];
+  const warnings = missingRuns > 0 ? [{ code: 'batch-incomplete', message }] : (atOneRate?.warnings ?? []);
   const paired = records.find(({ record }) => record.paired)?.record.paired;
   const rounds = (paired || batch.mostRounds) && { rounds: { paired, most: batch.mostRounds } };
   return {

@@ -12,7 +12,8 @@ export const serverSchema = z.object({
   processes: z.number().optional().describe('Where several worked at once; their figures are added up.'),
   peakCpuPercent: known,
   peakMemoryMb: known,
-  cpuMsPerRequest: known,
+  cpuMsPerRequest: known.describe('With that of the proxy, if loadlab started one.'),
+  proxyCpuMsPerRequest: z.number().optional().describe("The proxy's part of it."),
   workItems: known.describe('Completed during the run.'),
   timeline: z
     .object({

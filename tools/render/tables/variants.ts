@@ -2,6 +2,7 @@ import type { Capacity, Comparison, Overview, Report, Variant } from '../../mode
 import { formatPercent, formatRatio } from '../../text/format.js';
 import { counted, number } from '../../text/words.js';
 import { isSearch } from '../common/runs.js';
+import { capacityCpuColumns } from './capacity-cpu.js';
 import { buildTable, countColumns, faultColumn, figureColumn, type Cell, type Column, type Table } from './table.js';
 
 const comparisonTones = { better: 'good', worse: 'bad', unclear: undefined, 'single-run': undefined } as const;
@@ -71,7 +72,7 @@ export function variantsTable(report: Report, { withRatios = true } = {}): Table
       unit: 'req/s',
       cell: ({ capacity }) => (capacity ? { text: capacityText(capacity), value: capacity.lowPerSecond ?? 0 } : null),
     },
-    figureColumn('CPU', 'ms/req', ({ capacity }) => capacity?.cpuMsPerRequest),
+    ...capacityCpuColumns(report),
     ...countColumns<Variant>((variant) => variant.overview),
     faultColumn('Dropped', overview('dropped')),
     figureColumn('Succeeded', 'req/s', searched ? () => null : overview('activeSuccessPerSecond')),

@@ -41,6 +41,7 @@ export async function proxied(target: Target & { url: string }, upstream: Upstre
     ...target,
     url: nginx.url + new URL(target.url).pathname.replace(/\/$/, ''),
     children: [...target.children, nginx.child],
+    proxy: nginx.child,
     versions: { ...target.versions, nginx: nginx.version },
   };
 }

@@ -12,6 +12,8 @@ export interface Target {
   children: Child[];
   /** Those of them that are the scenario's `postgres` and `services`. */
   dependencies?: Child[];
+  /** The one of them that stands in front of the server. */
+  proxy?: Child;
   /** The variables that hold their addresses. */
   addresses?: Dependencies['env'];
   versions: Record<string, string>;

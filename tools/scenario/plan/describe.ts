@@ -71,10 +71,9 @@ function loadSeconds({ settings, engine, flows }: VariantPlan, shape: LoadShape)
 }
 
 /** The time for one repeat of a variant if the server keeps up; null when only the script knows. */
-export function expectedSeconds(variant: VariantPlan): number | null {
+export function expectedSeconds(variant: VariantPlan, steps = variant.settings.capacity?.steps ?? 1): number | null {
   const { settings, engine, load, flows } = variant;
   if (!load.shape) return null;
-  const steps = settings.capacity?.steps ?? 1;
   const trial = flows ? engine.startUpSeconds : 0;
   const start = SERVER_START_SECONDS + trial + (settings.warmup ? settings.warmup + engine.startUpSeconds : 0);
   const run = loadSeconds(variant, load.shape);
@@ -94,7 +93,11 @@ type Time = (number | null)[];
 /** Without any rounds that may be added. Variants that are loaded at once share their time. */
 export function expectedTime(plan: BatchPlan): Time {
   const { variants, repeat, together } = plan;
-  if (!together) return variants.map(expectedSeconds).map((seconds) => seconds && seconds * repeat);
+  if (!together)
+    return variants.map((variant) => {
+      const seconds = expectedSeconds(variant);
+      return seconds && seconds * repeat + (variant.settings.capacity?.cpuRounds ?? 0) * expectedSeconds(variant, 1)!;
+    });
   const rounds = Array.from({ length: repeat }, (_, index) => expectedRoundSeconds(plan, index + 1));
   return variants.map(() => (rounds.includes(null) ? null : sum(known(rounds)) / variants.length));
 }
@@ -114,8 +117,10 @@ export function describeRuns({ variants, repeat, settings }: BatchPlan): string 
 }
 
 /** How the sides of --against get their load, and whether rounds may be added: a line each. */
-export function describeRounds({ together, whyInTurn, maxSeconds }: BatchPlan): string[] {
+export function describeRounds({ together, whyInTurn, maxSeconds, settings }: BatchPlan): string[] {
+  const cpuRounds = settings.capacity?.cpuRounds;
   return [
+    cpuRounds && `CPU a request is then measured at one rate, in ${counted(cpuRounds, 'round')}.`,
     together && 'Both sides are loaded at once. If that turns out to change their figures, they take turns instead.',
     whyInTurn && `The two sides take turns, since ${whyInTurn}.`,
     maxSeconds &&

@@ -75,18 +75,21 @@ function refuseWhatNeedsProbe({ settings }: VariantSettings): void {
   }
 }
 
-type Asking = Pick<NonNullable<Scenario['variants']>[number], 'name' | 'remedy' | 'costOf'>;
+type Asking = Pick<NonNullable<Scenario['variants']>[number], 'name' | 'remedy' | 'costOf' | 'versus'>;
 
-function askedOf({ name, remedy, costOf }: Asking, index: number, scenario: Scenario): Asked | undefined {
+function askedOf({ name, remedy, costOf, versus }: Asking, index: number, scenario: Scenario): Asked | undefined {
   const subject = remedy ?? costOf;
+  const refuse = (why: string, key = remedy ? 'remedy' : 'costOf') =>
+    new SettingError('variants', `The \`${key}\` of "${name}" cannot take effect: ${why}.`);
+  if (versus && !subject) throw refuse('it has no `remedy` or `costOf`', 'versus');
   if (subject === undefined) return undefined;
-  const refuse = (why: string) =>
-    new SettingError('variants', `The \`${remedy ? 'remedy' : 'costOf'}\` of "${name}" cannot take effect: ${why}.`);
   if (remedy && costOf) throw refuse('it has `costOf` too, and the verdict answers one of them');
   if (index === 0) throw refuse('the first variant is the one that the others are compared with');
-  if ([scenario, scenario.full].some((size) => size?.sweep ?? size?.capacity))
-    throw refuse('a sweep or a capacity search has a verdict of its own');
-  return { kind: remedy ? 'remedy' : 'cost', subject };
+  if (versus && !scenario.variants!.slice(0, index).some((earlier) => earlier.name === versus))
+    throw refuse(`no variant before it is named "${versus}"`, 'versus');
+  if ([scenario, scenario.full].some((size) => size?.sweep ?? (size?.capacity && !size.capacity.cpuRounds)))
+    throw refuse('a sweep or a capacity search without `cpuRounds` has a verdict of its own');
+  return { kind: remedy ? 'remedy' : 'cost', subject, ...(versus && { versus }) };
 }
 
 /** Crosses the scenario's variants with its sweep, and keeps those that --variant names. */
@@ -98,7 +101,7 @@ export function expandVariants(
 ): VariantSettings[] {
   const [sweptKey, sweptValues] = Object.entries(shared.sweep ?? {})[0] ?? [];
   const all = (scenario.variants ?? [{ name: fallbackName }]).flatMap(
-    ({ name, only, remedy, costOf, ...own }, index) => {
+    ({ name, only, remedy, costOf, versus, ...own }, index) => {
       const settings: Settings = { ...shared, ...own, ...(overrides.url && { url: overrides.url }) };
       if (overrides.insecure) settings.insecure = true;
       if (overrides.followRedirects) settings.followRedirects = true;
@@ -121,7 +124,7 @@ export function expandVariants(
       if (stray !== undefined)
         throw new SettingError('variants', `The \`only\` of "${name}" holds ${stray}, which no \`sweep\` has.`);
 
-      const asked = askedOf({ name, remedy, costOf }, index, scenario);
+      const asked = askedOf({ name, remedy, costOf, versus }, index, scenario);
       const place = { group: name, index, hasOwnUrl: own.url !== undefined, asked };
       if (!sweptKey || !sweptValues) {
         return [{ ...place, name, settings }];
@@ -160,6 +163,7 @@ export function expandVariants(
   }
   const chosen = all.filter((variant) => overrides.variant?.some((wanted) => matches(variant, wanted)));
   chosen.forEach(refuseWhatNeedsProbe);
-  // The question compares with the first variant.
-  return chosen[0] === all[0] ? chosen : chosen.map((variant) => ({ ...variant, asked: undefined }));
+  // A question needs the variant that it compares with.
+  const canAsk = ({ asked }: VariantSettings) => chosen.some(({ name }) => name === (asked?.versus ?? all[0]!.name));
+  return chosen.map((variant) => (canAsk(variant) ? variant : { ...variant, asked: undefined }));
 }

@@ -1,18 +1,47 @@
 // The sentences that answer a scenario's question: a remedy, a cost, a capacity or a sweep.
-import { counted, duration, list, named, number, rate, verb } from '../words.js';
-import { at, budgetVerb, entries, figure, gapIn, MOST_NAMES, names, over, value, valuesIn } from './phrases.js';
+import { list, named, number, rate, verb } from '../words.js';
+import { at, figure, gapIn, MOST_NAMES, names, over, value, valuesIn } from './phrases.js';
 import type { Entry, Gap, Outcome, Swept } from './phrases.js';
 
-export interface Bracket {
+interface Bracket {
   name: string;
   lowPerSecond: number | null;
   highPerSecond: number | null;
   atLeast: boolean;
 }
 
-function bracket({ lowPerSecond: low, highPerSecond: high, atLeast }: Bracket): string {
+/** Of a variant, against the one that it changes. */
+export interface Effect {
+  name: string;
+  verdict: 'better' | 'worse' | 'unclear' | 'contested';
+  ratio: number | null;
+  interval: number[] | null;
+}
+
+function bracket({ lowPerSecond: low, highPerSecond: high, atLeast }: Omit<Bracket, 'name'>): string {
   if (low === null) return high === null ? 'no rate that could be judged' : `less than ${rate(high)}`;
   return atLeast || high === null ? `at least ${rate(low)}` : `${number(low)} to ${rate(high)}`;
+}
+
+/** How far the figure moved up (1) or down (-1). Where that is unclear, the most that its interval allows. */
+function amount({ verdict, ratio, interval }: Effect, way: 1 | -1): string {
+  const toPercent = (each: number) => Number((100 * way * (each - 1)).toFixed(6));
+  if (verdict === 'contested' || ratio === null || interval === null) return 'an unknown amount';
+  if (verdict !== 'unclear' && toPercent(ratio) > 0) return `${number(Math.round(toPercent(ratio)))}%`;
+  // One that is worse with the better figure has lost requests.
+  if (verdict !== 'unclear') return verdict === 'worse' ? 'an unknown amount' : 'nothing';
+  const most = Math.ceil(Math.max(...interval.map(toPercent)));
+  return most > 0 ? `at most ${number(most)}%` : 'nothing';
+}
+
+/** "45% to mean latency in A and 70% in B". */
+function amounts(effects: Effect[], way: 1 | -1, object: string): string {
+  const parts = effects.map((effect, index) =>
+    [amount(effect, way), index === 0 && object, effects.length > 1 && `in ${named(effect.name)}`]
+      .filter(Boolean)
+      .join(' '),
+  );
+  return list(parts, Infinity);
 }
 
 const REMEDIES = {
@@ -24,58 +53,60 @@ const REMEDIES = {
   contested: 'cannot be judged',
 };
 const SEARCH_LIMITS = {
-  generator: 'The load generator, or its machine, gave out before the server',
+  generator: 'The load generator, or its machine, gave out first',
   steps: "The search ended before it found the server's limit",
 };
+const onOneSearch = (runs: number) => (runs === 1 ? ', on one search each' : '');
 
 export const answerSentences = {
-  remedy: (s: { subject: string; answer: keyof typeof REMEDIES; from: Entry; to: Entry }) =>
-    `${s.subject} ${REMEDIES[s.answer]}: ${s.from.metric} goes from ${value(s.from)} to ${value(s.to)}`,
-  cost(s: { subject: string; costly: string[]; isContested: boolean; measure: string; entries: Entry[] }) {
-    const where = s.costly.length < s.entries.length - 1 ? ` in ${names(s.costly)}` : '';
-    const otherwise = `has ${s.isContested ? 'an unknown' : 'no clear'} cost in ${s.measure}`;
-    return `${s.subject} ${s.costly.length > 0 ? `has a clear cost${where}` : otherwise}: ${s.entries[0]!.metric} is ${valuesIn(s.entries)}`;
+  remedy(s: { subject: string; effect: Effect; reach: keyof typeof REMEDIES; from: Entry; to: Entry; runs: number }) {
+    const { verdict } = s.effect;
+    const answer = `${s.subject} ${REMEDIES[verdict === 'better' ? s.reach : verdict]}`;
+    const figures = `${s.from.metric} goes from ${value(s.from)} to ${value(s.to)}`;
+    if (verdict !== 'unclear') return `${answer}: ${figures}`;
+    const bound = s.from.metric === 'throughput' ? `gains ${amount(s.effect, 1)}` : `saves ${amount(s.effect, -1)}`;
+    return `${answer}: ${s.runs === 1 ? `${figures}, and ` : ''}it ${bound}`;
   },
-  cpu: (s: { names: string[]; ms: number[] }) =>
-    `A request takes ${list(
-      s.ms.map((ms, index) => `${duration(ms)}${index === 0 ? ' of server CPU' : ''} in ${named(s.names[index]!)}`),
-      MOST_NAMES,
-    )}`,
+  cost: (s: { subject: string; metric: string; effects: Effect[] }) =>
+    s.metric === 'throughput'
+      ? `${s.subject} takes ${amounts(s.effects, -1, 'off throughput')}`
+      : `${s.subject} adds ${amounts(s.effects, 1, `to ${s.metric} latency`)}`,
   'work-items': (s: { names: string[]; counts: number[] }) =>
-    `The thread pool runs ${list(
+    `A request takes ${list(
       s.counts.map(
-        (count, index) =>
-          `${index === 0 ? `${counted(count, 'work item')} a request` : number(count)} in ${named(s.names[index]!)}`,
+        (count, index) => `${count.toFixed(1)}${index === 0 ? ' work items' : ''} in ${named(s.names[index]!)}`,
       ),
       MOST_NAMES,
     )}`,
-  'one-run': () => 'The comparison rests on one run of each',
-  others: (s: { entries: Entry[]; outcome: Outcome | null }) =>
-    `${entries(s.entries)} ${budgetVerb(s.outcome, s.entries.length)}`,
+  'one-run': () => 'The comparison rests on one run',
 
   capacities: (s: { brackets: Bracket[] }) =>
     list(
       s.brackets.map((each, index) => `${named(each.name)} ${index === 0 ? 'sustains ' : ''}${bracket(each)}`),
       MOST_NAMES,
     ),
+  'level-capacities': (s: { brackets: Bracket[]; runs: number }) =>
+    `Each variant sustains at least ${rate(Math.min(...s.brackets.map(({ lowPerSecond }) => lowPerSecond!)))}, ` +
+    `and none is clearly ahead${onOneSearch(s.runs)}`,
   'rates-count': (s: { noun: string }) => `The rates count ${s.noun}, not requests`,
   'highest-capacity': (s: { name: string | undefined; runs: number }) =>
-    `${s.name ? `${named(s.name)} has` : 'No variant is shown to have'} the highest capacity${s.runs === 1 ? ', on one search each' : ''}`,
+    `${s.name ? `${named(s.name)} is` : 'No variant is clearly'} ahead${onOneSearch(s.runs)}`,
+  cpu(s: { subject: string; isRemedy: boolean; ratePerSecond: number; effect: Effect }) {
+    const { verdict } = s.effect;
+    const saves = verdict === 'better' || (s.isRemedy && verdict !== 'worse');
+    const change = saves ? `saves ${amount(s.effect, -1)} of` : `adds ${amount(s.effect, 1)} to`;
+    return `${named(s.subject)} ${change} a request's CPU at ${rate(s.ratePerSecond)}`;
+  },
   'search-limit': (s: { by: keyof typeof SEARCH_LIMITS }) => SEARCH_LIMITS[s.by],
-  'first-miss': (s: { name: string; ratePerSecond: number; budgets: string[]; cause: string | undefined }) =>
-    `At ${rate(s.ratePerSecond)} ${named(s.name)} ${s.budgets.length > 0 ? `missed ${list(s.budgets)}` : 'did not take the whole load'}, ` +
-    (s.cause ? `with ${s.cause}` : 'for a cause that the figures do not show'),
-  'first-misses': (s: { names: string[]; cause: string }) =>
-    `The first rate that was missed shows ${s.cause} in ${names(s.names)}`,
+  'first-miss': (s: { name: string; ratePerSecond: number; budgets: string[] }) =>
+    `At ${rate(s.ratePerSecond)} ${named(s.name)} ${s.budgets.length > 0 ? `missed ${list(s.budgets)}` : 'did not take the whole load'}`,
 
   trend: (s: { first: Entry; last: Entry; from: Swept; to: Swept; runs: number }) =>
     `${named(s.first.name)} goes from ${figure(s.first)} ${at(s.from)} to ${figure(s.last)} ${at(s.to)}${s.runs === 1 ? ' (one run each)' : ''}`,
   'budget-at': (s: { outcome: Outcome; where: Swept }) => `The budget is ${s.outcome} ${at(s.where)}`,
-  'cause-at': (s: { cause: string; where: Swept }) => `The server shows ${s.cause} ${at(s.where)}`,
   'behind-at': (s: { names: string[]; where: Swept }) =>
     `${names(s.names)} ${verb(s.names.length, 'fall')} behind ${at(s.where)}`,
-  'tie-at': (s: { names: string[]; where: Swept; runs: number }) =>
-    `${names(s.names)} show no clear difference ${at(s.where)}, ${over(s.runs)}`,
+  'tie-at': (s: { where: Swept; runs: number }) => `There is no clear difference ${at(s.where)}, ${over(s.runs)}`,
   'contested-at': (s: { names: string[]; where: Swept }) => `${names(s.names)} cannot be ranked ${at(s.where)}`,
   'figures-at': (s: { entries: Entry[]; where: Swept; gap: Gap | null }) =>
     `The ${s.entries[0]!.metric} ${at(s.where)} is ${valuesIn(s.entries)}${s.gap ? ` (${gapIn(s.gap)})` : ''}`,

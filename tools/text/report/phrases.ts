@@ -38,7 +38,10 @@ export const valuesIn = (all: Entry[]) =>
     all.map((entry) => `${value(entry)} in ${named(entry.name)}`),
     Infinity,
   );
-export const at = ({ setting, values }: Swept) => `at ${setting} = ${list([...new Set(values)], 5)}`;
+export function at({ setting, values }: Swept): string {
+  const listed = list([...new Set(values)], 5);
+  return setting === 'users' ? `at ${listed} ${listed === '1' ? 'user' : 'users'}` : `at ${setting} = ${listed}`;
+}
 export const over = (runs: number) => (runs === 1 ? 'on one run each' : `over ${runs} runs`);
 export const gapIn = ({ ratio, interval }: Gap) =>
   `${number(ratio)} times as high${interval ? `; 95% interval ${interval.map(number).join(' to ')}` : ', on one run'}`;
@@ -50,4 +53,3 @@ const BUDGET = {
   none: ['ran too', 'ran too'],
 } as const;
 export const budgetVerb = (outcome: Outcome | null, count: number) => BUDGET[outcome ?? 'none'][Number(count === 1)]!;
-

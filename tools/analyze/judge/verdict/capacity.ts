@@ -1,39 +1,42 @@
 import { countedInstead } from '../../../model/journeys.js';
 import type { Variant } from '../../../model/report.js';
-import type { Statement } from '../../../text/report/verdict.js';
-import { causeInWords } from '../../explain/causes/diagnose.js';
-import { groupBy, known } from '../../numbers.js';
-import { fewestRuns, listNames } from './facts.js';
+import { ifRoom, type Statement } from '../../../text/report/verdict.js';
+import type { Judging } from '../ranking.js';
+import { fewestRuns } from './facts.js';
 
-/** What the server showed at the first rate that was too much for it. */
-function onFirstMisses(variants: readonly Variant[]): Statement[] {
-  const misses = variants.flatMap(({ name, capacity }) => {
-    const miss = capacity!.firstMiss;
-    return miss?.outcome === 'missed' ? { ...miss, name, cause: miss.diagnoses.map(causeInWords)[0] } : [];
-  });
-  if (variants.length === 1) return misses.map((miss) => ({ kind: 'first-miss', ...miss }));
-  return groupBy(misses, ({ cause }) => cause).flatMap((alike) => {
-    const { cause } = alike[0]!;
-    return cause ? { kind: 'first-misses', cause, names: alike.map(({ name }) => name) } : [];
-  });
+/** What each variant does to CPU a request, where all had one rate. */
+function onCpu({ name, asked, capacity }: Variant): Statement[] {
+  const { ratePerSecond, change } = capacity!.atOneRate ?? {};
+  if (!ratePerSecond || !change) return [];
+  const { kind = 'cost', subject = name } = asked ?? {};
+  return [{ kind: 'cpu', subject, isRemedy: kind === 'remedy', ratePerSecond, effect: { name, ...change } }];
 }
 
-export function onCapacities(variants: readonly Variant[], winner: Variant | null): Statement[] {
+export function onCapacities(variants: readonly Variant[], winner: Variant | null, { contests }: Judging): Statement[] {
+  const brackets = variants.map(({ name, capacity }) => ({ name, ...capacity! }));
+  const runs = fewestRuns(variants);
+  const isLevel = contests.every(({ ahead }) => ahead === null);
+  // A list of three figures reads as an order.
+  const isPooled = isLevel && brackets.length > 2 && brackets.every(({ lowPerSecond }) => lowPerSecond !== null);
   const statements: Statement[] = [
-    { kind: 'capacities', brackets: variants.map(({ name, capacity }) => ({ name, ...capacity! })) },
+    isPooled ? { kind: 'level-capacities', brackets, runs } : { kind: 'capacities', brackets },
   ];
   const noun = countedInstead(variants);
   if (noun) statements.push({ kind: 'rates-count', noun });
-  // Where capacity settles nothing, the server's cost of a request still says something.
-  const ms = known(variants.map(({ capacity }) => capacity!.cpuMsPerRequest));
-  if (ms.length === variants.length) statements.push({ kind: 'cpu', names: listNames(variants), ms });
-  if (variants.length > 1)
-    statements.push({ kind: 'highest-capacity', name: winner?.name, runs: fewestRuns(variants) });
-  const open = variants.filter(({ capacity }) => capacity!.atLeast || capacity!.generatorLimited);
+  if (!isPooled && variants.length > 1) statements.push({ kind: 'highest-capacity', name: winner?.name, runs });
+  statements.push(...variants.flatMap(onCpu));
+
+  const extras: Statement[] = [];
+  const open = brackets.filter(({ atLeast, generatorLimited }) => atLeast || generatorLimited);
   if (!winner && open.length > 0)
-    statements.push({
-      kind: 'search-limit',
-      by: open.some(({ capacity }) => capacity!.generatorLimited) ? 'generator' : 'steps',
+    extras.push({ kind: 'search-limit', by: open.some((one) => one.generatorLimited) ? 'generator' : 'steps' });
+  const { name, firstMiss } = brackets[0] ?? {};
+  if (variants.length === 1 && firstMiss?.outcome === 'missed')
+    extras.push({
+      kind: 'first-miss',
+      name: name!,
+      ratePerSecond: firstMiss.ratePerSecond,
+      budgets: firstMiss.budgets,
     });
-  return [...statements, ...onFirstMisses(variants)];
+  return [...statements, ...ifRoom(extras)];
 }

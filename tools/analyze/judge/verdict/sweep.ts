@@ -1,10 +1,10 @@
 import type { Variant } from '../../../model/report.js';
 import type { Swept } from '../../../text/report/phrases.js';
-import type { Statement } from '../../../text/report/verdict.js';
+import { ifRoom, type Statement } from '../../../text/report/verdict.js';
 import { groupBy } from '../../numbers.js';
 import { holdsUp, type Judging, type Standings } from '../ranking.js';
 import { differ } from './changes.js';
-import { entry, fewestRuns, gap, inOrder, losses, mainCause, objections } from './facts.js';
+import { entry, fewestRuns, gap, inOrder, losses, objections } from './facts.js';
 
 const mostPartings = 3;
 
@@ -22,7 +22,6 @@ function onBudget(variants: readonly Variant[], outcome: 'met' | 'missed', setti
 /** One group at several values: how its figure moves, and where the budget holds. */
 export function onTrend(variants: readonly Variant[], setting: string, judging: Judging): Statement[] {
   const [first, last] = [variants[0]!, variants.at(-1)!];
-  const cause = variants.map(mainCause).findLast(Boolean);
   return [
     {
       kind: 'trend',
@@ -31,18 +30,6 @@ export function onTrend(variants: readonly Variant[], setting: string, judging: 
     },
     ...onBudget(variants, 'met', setting),
     ...onBudget(variants, 'missed', setting),
-    ...(cause
-      ? [
-          {
-            kind: 'cause-at',
-            cause,
-            where: swept(
-              variants.filter((one) => mainCause(one) === cause),
-              setting,
-            ),
-          } as const,
-        ]
-      : []),
   ];
 }
 
@@ -59,8 +46,7 @@ function onLevel(level: readonly Variant[][], setting: string, judging: Judging)
   const contested = level.filter((variants) => objections(variants, judging).length > 0);
   const tied = level.filter((variants) => !contested.includes(variants) && !differ(variants, judging)).flat();
   const statements: Statement[] = [];
-  if (tied.length > 0)
-    statements.push({ kind: 'tie-at', names: listGroups(tied), where: swept(tied, setting), runs: fewestRuns(tied) });
+  if (tied.length > 0) statements.push({ kind: 'tie-at', where: swept(tied, setting), runs: fewestRuns(tied) });
   if (contested[0])
     statements.push(
       { kind: 'contested-at', names: listGroups(contested.flat()), where: swept(contested.flat(), setting) },
@@ -84,7 +70,9 @@ export function onSweep(byValue: readonly Standings[], setting: string, judging:
   const worst = behind.slice(0, 1);
   const figures: Statement = {
     kind: 'figures-at',
-    entries: [...inOrder(leaders, judging), ...worst].map((one) => entry(one, judging, one.group)),
+    entries: (worst[0] ? [leaders[0]!, ...worst] : inOrder(leaders, judging)).map((one) =>
+      entry(one, judging, one.group),
+    ),
     where: swept(leaders, setting),
     gap: worst[0] ? gap(worst[0], [...leaders, ...behind.toReversed()], judging) : null,
   };
@@ -93,7 +81,7 @@ export function onSweep(byValue: readonly Standings[], setting: string, judging:
   return [
     ...partings.slice(0, mostPartings),
     ...onLevel(level, setting, judging),
-    figures,
+    ...ifRoom([figures]),
     ...onBudget(missedByAll, 'missed', setting),
     ...losses(worst),
   ];

@@ -50,7 +50,7 @@ function stateTotals(fields: readonly Variant[][], setting: string | null, judgi
   if (judging.metric.name === 'capacity') {
     const searched = judged.filter(({ capacity }) => capacity);
     const { winner } = rankVariants(searched, judging);
-    return { statements: onCapacities(searched, winner), winner: winner?.name ?? null };
+    return { statements: onCapacities(searched, winner, judging), winner: winner?.name ?? null };
   }
   if (setting === null || judged.length === 1) {
     const standings = rankVariants(judging.variants, judging);
