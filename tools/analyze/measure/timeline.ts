@@ -1,5 +1,5 @@
 import { namedIn } from '../../model/labels.js';
-import type { LatencyMetric } from '../../model/metrics.js';
+import { type LatencyMetric, latencyMetrics } from '../../model/metrics.js';
 import type { BySecond, CustomMetric, Recording } from '../../model/recording.js';
 import type { Load } from '../../model/run-facts.js';
 import type { Run, Timeline } from '../../model/run.js';
@@ -46,7 +46,7 @@ function customSeries({ name, type, seconds }: CustomMetric, clock: Clock): Time
   const values = totals.map(({ sum, count }) =>
     type === 'counter' ? sum / clock.bucketSeconds : count === 0 ? null : sum / count,
   );
-  return { name: name, meaning: meanings[type], values: roundedSeries(values) };
+  return { name, meaning: meanings[type], values: roundedSeries(values) };
 }
 
 export function buildTimeline(
@@ -76,14 +76,10 @@ export function buildTimeline(
     maxMs: series((bucket) => bucket.latencyMs?.max),
     meanMs: series((bucket) => bucket.latencyMs?.mean),
     ...(buckets.some((bucket) => bucket.withFailuresMs) && {
-      withFailuresMs: {
-        mean: ofAll('mean'),
-        p50: ofAll('p50'),
-        p90: ofAll('p90'),
-        p95: ofAll('p95'),
-        p99: ofAll('p99'),
-        max: ofAll('max'),
-      },
+      withFailuresMs: Object.fromEntries(latencyMetrics.map((metric) => [metric, ofAll(metric)])) as Record<
+        LatencyMetric,
+        Series
+      >,
     }),
     errorRate: buckets.map(({ sent, sentAndFailed }) => (sent ? Number((sentAndFailed / sent).toPrecision(6)) : null)),
     connectMs: hasConnectTimes ? series((bucket) => bucket.meanConnectMs) : null,

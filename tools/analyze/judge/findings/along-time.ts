@@ -4,6 +4,7 @@ import type { Variant } from '../../../model/report.js';
 import type { Run } from '../../../model/run.js';
 import { formatElapsed } from '../../../text/durations.js';
 import { counted, duration, named, percent } from '../../../text/words.js';
+import { mostStretches } from '../../measure/episodes/shares.js';
 import { groupBy } from '../../numbers.js';
 
 const when = ({ fromSeconds, toSeconds }: Omit<Episode, 'course'>) =>
@@ -44,7 +45,8 @@ function findingsIn({ name, runs, overview }: Variant) {
     const gravest = episodes.reduce((a, b) => (weigh(b) > weigh(a) ? b : a));
     const { kind, label, course } = gravest;
     const notes = [
-      episodes.length > 1 && `the worst of ${episodes.length} such stretches`,
+      episodes.length > 1 &&
+        `the worst of ${episodes.length}${episodes.length >= mostStretches ? ' or more' : ''} such stretches`,
       runs.length > 1 && `in ${showing.size} of ${counted(runs.length, 'run')}`,
     ].filter(Boolean);
     const words = wordings[kind](gravest, label === null ? '' : ` of ${named(label)}`);

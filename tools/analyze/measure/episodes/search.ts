@@ -13,7 +13,7 @@ export interface Shape extends Stretch {
   lasts: boolean;
 }
 
-export interface Rise extends Shape {
+interface Rise extends Shape {
   size: number;
   /** The size's variance is the noise divided by this. */
   precision: number;

@@ -51,8 +51,10 @@ const estimateShare = (points: Point[], shape: Shape, others: Stretch[] = []) =>
     Math.max(1 / 4, estimateNoise(angles(without(points, [shape, ...others])))),
   );
 
+export const mostStretches = 20;
+
 /** Takes out one stretch after another, and judges each against the calm that is left in the end. */
-function stretchesIn(points: Point[], errors: number, left = 20): Estimate[] {
+function stretchesIn(points: Point[], errors: number, left = mostStretches): Estimate[] {
   const isHigh = ({ value, weight }: Point) => weight > 0 && value >= limits.stretchShare;
   if (left === 0 || !points.some(isHigh)) return [];
   const shape = bestRise(angles(points), false);

@@ -9,7 +9,7 @@ import { highest, lowest, sum } from '../../numbers.js';
 import { firstArrivalMs } from '../planned.js';
 import { loadBetween } from './plan.js';
 import { findFirstStart, removeSamples } from './samples.js';
-import { leftOutInWords, nothingLeftInWords } from './words.js';
+import { type Counts, leftOutInWords, nothingLeftInWords } from './words.js';
 
 /** What a report keeps of a choice. */
 export interface Chosen {
@@ -48,20 +48,13 @@ export function filterRun(whole: Recording, facts: RunFacts | null, choice: Choi
   const { labels, warnings } = withChosenTransactions(whole);
   const requests = tallies.filter((_, id) => labels[id]!.kind === 'request');
   const of = (key: keyof (typeof tallies)[number]) => requests.map((tally) => tally[key]);
-  const [kept, early, late, leftOut, failed] = [
-    sum(of('kept')),
-    sum(of('early')),
-    sum(of('late')),
-    sum(of('leftOut')),
-    sum(of('failed')),
-  ];
+  const total = (key: keyof Counts) => sum(of(key));
+  const [kept, early, late] = [total('kept'), total('early'), total('late')];
+  const [leftOut, failed] = [total('leftOut'), total('failed')];
   const matched = whole.choiceNotes?.matched ?? [];
   const unmatched = quotedChoices(choice, ['include', 'exclude', 'fold', 'by']).filter((one) => !matched.includes(one));
   const chosen = {
-    choice: {
-      leftOutBy: leftOutBy(choice).sort(),
-      unmatched,
-    },
+    choice: { leftOutBy: leftOutBy(choice).sort(), unmatched },
     leftOut: { byTime: early + late, byLabel: leftOut, failed },
     firstStepsLeftOut: sum(
       tallies.map((tally, id) => (labels[id]!.isFirstStep && labels[id]!.kind === 'request' ? tally.leftOut : 0)),

@@ -11,7 +11,7 @@ export interface Cell {
   failed: number;
 }
 
-export interface Courses {
+interface Courses {
   bucketSeconds: number;
   courses: Cell[][];
   findCourse(row: Row): Cell[] | undefined;

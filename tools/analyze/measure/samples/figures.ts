@@ -7,9 +7,10 @@ import { traceCourses, buildLabelTimeline } from './courses.js';
 import { tallyErrors } from './errors.js';
 import type { Grid } from './grid.js';
 import { buildJmeterSummary } from './jmeter-summary.js';
-import { countInstantFailures, countRequests, computeDistribution } from './latency.js';
+import { countRequests, computeDistribution } from './latency.js';
 import { measureNoise } from './noise.js';
 import { measureReplies } from './replies.js';
+import { countBelow } from './sorted.js';
 import type { LabelTally } from './tally.js';
 import { type Abandoned, failuresOfKind, withUnanswered } from './unanswered.js';
 
@@ -78,7 +79,7 @@ export function wholeRunFigures(
     }),
     distribution: computeDistribution(requests),
     jmeterSummary: engines[recording.engine].hasSummaryReport ? buildJmeterSummary(sorted) : null,
-    zeroMsFailures: countInstantFailures(requests),
+    zeroMsFailures: sum(requests.map(({ failures }) => countBelow(failures, 0, true))),
     unloadedMs: sum(quickest) / Math.max(1, counts.succeeded),
   };
 }

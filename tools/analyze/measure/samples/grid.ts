@@ -11,15 +11,8 @@ export interface Row {
   indexes: readonly number[];
 }
 
-/** For each of the recording's labels, 1 if it is in one of the rows. */
-export function flagLabels(rows: readonly Row[], { labels }: Recording): Uint8Array {
-  const flags = new Uint8Array(labels.length);
-  for (const index of rows.flatMap((row) => row.indexes)) flags[index] = 1;
-  return flags;
-}
-
-/** The sections of a row that each outcome takes. A rejected request failed with a response. */
-const sectionsByOutcome = { succeeded: [0], rejected: [1], unanswered: [2], failed: [1, 2] };
+/** The sections of a row that each outcome takes. A rejected request failed with a response; the last are unanswered. */
+const sectionsByOutcome = { succeeded: [0], rejected: [1], failed: [1, 2] };
 export type Outcome = keyof typeof sectionsByOutcome;
 
 interface Layout {
@@ -63,7 +56,7 @@ export class Grid {
   /** Most runs need none for unanswered requests. */
   private readonly sections: number;
   /** In no order within a cell. */
-  readonly latencies: Durations;
+  private readonly latencies: Durations;
   /** A cell runs from its edge to the next. */
   private readonly edges: Uint32Array;
 
@@ -104,10 +97,6 @@ export class Grid {
   }
 
   /** Where a cell begins in `latencies`. */
-  edge(row: Row, outcome: Exclude<Outcome, 'failed'>, bucket: number): number {
-    return this.edgeIn(row, sectionsByOutcome[outcome][0]!, bucket);
-  }
-
   private edgeIn(row: Row, section: number, bucket: number): number {
     const { firstCellOfLabel, clock } = this.layout;
     if (section >= this.sections) return 0;

@@ -1,9 +1,9 @@
 import type { Recording } from '../../../model/recording.js';
 import type { LatencyStats, Label, Run } from '../../../model/run.js';
-import { rounded, sum } from '../../numbers.js';
+import { rounded } from '../../numbers.js';
 import type { SortedLabel } from './labels.js';
 import type { Sorter } from './sort.js';
-import { countBelow, countSamples, computeLatencyStats, findPercentile } from './sorted.js';
+import { countSamples, computeLatencyStats, findPercentile } from './sorted.js';
 
 export function countRequests(labels: readonly SortedLabel[]): Omit<Label, 'name' | 'kind'> {
   const successes = labels.map((label) => label.successes);
@@ -23,10 +23,6 @@ export function countRequests(labels: readonly SortedLabel[]): Omit<Label, 'name
       failed: computeLatencyStats(failures),
     },
   };
-}
-
-export function countInstantFailures(labels: readonly SortedLabel[]): number {
-  return sum(labels.map((label) => countBelow(label.failures, 0, true)));
 }
 
 const body = [0, 1, 5, 10, 20, 30, 40, 50, 60, 70, 75, 80, 85];

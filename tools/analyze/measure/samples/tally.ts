@@ -13,16 +13,12 @@ export interface CauseTally {
   lastEndMs: number;
 }
 
+const NO_TIMES = { firstStartMs: Infinity, lastStartMs: -Infinity, lastEndMs: -Infinity };
+
 /** Counts and time ranges of each label, and of each cause for which it failed. */
 export function tallySamples(recording: Recording, window: Window) {
   const labels = recording.labels.map(({ name, kind, method, receivedBytes, sentBytes, replies }, index) => {
-    const nothingYet = {
-      succeeded: 0,
-      failed: 0,
-      firstStartMs: Infinity,
-      lastStartMs: -Infinity,
-      lastEndMs: -Infinity,
-    };
+    const nothingYet = { succeeded: 0, failed: 0, ...NO_TIMES };
     const shownKind = kind === 'untimed' ? 'request' : kind;
     return { name, kind: shownKind, method, receivedBytes, sentBytes, replies, indexes: [index], ...nothingYet };
   });
@@ -45,14 +41,7 @@ export function tallySamples(recording: Recording, window: Window) {
         continue;
       }
       label.failed++;
-      const tally = (causes[labelIds[row]!]![cause] ??= {
-        cause,
-        count: 0,
-        firstStartMs: Infinity,
-        lastStartMs: -Infinity,
-        firstEndMs: Infinity,
-        lastEndMs: -Infinity,
-      });
+      const tally = (causes[labelIds[row]!]![cause] ??= { cause, count: 0, firstEndMs: Infinity, ...NO_TIMES });
       tally.count++;
       if (!isInWindow) continue;
       if (start < tally.firstStartMs) tally.firstStartMs = start;

@@ -2,7 +2,7 @@ import type { Recording, SampleBlock } from '../../../model/recording.js';
 import type { LatencyStats, OpenEndedStats } from '../../../model/run.js';
 import type { Window } from '../../../model/strays.js';
 import { type Clock, ticksPerBucket, type TicksPerBucket } from './clock.js';
-import { flagLabels, Grid, type Outcome, type Row } from './grid.js';
+import { Grid, type Outcome, type Row } from './grid.js';
 import { computeLatencyStats } from './sorted.js';
 import { computeOpenEndedStats } from './unanswered.js';
 
@@ -95,7 +95,8 @@ export function measureTraffic(
 ): Traffic {
   const { rows, clock } = selection;
   const { bucketCount } = clock;
-  const includesLabel = flagLabels(rows, recording);
+  const includesLabel = new Uint8Array(recording.labels.length);
+  for (const index of rows.flatMap((row) => row.indexes)) includesLabel[index] = 1;
   const counts = emptyCounts(bucketCount);
   for (const block of recording.blocks) countBlock(block, includesLabel, selection, counts);
 
