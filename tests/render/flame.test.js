@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { buildFlame, compareSite, widenToBacklog } from '../../dist/render/common/flame.js';
 import { pageData } from '../../dist/render/html/parts/page-data.js';
-import { reportOf, runOf, steady } from '../analyze/builders.js';
+import { flatRun, reportOf, runOf, steady } from '../analyze/builders.js';
 
 const WHOLE = { fromSeconds: 0, toSeconds: 99 };
 const SLEEP = { function: 'Thread.Sleep', file: null, line: null, own: false };
@@ -85,6 +85,8 @@ test('the graph opens on the worse side, against its rival', () => {
   assert.deepEqual(open({ slow, quick }), { variant: 0, against: 1 });
   assert.deepEqual(open({ slow, quick }, { against: { ref: 'main', commit: 'c0ffee' } }), { variant: 1, against: 0 });
   assert.deepEqual(open({ slow }), { variant: 0, against: null });
+  const failing = [{ ...flatRun(5, { failing: 40 }), stacks: quick[0].stacks }];
+  assert.deepEqual(open({ failing, quick }), { variant: 0, against: 1 });
   const unsampled = [{ ...quick[0], stacks: undefined }];
   assert.equal(open({ unsampled, slow }).whyAlone, 'no other variant has stacks');
 });

@@ -32,7 +32,7 @@ test("latency is split by outcome, with the engine's own figure", () => {
     ['succeeded: 50, 300', 'failed: 50, 2', 'all: 100, 151', 'all, as k6 times them: 100, 101'],
   );
   assert.deepEqual(tableOf(report, 'Errors by cause'), [
-    { Cause: 'HTTP 503', Labels: 'home', Requests: '50', 'First at': '0 s', 'Last at': '0.98 s' },
+    { Cause: 'HTTP 503', Labels: 'home', Requests: '50', 'Sent from': '0 s', 'Sent until': '1 s' },
   ]);
 });
 

@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import { placeInWords } from '../../../model/culprit-words.js';
 import { limits } from '../../../model/limits.js';
 import { formatElapsed } from '../../../text/durations.js';
-import { counted, duration, percent } from '../../../text/words.js';
+import { counted, duration, named, percent } from '../../../text/words.js';
 import {
   buildFlame,
   compareSite,
@@ -116,20 +116,20 @@ export function FlameGraph() {
   const now = view.use();
   const against = now.flameAgainst === now.flame ? null : now.flameAgainst;
   const sides = (against === null ? [now.flame] : [now.flame, against]).map((index): Side => {
-    const { shortName: name, runs } = data.variants[index]!;
+    const { shortName, runs } = data.variants[index]!;
     const stacks = runs[0]!.stacks!;
     const basis = buildFlame(stacks, data.frames, widenToBacklog(stacks, now));
-    return { name, flame: buildFlame(stacks, data.frames, now), basis };
+    return { name: named(shortName), flame: buildFlame(stacks, data.frames, now), basis };
   });
   const side = sides[0]!;
   const obstacle = against === null ? data.flame?.whyAlone : findObstacle(sides);
   const other = obstacle ? undefined : sides[1];
   const divisors = (other ? sides : [side]).filter(hasEnough).map(describeServed);
-  const named = (words: string) =>
+  const listVariants = (words: string) =>
     profiled.map(([, index]): [string, number] => [words + data.variants[index]!.shortName, index]);
   const others: [string, number | null][] = [
     ['No comparison', null],
-    ...named('against ').filter(([, index]) => index !== now.flame),
+    ...listVariants('against ').filter(([, index]) => index !== now.flame),
   ];
   // Choosing the other side turns the comparison round.
   const choose = (index: number) => change({ flame: index, ...(index === against && { flameAgainst: now.flame }) });
@@ -137,10 +137,10 @@ export function FlameGraph() {
     <figure>
       <figcaption>
         <span>
-          Where the threads of {side.name} spent their time, {describeTime(side.flame)} of the typical run
+          Thread time of {side.name}, {describeTime(side.flame)} of the typical run
         </span>
         <ResetZoom />
-        {profiled.length > 1 && menu('Variant to draw', named(''), now.flame, choose)}
+        {profiled.length > 1 && menu('Variant to draw', listVariants(''), now.flame, choose)}
         {profiled.length > 1 &&
           menu('Variant to compare with', others, against, (flameAgainst) => change({ flameAgainst }))}
         {button('All frames', () => change({ allFrames: !now.allFrames }), now.allFrames)}

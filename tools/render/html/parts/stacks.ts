@@ -1,4 +1,5 @@
 // The stacks as the page has them, and the comparison that its flame graph opens on.
+import { limits } from '../../../model/limits.js';
 import { sum } from '../../../model/numbers.js';
 import type { Report, Variant } from '../../../model/report.js';
 import type { Run } from '../../../model/run.js';
@@ -44,16 +45,18 @@ export function framePool() {
   return { frames, packStacks };
 }
 
-/** The working tree of --against comes first, then a variant found worse than another, then a missed budget, then the figures. */
+/** Each weight decides only where those before it are equal. The working tree of --against is the side in question. */
 function sortWorstFirst({ variants, against, findings = [], primaryMetric }: Report): Variant[] {
   const sign = primaryMetric.higherIsBetter ? -1 : 1;
   const weigh = (variant: Variant) => [
     Number(against !== undefined && variant !== variants[0]),
+    Number((variant.overview?.successRate ?? 1) < 1 - limits.heavyLoss),
     Number(
       findings.some((finding) => finding.variant === variant.name && finding.change && finding.kind !== 'label-faster'),
     ),
     Number(variant.budget === 'missed'),
     sign * (variant.overview?.primary ?? sign * Number.MAX_VALUE),
+    variants.indexOf(variant),
   ];
   return variants.toSorted((a, b) => {
     const weights = weigh(a);
