@@ -11,6 +11,7 @@ process.on('exit', () => rmSync(classes, { recursive: true }));
 // `options` only warns that Java 8 is old, and `classfile` and `path` are about the libraries' jars.
 const lint = ['-Xlint:all,-options,-classfile,-path', '-Xdoclint:all,-missing', '-Werror'];
 const inTests = (name) => bundledPath('tests', 'runtimes', 'jvm', name);
-for (const folder of [probeFolder, inTests('library'), inTests('service')]) await compile(folder, classes, lint);
+for (const folder of [probeFolder, inTests('library'), inTests('service'), inTests('../leaks')])
+  await compile(folder, classes, lint);
 await compile(hooksFolder, classes, lint, await provideAsm());
 for (const name of ['shop', 'drivers']) await compile(inTests(name), classes, lint, await provideJars(name));

@@ -10,7 +10,7 @@ import { stringify } from 'yaml';
 import { machine } from './gate/shared.js';
 
 const SHOPS = { node: 'node/shop.js', python: 'python/shop.js', jvm: 'jvm/programs.js', dotnet: 'dotnet/service.js' };
-/** A cause has a statement and a line. The others are findings. */
+/** A cause has a statement and a line, and a finding a line. Of a larger reply, only the function is known. */
 const FAULTS = {
   none: {},
   'n-plus-one': { cause: 'repeated-query', statement: /customer|rates/ },
@@ -19,7 +19,7 @@ const FAULTS = {
   'small-pool': { cause: 'pool-exhausted', statement: /pool|PGSimple/i, needsDatabase: true },
   'connection-leak': { cause: 'connection-leak', statement: /pool/i, needsDatabase: true },
   'memory-leak': { finding: 'memory-growth' },
-  'larger-reply': { finding: 'larger-reply' },
+  'larger-reply': { finding: 'larger-reply', isNear: true },
 };
 const many = { type: 'string', multiple: true };
 const { values: flags } = parseArgs({ options: { runtime: many, fault: many, keep: { type: 'string' } } });
@@ -51,24 +51,35 @@ async function run(runtime, shop, fault, name, more = []) {
   return { json, exitCode, report: JSON.parse(readFileSync(json, 'utf8')) };
 }
 
+const readLines = (shop, file) => (file ? readFileSync(join(shop.folder, file), 'utf8').split('\n') : []);
+
+/** Whether the fault's mark is on the line, or with `isNear` below it in the same function. */
+function checkLine({ file, line } = {}, fault, shop) {
+  const [text = '', ...below] = readLines(shop, line && file).slice(line - 1);
+  // No function of the shops has an empty line.
+  const end = below.findIndex((each) => each.trim() === '');
+  const lines = FAULTS[fault].isNear ? [text, ...below.slice(0, end)] : [text];
+  return !lines.some((each) => each.includes(`FAULT:${fault}`)) && `line ${file}:${line}`;
+}
+
 /** What is wrong with the answer, if anything. */
 function findMistakes({ variants: [{ runs }], findings = [] }, fault, shop) {
   const { cause, statement, finding } = FAULTS[fault];
   const [{ diagnoses, culprits = [] }] = runs;
   const [{ cause: named = 'none', ...diagnosis } = {}] = diagnoses;
   const kinds = findings.map(({ kind }) => kind);
-  if (finding) return kinds.includes(finding) ? [] : [`no ${finding}`];
+  const found = findings.find(({ kind }) => kind === finding);
+  if (finding) return [found ? checkLine(found.site, fault, shop) : `no ${finding}`].filter(Boolean);
   if (!cause)
     return [named, ...kinds, ...culprits.map(({ file, line }) => `${file}:${line}`)].filter((each) => each !== 'none');
-  const [{ file, line, ...culprit } = {}] = culprits;
-  const text = file ? readFileSync(join(shop.folder, file), 'utf8').split('\n')[line - 1] : '';
+  const [culprit = {}] = culprits;
   // Without a database, the N+1 is one of HTTP calls.
   const isCause =
     named === cause || (fault === 'n-plus-one' && /rates/.test(JSON.stringify(culprit)) && named === 'slow-call');
   return [
     !isCause && `cause ${named}`,
     !statement.test(JSON.stringify([diagnosis.headline, diagnosis.evidence, culprit.call])) && 'statement',
-    !text?.includes(`FAULT:${fault}`) && `line ${file}:${line}`,
+    checkLine(culprit, fault, shop),
   ].filter(Boolean);
 }
 

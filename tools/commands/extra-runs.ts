@@ -3,7 +3,9 @@ import { copyFile, mkdir } from 'node:fs/promises';
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { labelFinder } from '../analyze/calls/labels.js';
+import { addUpAllocations } from '../analyze/calls/memory.js';
 import { summarizeCalls } from '../analyze/calls/summary.js';
+import { findHeapGrowth } from '../analyze/measure/live-heap.js';
 import { known, lowest } from '../analyze/numbers.js';
 import { interruption, say } from '../caller.js';
 import { InputError } from '../errors.js';
@@ -13,7 +15,7 @@ import type { Run } from '../model/run.js';
 import { knownSecrets } from '../process/secrets.js';
 import { readCallEvents } from '../read/calls/events.js';
 import type { Code } from '../run/against/sides.js';
-import { runExtra } from '../run/extra-run.js';
+import { runExtra, type TakeCalls } from '../run/extra-run.js';
 import { startsServer } from '../run/targets/list.js';
 import { readingsIn } from '../run/targets/probes.js';
 import { runtimes } from '../runtimes/list.js';
@@ -37,10 +39,10 @@ interface Measured {
   lastRate: number | undefined;
 }
 
-function mayBeInlined({ culprits, server }: Run): boolean {
-  const runtime = Object.entries(runtimes).find(([name]) => name === server?.runtime)?.[1];
-  return culprits?.[0]?.function === null && runtime?.revealingEnvironment !== undefined;
-}
+const findRuntime = ({ server }: Run) => Object.entries(runtimes).find(([name]) => name === server?.runtime)?.[1];
+
+const mayBeInlined = (run: Run): boolean =>
+  run.culprits?.[0]?.function === null && findRuntime(run)?.revealingEnvironment !== undefined;
 
 /** The least in its last third is above the least in its first. Only collections can tell whether that is garbage. */
 function hasMemoryGrown({ server }: Run): boolean {
@@ -94,12 +96,24 @@ async function recordVariant(variant: Measured, code: Code, addsCalls: boolean |
   const purpose = addsCalls ? 'records its queries, calls and memory' : 'looks for the line that inlining hid';
   say(`${plan.name}: a short extra run ${purpose}, and counts in no figure.`);
   const [folder, ...others] = folders.map((each) => runFiles(each).extraRun) as [string, ...string[]];
-  const takeCalls = async (file: string, times: ExtraRunTimes) =>
-    storeCalls(variant, await readCalls(plan, runs, file, times));
+  let hasLeak = false;
+  const takeCalls: TakeCalls = async (file, times, trace) => {
+    const recording = await readCalls(plan, runs, file, times);
+    await storeCalls(variant, recording);
+    hasLeak = findHeapGrowth(recording) !== undefined;
+    const share = lowest(runs.map((run) => findRuntime(run)?.tracedShare));
+    if (!hasLeak || !share) return;
+    say('    Its memory keeps growing, so the load is repeated to find the line.');
+    const tracedMs = await trace(share);
+    if (!tracedMs) return;
+    recording.extraRun.allocations = addUpAllocations(await readCallEvents(file), tracedMs);
+    await storeCalls(variant, recording);
+  };
   const extra = { folder, ratePerSecond: lastRate, takeCalls: addsCalls === undefined ? undefined : takeCalls };
   const { value: failure, refusal } = await code.run(plan, () => runExtra(plan, extra));
   if (refusal) throw new InputError(refusal);
-  if (failure) {
+  // A leak that was recorded stands, whatever became of the search for its line.
+  if (failure && !hasLeak) {
     const problem = knownSecrets().mask(`${UNFINISHED} ${failure}`);
     if (!interruption().aborted) say(`    ${problem}\n    Its logs are in ${folder}`);
     if (addsCalls !== undefined) await storeCalls(variant, addsCalls ? failedRecording(problem) : noCalls());

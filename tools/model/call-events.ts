@@ -45,6 +45,12 @@ export interface Collection {
   liveBytes: number;
 }
 
+/** The bytes that are alive after a collection, of those that each line has allocated since tracing began. */
+export interface Census {
+  timeMs: number;
+  sites: (Site & { bytes: number })[];
+}
+
 export interface CallEvents {
   requests: ServedRequest[];
   /** When each query began that belongs to no request. */
@@ -52,6 +58,8 @@ export interface CallEvents {
   pools: WatchedPool[];
   /** The full collections of each process. */
   collections: Collection[][];
+  /** Of each process. */
+  censuses: Census[][];
   unhooked: string[];
   problems: string[];
   /** When a process stopped recording, since it had written too much. */

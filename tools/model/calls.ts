@@ -11,6 +11,8 @@ const siteKeys = {
   line: z.number().nullable(),
 };
 
+export const siteSchema = z.object(siteKeys);
+
 export const callSchema = z.object({
   label,
   kind: z.enum(callKinds),
@@ -42,6 +44,10 @@ const poolSchema = z.object({
   holders: z.array(holderSchema).describe('The longest held first.'),
 });
 
+const allocationSchema = siteSchema.extend({
+  bytesPerRequest: z.number().describe('What the live objects that this line allocated gained, over all requests.'),
+});
+
 export const extraRunSchema = z.object({
   seconds: z.number().describe('Of load that the figures stand on.'),
   labels: z.array(
@@ -50,6 +56,7 @@ export const extraRunSchema = z.object({
       requests: z.number(),
       unfinished: z.number().describe('Among them, those that the service had not answered by the end.'),
       meanMs: z.number().describe('Inside the service; an unfinished request counts until the end.'),
+      handler: siteSchema.optional().describe("The outermost line that leads to its calls, and to no other label's."),
     }),
   ),
   pools: z.array(poolSchema),
@@ -63,6 +70,10 @@ export const extraRunSchema = z.object({
       }),
     )
     .describe('After each full collection, under the load and then at rest; all processes together.'),
+  allocations: z
+    .array(allocationSchema)
+    .optional()
+    .describe('Traced only once the live heap has been found to grow. The largest first.'),
   unhooked: z.array(z.string()).describe('Drivers that the service loaded, and whose calls are not seen.'),
   problems: z.array(z.string()).describe('Why calls may be missing.'),
   hasFailed: z.literal(true).optional().describe('It was due and left no record. `problems` says why.'),
@@ -74,6 +85,7 @@ export const callRecordingSchema = z.object({
   extraRun: extraRunSchema,
 });
 
+export type Allocation = z.infer<typeof allocationSchema>;
 export type Call = z.infer<typeof callSchema>;
 export type Pool = z.infer<typeof poolSchema>;
 export type Holder = z.infer<typeof holderSchema>;

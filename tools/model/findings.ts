@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { callSchema } from './calls.js';
+import { callSchema, siteSchema } from './calls.js';
 import { courseSchema } from './episodes.js';
 import { findingKinds } from './finding-kinds.js';
 
@@ -22,8 +22,7 @@ export const findingSchema = z.object({
     .extend({ repeated: z.number().optional().describe('How often a request sends it, if it does so in a loop.') })
     .optional()
     .describe('The query, outgoing call or pool that it names, with the line that makes or holds it.'),
-  site: callSchema
-    .pick({ function: true, file: true, line: true })
+  site: siteSchema
     .optional()
     .describe(
       'What allocates the memory that a leak keeps. For a larger reply, its changed query or else its handler.',

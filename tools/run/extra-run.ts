@@ -12,21 +12,34 @@ import { flowParameters } from '../scenario/flows/plan.js';
 import { secondsOf, steadyLoad, type LoadShape } from '../scenario/plan/load.js';
 import type { VariantPlan } from '../scenario/plan/variant-plan.js';
 import { runFiles } from '../store/layout.js';
+import { traceAllocations } from './allocations.js';
 import { start, type Sender } from './send.js';
 import { getReady, withServer } from './session.js';
 
 const LOAD_SECONDS = 8;
+const TRACED_SECONDS = 5;
+const LEAST_TRACED_RATE = 10;
 /** For the service to give back the connections that it is done with, and for one more collection. */
 const REST_MS = 2000;
 /** The load is timed from the first request that a probe sees, which may be never. */
 const LONGEST_START_SECONDS = 50;
+
+/** Repeats the load, at a share of its rate, while the probes trace allocations. Gives when it began, if it could be done. */
+type Trace = (share: number) => Promise<number | undefined>;
+export type TakeCalls = (file: string, times: ExtraRunTimes, trace: Trace) => Promise<void>;
+
+interface Stretch {
+  mostSeconds: number;
+  /** Of an arrival rate. Users slow down by themselves. */
+  share: number;
+}
 
 export interface ExtraRun {
   folder: string;
   /** What a capacity search ended on. */
   ratePerSecond?: number | undefined;
   /** Reads what the probes wrote, which holds literals and is removed afterwards. Without it, no calls are recorded. */
-  takeCalls?: ((file: string, times: ExtraRunTimes) => Promise<void>) | undefined;
+  takeCalls?: TakeCalls | undefined;
 }
 
 /** Has each request tell the probe its label. A script of the user's is told to do so by a listener. */
@@ -48,12 +61,13 @@ function withLabels(plan: VariantPlan): VariantPlan {
 }
 
 /** The load at its height, with no ramp. */
-function atHeight(shape: LoadShape, ratePerSecond: number | undefined): LoadShape {
-  const seconds = Math.min(LOAD_SECONDS, 2 * Math.ceil(secondsOf(shape, 0)));
+function atHeight(shape: LoadShape, { ratePerSecond }: ExtraRun, { mostSeconds, share }: Stretch): LoadShape {
+  const seconds = Math.min(mostSeconds, 2 * Math.ceil(secondsOf(shape, 0)));
   switch (shape.kind) {
     case 'open': {
       const peak = Math.max(shape.startRate, ...shape.stages.map(({ target }) => target));
-      return steadyLoad(ratePerSecond ?? peak, seconds);
+      const rate = ratePerSecond ?? peak;
+      return steadyLoad(Math.min(rate, Math.max(LEAST_TRACED_RATE, Math.ceil(share * rate))), seconds);
     }
     case 'think-time':
       return { ...shape, rampUpSeconds: 0, seconds };
@@ -64,11 +78,12 @@ function atHeight(shape: LoadShape, ratePerSecond: number | undefined): LoadShap
   }
 }
 
-async function sendBriefly(sender: Sender, { folder, ratePerSecond }: ExtraRun, callsFile: string) {
+async function sendBriefly(sender: Sender, run: ExtraRun, callsFile: string, stretch: Stretch) {
+  const seconds = stretch.mostSeconds;
   const { engine, settings, load, script } = sender.plan;
   // A script that is the one definition of its load takes no other.
   const shape = load.parameters.some(({ name }) => name !== 'vus') ? load.shape : null;
-  const changed = shape ? engine.loadParameters(atHeight(shape, ratePerSecond), settings) : [];
+  const changed = shape ? engine.loadParameters(atHeight(shape, run, stretch), settings) : [];
   const kept = load.parameters.filter(({ name }) => changed.every((each) => each.name !== name));
 
   let firstMs: number | undefined;
@@ -79,12 +94,12 @@ async function sendBriefly(sender: Sender, { folder, ratePerSecond }: ExtraRun, 
   const { problem, output, reachedLimit, warnings } = await start(sender, {
     script,
     parameters: [...kept, ...changed],
-    logFile: runFiles(folder).log(engine.name),
-    limitSeconds: LOAD_SECONDS + LONGEST_START_SECONDS,
+    logFile: runFiles(run.folder).log(engine.name),
+    limitSeconds: seconds + LONGEST_START_SECONDS,
     phase: 'sending',
-    isDone: () => (firstMs === undefined ? (look(), false) : Date.now() - firstMs > 1000 * LOAD_SECONDS),
+    isDone: () => (firstMs === undefined ? (look(), false) : Date.now() - firstMs > 1000 * seconds),
   });
-  const times = { fromMs, toMs: Math.min(Date.now(), (firstMs ?? Infinity) + 1000 * LOAD_SECONDS) };
+  const times = { fromMs, toMs: Math.min(Date.now(), (firstMs ?? Infinity) + 1000 * seconds) };
   // A script's own limits are for the load that counts.
   const isExpected = reachedLimit || warnings.some(({ code }) => code === 'script-verdict');
   if (problem && !isExpected) throw new RunError(`${problem}${output}`);
@@ -101,10 +116,12 @@ export async function runExtra(plan: VariantPlan, run: ExtraRun): Promise<string
     const callsFile = callsIn(sender.scratchFolder);
     await writeFile(callsFile, '', { flag: 'a' });
     await getReady(sender, folder);
-    const times = await sendBriefly(sender, run, callsFile);
+    const times = await sendBriefly(sender, run, callsFile, { mostSeconds: LOAD_SECONDS, share: 1 });
     if (!takeCalls) return;
     await unlessInterrupted(setTimeout(REST_MS));
-    await takeCalls(callsFile, { ...times, restedMs: Date.now() });
+    const trace: Trace = (share) =>
+      traceAllocations(callsFile, () => sendBriefly(sender, run, callsFile, { mostSeconds: TRACED_SECONDS, share }));
+    await takeCalls(callsFile, { ...times, restedMs: Date.now() }, trace);
   }).finally(clearProgress);
   return failure?.message.split('\n')[0];
 }

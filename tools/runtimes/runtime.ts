@@ -35,6 +35,8 @@ export interface Runtime {
   conflicts?: Conflict[];
   /** Variables that keep every function of the user's in the stacks. They slow the service: not for a measured run. */
   revealingEnvironment?: Environment;
+  /** The share of a rate that a service can take while the probe traces allocations. Unset if it cannot trace them. */
+  tracedShare?: number;
   /** Variables that help the command to start. The scenario's `env` goes over them. */
   defaults?(): Promise<Environment>;
   /** Throws if what the probes have recorded, once the service is ready, shows that a setting did not take effect. */

@@ -3,6 +3,7 @@ import type { CallEvents, ExtraRunTimes, ServedRequest } from '../../model/call-
 import type { Call, CallRecording, ExtraRun } from '../../model/calls.js';
 import { number } from '../../text/words.js';
 import { groupBy, mean, rounded, sum, toSeconds } from '../numbers.js';
+import { findHandlers } from './handlers.js';
 import { addUpPools, poolSiteFinder } from './pools.js';
 import { siteFinder } from './sites.js';
 import { addUpCalls, foldParameters } from './statements.js';
@@ -105,15 +106,17 @@ export function summarizeCalls(
       addUpCalls(label, typical, (call) => (call.kind === 'pool' ? findPoolSite : findSite)(call), times.restedMs),
     ),
   );
+  const handlers = findHandlers(labels.map(({ typical }) => typical.flatMap((request) => request.calls)));
   return {
     calls: calls.sort((a, b) => b.msPerRequest - a.msPerRequest),
     extraRun: {
       seconds: loaded.length > 0 ? toSeconds(times.toMs - fromMs) : 0,
-      labels: labels.map(({ label, typical }) => ({
+      labels: labels.map(({ label, typical }, index) => ({
         label,
         requests: typical.length,
         unfinished: typical.filter(({ endMs }) => endMs === null).length,
         meanMs: rounded(mean(typical.map(({ startMs, endMs }) => (endMs ?? times.restedMs) - startMs))),
+        ...(handlers[index] && { handler: handlers[index] }),
       })),
       pools: addUpPools(events.pools, findLabel, findPoolSite, times),
       liveHeap: followLiveHeap(events, times).filter(({ atSeconds }) => fromMs + 1000 * atSeconds <= times.restedMs),

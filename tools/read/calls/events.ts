@@ -1,9 +1,10 @@
-// Reads the file to which the probes append in the extra run. docs/probes.md has its format.
+// Reads the file to which the probes append in the extra run. docs/calls.md has its format.
 import { open } from 'node:fs/promises';
 import { unescape } from 'node:querystring';
 import { z } from 'zod';
 import type {
   CallEvents,
+  Census,
   Checkout,
   Collection,
   MadeCall,
@@ -27,6 +28,7 @@ const eventSchema = z.discriminatedUnion('type', [
   numbered.extend({ type: z.literal('end'), failed: z.boolean().optional() }),
   numbered.extend({ type: z.literal('release'), byCollector: z.boolean().optional() }),
   any.extend({ type: z.literal('heap'), bytes: z.number(), ms: z.number() }),
+  any.extend({ type: z.literal('kept'), sites: z.array(frameSchema.extend({ bytes: z.number() })) }),
   any.extend({ type: z.literal('unhooked'), driver: z.string() }),
   any.extend({ type: z.literal('problem'), problem: z.string() }),
   any.extend({ type: z.literal('cut') }),
@@ -44,6 +46,7 @@ class Joiner {
   readonly requests = new Map<string, ServedRequest>();
   readonly pools = new Map<string, WatchedPool>();
   readonly collections = new Map<string, Collection[]>();
+  readonly censuses = new Map<string, Census[]>();
   readonly notes = { unhooked: new Set<string>(), problems: new Set<string>() };
   readonly strayQueriesMs: number[] = [];
   cutMs: number | null = null;
@@ -82,6 +85,8 @@ class Joiner {
         const collection = { startMs: timeMs - event.ms, endMs: timeMs, liveBytes: event.bytes };
         return void remembered(this.collections, String(pid), () => []).push(collection);
       }
+      case 'kept':
+        return void remembered(this.censuses, String(pid), () => []).push({ timeMs, sites: event.sites });
       case 'unhooked':
         return void this.notes.unhooked.add(event.driver);
       case 'problem':
@@ -123,12 +128,13 @@ export async function readCallEvents(path: string): Promise<CallEvents> {
     wasLastBad = !event;
     if (event) joiner.add(event);
   }
-  const { requests, pools, collections, notes, cutMs, strayQueriesMs } = joiner;
+  const { requests, pools, collections, censuses, notes, cutMs, strayQueriesMs } = joiner;
   return {
     requests: [...requests.values()],
     strayQueriesMs,
     pools: [...pools.values()],
     collections: [...collections.values()],
+    censuses: [...censuses.values()],
     unhooked: [...notes.unhooked],
     problems: [...notes.problems],
     cutMs,

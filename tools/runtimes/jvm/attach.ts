@@ -32,6 +32,7 @@ export const jvm: Runtime = {
     return path;
   },
   attach: attachBy('-javaagent:'),
+  tracedShare: 1,
   conflicts: [
     {
       sign: /jdk\.module\.addmods: .*java\.instrument|turns Java's AOT cache off/,

@@ -11,4 +11,5 @@ export const node: Runtime = {
     NODE_OPTIONS: [`--require "${path.replace(/["\\]/g, '\\$&')}"`, env.NODE_OPTIONS ?? []].flat().join(' '),
   }),
   conflicts: [{ sign: /^\s*resource: '.*hook\.cjs'/, reason: "Node's permission model allows no probe." }],
+  tracedShare: 1,
 };

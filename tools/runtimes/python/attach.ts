@@ -25,4 +25,6 @@ export const python: Runtime = {
   probe: copyProbe,
   probeFolder: 'python-probe',
   attach: (path, { env }) => ({ PYTHONPATH: [path, env.PYTHONPATH].filter(Boolean).join(delimiter) }),
+  // Under tracemalloc a request takes about ten times the CPU.
+  tracedShare: 0.15,
 };

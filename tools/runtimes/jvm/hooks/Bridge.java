@@ -10,6 +10,8 @@ import java.security.ProtectionDomain;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.function.IntConsumer;
+import java.util.function.ObjIntConsumer;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Type;
 
@@ -28,6 +30,8 @@ final class Bridge {
     writer.visitField(ACC_PUBLIC | ACC_STATIC, "entries", Type.getDescriptor(BiFunction[].class), null, null);
     writer.visitField(ACC_PUBLIC | ACC_STATIC, "returned", Type.getDescriptor(BiConsumer.class), null, null);
     writer.visitField(ACC_PUBLIC | ACC_STATIC, "threw", Type.getDescriptor(BiConsumer.class), null, null);
+    writer.visitField(ACC_PUBLIC | ACC_STATIC, "allocating", Type.getDescriptor(IntConsumer.class), null, null);
+    writer.visitField(ACC_PUBLIC | ACC_STATIC, "allocated", Type.getDescriptor(ObjIntConsumer.class), null, null);
     Class<?> bridge = defineInJavaLang(reflection, writer.toByteArray());
 
     BiConsumer<Hook.Exit, Object> returned = (exit, result) -> leave(exit, result, null, log);
@@ -36,6 +40,12 @@ final class Bridge {
     bridge.getField("entries").set(null, entries);
     bridge.getField("returned").set(null, returned);
     bridge.getField("threw").set(null, threw);
+  }
+
+  static void watchAllocations(IntConsumer before, ObjIntConsumer<Object> after) throws ReflectiveOperationException {
+    Class<?> bridge = Class.forName(TYPE.getClassName());
+    bridge.getField("allocating").set(null, before);
+    bridge.getField("allocated").set(null, after);
   }
 
   private static BiFunction<Object, Object[], Hook.Exit> guard(Hook hook, CallLog log) {

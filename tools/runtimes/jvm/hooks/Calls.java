@@ -21,6 +21,9 @@ final class Calls {
     hooks.addAll(HibernateHooks.list());
     Bridge.define(reflection, hooks, log);
     new Weaver(hooks, log).install(instrumentation);
-    Probe.repeat("the live heap", log::problem, () -> new LiveHeap(recorder, log));
+    Probe.repeat(
+        "the live heap",
+        log::problem,
+        () -> new LiveHeap(recorder, log, () -> new Allocations(instrumentation, reflection, ownCode)));
   }
 }

@@ -1,11 +1,13 @@
 package loadlab.probe;
 
+import java.io.File;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
 import java.lang.management.MemoryUsage;
+import java.util.function.Supplier;
 import javax.management.JMException;
 import javax.management.ObjectName;
 
@@ -16,14 +18,19 @@ final class LiveHeap implements Probe.Task {
 
   private final Recorder recorder;
   private final CallLog log;
+  /** loadlab makes this file once it has found a leak. */
+  private final File sign = new File(System.getenv("LOADLAB_CALLS_FILE").trim() + ".trace").getAbsoluteFile();
+  private final Supplier<Allocations> trace;
+  private Allocations allocations;
 
-  LiveHeap(Recorder recorder, CallLog log) {
+  LiveHeap(Recorder recorder, CallLog log, Supplier<Allocations> trace) {
     this.recorder = recorder;
     this.log = log;
+    this.trace = trace;
   }
 
   @Override
-  public long run() throws JMException {
+  public long run() throws Exception {
     if (!recorder.isUnderLoad) return IDLE_MS;
     // Events that are not written yet would count as the service's.
     log.run();
@@ -34,6 +41,8 @@ final class LiveHeap implements Probe.Task {
     }
     long ms = (System.nanoTime() - startNanos) / 1_000_000;
     log.add("heap", ",\"bytes\":" + countLiveBytes() + ",\"ms\":" + ms);
+    if (allocations == null && sign.exists()) allocations = trace.get();
+    if (allocations != null) log.add("kept", ",\"sites\":" + allocations.countKept(startNanos));
     // A large heap takes seconds, and the service has to get on in between.
     return Math.max(INTERVAL_MS - ms, 2 * ms);
   }

@@ -63,14 +63,14 @@ final class Recorder {
   private Call begin(String type, String fields, List<Frame> frames) {
     Request request = Context.current().request;
     Call call = new Call(nextId(), log);
-    String list = frames.stream().map(Recorder::format).collect(joining(",", ",\"frames\":[", "]"));
+    String list = frames.stream().map(frame -> "{" + formatFields(frame) + "}").collect(joining(",", ",\"frames\":[", "]"));
     log.add(type, ",\"id\":" + call.id + ",\"request\":" + (request == null ? null : request.id) + fields + list);
     return call;
   }
 
-  private static String format(Frame frame) {
+  static String formatFields(Frame frame) {
     String line = frame.line > 0 ? String.valueOf(frame.line) : "null";
-    return "{\"function\":" + quote(frame.function) + ",\"file\":" + quote(frame.file) + ",\"line\":" + line + "}";
+    return "\"function\":" + quote(frame.function) + ",\"file\":" + quote(frame.file) + ",\"line\":" + line;
   }
 
   private static String publicPart(Object url) {

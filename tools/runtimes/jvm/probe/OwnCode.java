@@ -58,10 +58,14 @@ final class OwnCode {
     return isOwn;
   }
 
+  boolean isOwn(Class<?> type) {
+    return type.getClassLoader() != null && judge(type.getName(), Sources.guessFile(type.getName()));
+  }
+
   boolean isAnyLoaded() {
     if (hasSources || organisation != null) return true;
     for (Class<?> type : instrumentation.getAllLoadedClasses()) {
-      if (type.getClassLoader() != null && judge(type.getName(), Sources.guessFile(type.getName()))) return true;
+      if (isOwn(type)) return true;
     }
     return false;
   }

@@ -78,7 +78,7 @@ function stackOf(path, leafLine) {
 /**
  * Where a function calls the next: the only line that names the callee, or else what was imported from its package.
  * @param {Step} caller
- * @param {Step | undefined} callee
+ * @param {import('node:inspector').Runtime.CallFrame | undefined} callee
  */
 function lineOfCall({ script, lineNumber }, callee) {
   if (!callee) return undefined;
@@ -102,4 +102,4 @@ function activityOf(path, leaf, line) {
   return (line !== undefined && atomicsWaitAt(leaf.script.lines, line)) || 'cpu';
 }
 
-module.exports = { stacksOf };
+module.exports = { lineOfCall, stacksOf };

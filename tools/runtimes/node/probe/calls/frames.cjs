@@ -49,16 +49,21 @@ function mapInMemory(url, script) {
   return (script.isTypeScript && findSourceMap(url)) || null;
 }
 
+/** @param {string} url */
+function findScript(url) {
+  const script = scripts.at(url);
+  if (script.own && script.inMemory === undefined) script.inMemory = mapInMemory(url, script);
+  return script;
+}
+
 /**
  * @param {NodeJS.CallSite} site
- * @param {string} url
  * @param {import('../scripts.cjs').Script} script
  * @param {boolean} isStarting An async function that has just made its promise. That leads to a call only by being
  *   resolved with a query builder, which starts once the function has returned it.
  * @returns {Frame | null}
  */
-function locate(site, url, script, isStarting) {
-  if (script.inMemory === undefined) script.inMemory = mapInMemory(url, script);
+function locate(site, script, isStarting) {
   /** @param {number | null} position */
   const fromZero = (position) => (position ?? 1) - 1;
   const [line, column] = [fromZero(site.getLineNumber()), fromZero(site.getColumnNumber())];
@@ -99,14 +104,14 @@ function readOwnFrames(trace) {
     const isStarting = callee === 'node:internal/async_hooks' || callee === 'node:internal/promise_hooks';
     callee = url;
     if (!url) continue;
-    const script = scripts.at(url);
+    const script = findScript(url);
     const isBottom = script.isProbe && site.getFunctionName() === runInContext.name;
     if (isBottom && own.frames.length === 0) own.isLatest = false;
     if (isBottom || own.frames.length === MOST_FRAMES) break;
     if (!script.own) continue;
     const key = `${site.getPosition()} ${url}`;
     if (places.size > MOST_PLACES) places.clear();
-    if (!places.has(key)) places.set(key, locate(site, url, script, isStarting));
+    if (!places.has(key)) places.set(key, locate(site, script, isStarting));
     const frame = places.get(key);
     if (!frame) continue;
     own.frames.push(frame);
@@ -136,4 +141,4 @@ function shortenChain(trace) {
   Object.assign(trace, { own: findOwnFrames(trace), earlier: undefined, length: 1 });
 }
 
-module.exports = { findFramesIn, findOwnFrames, noteCompiled, shortenChain };
+module.exports = { findFramesIn, findOwnFrames, findScript, noteCompiled, readOwnFrames, shortenChain };

@@ -1,5 +1,7 @@
+const { existsSync } = require('node:fs');
 const { setFlagsFromString } = require('node:v8');
 const { runInNewContext } = require('node:vm');
+const { countKept } = require('./allocations.cjs');
 const { guarded, nowMs, write } = require('./events.cjs');
 
 const EVERY_MS = 1500;
@@ -16,8 +18,11 @@ function borrowCollector() {
   }
 }
 
-/** Writes what is alive after a full collection, from now on. */
-function watchHeap() {
+/**
+ * Writes what is alive after a full collection, from now on.
+ * @param {string} sign A file that loadlab makes once it has found a leak.
+ */
+function watchHeap(sign) {
   const collect = borrowCollector();
   const measure = () => {
     const startMs = nowMs();
@@ -26,6 +31,7 @@ function watchHeap() {
     collect({ type: 'minor' });
     const { heapUsed, external } = process.memoryUsage();
     write('heap', { bytes: heapUsed + external, ms: Math.round(nowMs() - startMs) });
+    if (existsSync(sign)) write('kept', { sites: countKept() });
   };
   setInterval(() => guarded(measure), EVERY_MS).unref();
 }

@@ -1,4 +1,5 @@
 // Records the calls of the extra run. No other run loads this folder.
+const { prepareTracing } = require('./allocations.cjs');
 const { watchProtocols } = require('./bundled.cjs');
 const { followContexts } = require('./context.cjs');
 const { guarded, openEvents } = require('./events.cjs');
@@ -21,11 +22,12 @@ function recordCalls(file, settings) {
     watchCommonJs();
     watchProtocols();
     watchHttpClients();
+    prepareTracing();
     watchRequests(() => {
       catchUp();
       if (hasServed) return;
       hasServed = true;
-      watchHeap();
+      watchHeap(`${file}.trace`);
     });
   });
 }

@@ -15,8 +15,8 @@ from .scope import Frame, Scope
 MOST_FRAMES = 6
 MOST_WRAPPERS = 20
 
-_project = Project(os.environ.get("LOADLAB_PROJECT", "."))
-_FOLDER = os.path.dirname(__file__)
+project = Project(os.environ.get("LOADLAB_PROJECT", "."))
+FOLDER = os.path.dirname(__file__)
 
 
 def own_frames(scope: Scope) -> tuple[Frame, ...]:
@@ -28,7 +28,7 @@ def own_frames(scope: Scope) -> tuple[Frame, ...]:
         if code.co_name == BOUNDARY:
             in_task = None
             break
-        file, is_own = _project.describe(code.co_filename)
+        file, is_own = project.describe(code.co_filename)
         if is_own:
             name = function_name(getattr(code, "co_qualname", code.co_name))
             found.append({"function": name, "file": file, "line": frame.f_lineno})
@@ -46,7 +46,7 @@ def frames_to_blame(scope: Scope) -> tuple[Frame, ...]:
 
 def _callers() -> Iterator[FrameType]:
     frame: FrameType | None = sys._getframe(1)
-    while frame and frame.f_code.co_filename.startswith(_FOLDER):
+    while frame and frame.f_code.co_filename.startswith(FOLDER):
         frame = frame.f_back
     greenlets = sys.modules.get("greenlet")
     greenlet = greenlets.getcurrent() if greenlets and hasattr(greenlets, "getcurrent") else None
@@ -72,5 +72,5 @@ def _definition(handler: Any) -> tuple[Frame, ...]:
         path, line = handler.__code__.co_filename, handler.__code__.co_firstlineno
     else:
         return ()
-    file, is_own = _project.describe(path or "<unknown>")
+    file, is_own = project.describe(path or "<unknown>")
     return ({"function": function_name(handler.__qualname__), "file": file, "line": line},) if is_own else ()

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import _tracemalloc
 import gc
+import os
 import re
 from time import perf_counter
 from typing import Any, Callable
 
+from .allocations import count_kept, note_launching_lines
 from .log import log, report_failure
 
+# loadlab makes this file once it has found a leak.
+SIGN = os.path.abspath(os.environ["LOADLAB_CALLS_FILE"]) + ".trace"
 INTERVAL_SECONDS = 1.3
 GRACE_SECONDS = 0.1
 TRIAL_BYTES = 100_000
@@ -69,6 +73,7 @@ class LiveHeap:
 
     def before_request(self) -> None:
         if self._due is None or perf_counter() >= self._due:
+            note_launching_lines()
             self._measure()
 
     def measure_if_no_request_came(self) -> None:
@@ -84,6 +89,8 @@ class LiveHeap:
             log.flush()
             gc.collect()
             log.write("heap", bytes=self._count(), ms=round((perf_counter() - began) * 1000, 3))
+            if os.path.exists(SIGN):
+                log.write("kept", sites=count_kept())
         except Exception as error:
             report_failure(error)
         finally:
