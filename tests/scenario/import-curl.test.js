@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { splitCommands } from '../../dist/scenario/import/curl/shell.js';
@@ -199,6 +201,17 @@ test('a step that `run` would refuse is switched off, with the reason', async (t
   );
   assert.equal(steps[2].followRedirects, true);
   assert.match(comments, /not sent: if-none-match.*Switched off: 2 of 3.*request has no body.*There is no file/);
+});
+
+test('a file under the home folder is looked for there', async (t) => {
+  const { steps } = await imported(
+    t,
+    'curl example.com\ncurl example.com -T ~/a.bin\ncurl example.com -T "$HOME/a.bin"',
+  );
+  assert.deepEqual(
+    steps.slice(1).map(({ bodyFile }) => resolve(bodyFile)),
+    Array(2).fill(join(homedir(), 'a.bin')),
+  );
 });
 
 test("each login of -u has its own variable, and a cookie jar is the engine's", async (t) => {

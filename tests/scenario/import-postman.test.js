@@ -106,6 +106,11 @@ test('each kind of body; what changes data, or needs what does, is switched off'
   assert.match(comments, /1 request to other servers.*It needs \{\{id\}\}.*cannot log in by digest/);
 });
 
+test('a variable may be the scheme alone', async (t) => {
+  const { url, steps } = await imported(t, collection([{ request: '{{protocol}}://example.com/a' }]));
+  assert.deepEqual([url, steps[0].route], ['${PROTOCOL}://example.com', '/a']);
+});
+
 test('a variable that holds itself, an environment and an empty collection are refused', async (t) => {
   const looping = collection([{ request: 'example.com/{{a}}' }], { variable: pairs({ a: '{{a}}' }) });
   await assert.rejects(imported(t, looping), /holds itself/);

@@ -3,13 +3,14 @@ import { InputError } from '../../errors.js';
 import { hasMark } from './draft.js';
 import { splitAt } from './request.js';
 
-const ADDRESS = /^(?:(\w+):\/\/)?(?:([^/?#]*)@)?([^/?#]*)([^#]*)/;
+const ADDRESS = /^(?:(\w+|~[\w~-]+~):\/\/)?(?:([^/?#]*)@)?([^/?#]*)([^#]*)/;
 
 function readOrigin(scheme: string | undefined, host: string): string {
   // A variable at the start holds the scheme too, as in $BASE_URL/orders.
   if (hasMark(host) && !scheme) return /^~[^:]*$/.test(host) ? host : `http://${host}`;
-  const url = hasMark(host) ? `${scheme}://${host}` : URL.parse(`${scheme ?? 'http'}://${host}`)?.origin;
-  if (url && /^https?:/i.test(url) && !/[{}]/.test(host)) return url;
+  const typed = `${scheme ?? 'http'}://${host}`;
+  const url = hasMark(typed) ? typed : URL.parse(typed)?.origin;
+  if (url && /^(https?:|~)/i.test(url) && !/[{}]/.test(host)) return url;
   throw new InputError('Its address is not an HTTP URL, such as https://api.example.com/orders.');
 }
 

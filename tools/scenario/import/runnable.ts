@@ -46,10 +46,10 @@ function leaveOutRefusedCertificate(draft: Draft, folder: string): void {
   );
 }
 
-function refuseIfNothingIsSent({ flows }: Draft): void {
+function refuseIfNothingIsSent({ login, flows }: Draft): void {
   const steps = flows.flatMap((flow) => flow.steps);
   if (steps.some(({ off }) => !off)) return;
-  const reasons = summarize(steps, ({ off }) => [off!]).slice(0, MOST_REASONS);
+  const reasons = summarize([...steps, ...login], ({ off }) => (off ? [off] : [])).slice(0, MOST_REASONS);
   const advice = steps.some(({ off }) => off === CHANGES_DATA)
     ? 'To send what changes data, add --writes.'
     : 'Mend that and import it again, or write the steps yourself, after `loadlab init` without --from.';

@@ -1,4 +1,5 @@
 // The body that curl would send for -d, -F or -T.
+import { homedir } from 'node:os';
 import { isAbsolute, relative, sep } from 'node:path';
 import mime from 'mime/lite';
 import { InputError } from '../../../errors.js';
@@ -9,8 +10,12 @@ import { findAll, findLast, has } from './options.js';
 export const refuseFile = (flag: string): InputError =>
   new InputError(`${flag} reads a file, which an import does not. Put its content in the command.`);
 
+const HOME = /^~(loadlab-variable~(HOME|USERPROFILE)~)?(?=[\\/])/;
+
 /** curl reads it from the current folder, and a scenario from its own. */
-export function pathFrom(folder: string, file: string): string {
+export function pathFrom(folder: string, typed: string): string {
+  // A scenario fills in no variable of a file's name, so the commonest one is filled in here.
+  const file = typed.replace(HOME, () => homedir());
   if (file === '-') throw new InputError('Its body comes from standard input. Put it in the command, or in a file.');
   return isAbsolute(file) ? file : relative(folder, file).replaceAll(sep, '/');
 }
