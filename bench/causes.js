@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
 import { stringify } from 'yaml';
+import { summarize } from '../dist/render/common/summary.js';
 import { machine } from './gate/shared.js';
 
 const SHOPS = { node: 'node/shop.js', python: 'python/shop.js', jvm: 'jvm/programs.js', dotnet: 'dotnet/service.js' };
@@ -94,7 +95,7 @@ for (const runtime of flags.runtime ?? Object.keys(SHOPS)) {
     const mistakes = findMistakes(report, fault, shop);
     results.push({ fault, isRight: mistakes.length === 0 });
     console.log(
-      `${runtime} ${fault}: ${mistakes.length > 0 ? `WRONG (${mistakes.join(', ')})` : 'right'}, exit ${exitCode}\n    ${report.verdict.text}`,
+      `${runtime} ${fault}: ${mistakes.length > 0 ? `WRONG (${mistakes.join(', ')})` : 'right'}, exit ${exitCode}\n    ${[report.verdict, ...summarize(report).lines].map(({ text }) => text).join(' ')}`,
     );
   }
 }

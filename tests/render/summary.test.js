@@ -36,6 +36,12 @@ test('a gated variant that misses is explained before a worse one that is not ga
   assert.deepEqual([subject, gate.text], ['bad', 'Missed: p95<500ms. It judges only bad.']);
 });
 
+test('of the variants that miss, the one that the question asks about is explained', () => {
+  const asked = { asked: { kind: 'remedy', subject: 'A cache' }, runs: [flatRun(800)] };
+  const report = reportOf({ plain: [flatRun(900)], asked, worst: [flatRun(9000)] }, { budgets: ['p95<500ms'] });
+  assert.equal(summarize(report).subject, 'asked');
+});
+
 test('a bare result file gives its error, or says why it has no cause', () => {
   const failing = summarize(reportOf({ api: [flatRun(20, { failing: 30 })] }));
   assert.deepEqual(readLines(failing), { Why: 'The commonest error is "HTTP 503".' });
@@ -127,6 +133,8 @@ test('any report has an answer of 45 words that hides no trouble, and under 200 
       assert.match(text, /miss|not enough|is enough|No variant holds up|failed every request/);
     if (report.variants.some((one) => one.runs.some(({ status }) => status !== 'complete')))
       assert.match(text, /complete|finish/);
+    if (report.variants.every(({ runs }) => runs.length === 1) && / times (slower|as high)|No slowdown|is enough/.test(text))
+      assert.match(text, /one run/);
 
     const [open] = renderMarkdown(report).split('<details>');
     assert.ok(countWords(open) < 200, open);

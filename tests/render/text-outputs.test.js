@@ -36,7 +36,8 @@ test('a row has the latency of successes, with the failures beside it', () => {
   const [slow, quick] = ['slow', 'quick'].map((name) => cellsOf(text, name).toSpliced(4, 1));
   assert.deepEqual(slow, ['slow', '100', '40.0%', '60', '1,200', '1,200', '1,200', 'missed']);
   assert.deepEqual(quick, ['quick', '100', '100%', '0', '100', '100', '100', 'met']);
-  assert.match(text, /^p95 against slow:\n {2}quick: 12× lower \(one run; 95% interval .*\)\. slow failed 60%/m);
+  assert.match(text, /^p95 against slow:\n {2}quick: 12× lower \(one run; 95% interval .*\)$/m);
+  assert.equal(unwrapped(text).split('slow failed 60%').length, 2);
 });
 
 test('one failure in 25,000 does not read as 100%', () => {

@@ -58,7 +58,7 @@ function pickColumns({ headings, rows }: Table, isWanted: (heading: Heading) => 
 
 /** The figures that answer the question, and the others. */
 function splitFigures(report: Report): [Table, Table] {
-  const table = variantsTable(report);
+  const table = variantsTable(report, { withRatios: false });
   const metric = report.primaryMetric.name;
   const isMain = ({ title }: Heading) => ['succeeded', 'success', 'budget', metric].includes(title.toLowerCase());
   return [pickColumns(table, isMain), pickColumns(table, (heading) => !isMain(heading))];

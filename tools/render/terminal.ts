@@ -90,10 +90,10 @@ function labelBlocks(report: Report, columns: number): string[] {
   return [textTable(table, columns - GAP).replace(/^/gm, ' '.repeat(GAP)), wrapped(leftOut, columns)];
 }
 
-function comparisonLine(comparison: Comparison, before: Comparison | undefined): string {
+function comparisonLine(comparison: Comparison, before: Comparison | undefined, answer: string): string {
   const { variant, ratio, interval } = comparison;
   // A note about the baseline is the same for each variant.
-  const note = comparison.note === before?.note ? null : comparison.note;
+  const note = comparison.note === before?.note || answer.includes(comparison.note ?? '') ? null : comparison.note;
   const size = ratio === null ? 'no ratio' : ratioInWords(ratio);
   const certainty = interval ? `; 95% interval of the ratio ${intervalText(comparison)}` : '';
   return `${variant}: ${size} (${comparisonVerdictCell(comparison).text}${certainty})${note ? `. ${note}` : ''}`;
@@ -127,7 +127,7 @@ export function renderTerminal(report: Report, { columns, isGateExplained }: Lay
       ([title, comparisons]) =>
         [
           paragraph(title),
-          ...comparisons.map((each, index) => `  ${item(comparisonLine(each, comparisons[index - 1]))}`),
+          ...comparisons.map((each, index) => `  ${item(comparisonLine(each, comparisons[index - 1], answer))}`),
         ].join('\n'),
     ),
     items([...listOtherFindings(report, MOST_FINDINGS), ...listNotes(report, summary)]),

@@ -159,6 +159,7 @@ function explainDiagnosis(trouble: Trouble): Explanation {
         `${cause}.`,
       remedy: main.remedy,
     };
+  if (findLead(trouble)?.kind === 'label-gone') return {};
   return {
     why: run.server ? 'No cause was found in what was recorded.' : 'Unknown, since nothing was recorded of the server.',
   };

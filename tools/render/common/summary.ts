@@ -63,6 +63,13 @@ function describeMisses(report: Gated): string {
   return missed.length > 0 ? `Missed: ${list([...new Set(missed)])}.` : '';
 }
 
+/** The first reason why it cannot be judged. The answer may have named its budget, or given all of it. */
+function describeDoubt(reason: string, answer: string): string {
+  const isNamed = [reason, answer].every((text) => text.includes('cannot be judged on'));
+  const text = isNamed ? reason.slice(reason.indexOf(': ') + 2) : reason;
+  return answer.includes(text.slice(0, 30)) ? '' : firstSentences(text, 30) || 'The budgets and warnings say why.';
+}
+
 /** Only what the answer does not say. */
 export function stateGate(report: Gated): Statement[] {
   const { gate, verdict, against } = report;
@@ -70,7 +77,7 @@ export function stateGate(report: Gated): Statement[] {
   const { outcome, reasons, variants, note } = gate;
   const sentences = [
     outcome === 'missed' && describeMisses(report),
-    outcome === 'unknown' && !verdict.text.includes('cannot be judged on') && firstSentences(reasons[0] ?? '', 30),
+    outcome === 'unknown' && describeDoubt(reasons[0] ?? '', verdict.text),
     !against && variants.length > 0 && `It judges only ${list(variants.map(named))}.`,
     note,
   ];

@@ -40,6 +40,8 @@ function isInTrouble({ variant, blame, findings }: Trouble, report: Report): boo
   }
   if (cause === 'connection-leak' || findings.some(({ isInVerdict }) => isInVerdict)) return true;
   if (variant.budget === 'met' || variant.budget === 'missed') return variant.budget === 'missed';
+  // To price something, a scenario fills the CPU on purpose.
+  if (report.variants.some(({ asked }) => asked?.kind === 'cost')) return failedShare(variant) >= limits.notableLoss;
   return isBlamed || findings.length > 0 || failedShare(variant) >= limits.notableLoss || isBehind(report, variant);
 }
 
@@ -47,6 +49,7 @@ export function findTrouble(report: Report): Trouble | undefined {
   const gated = listGated(report);
   const weigh = ({ variant, findings }: Trouble) => [
     Number(variant.budget === 'missed') + Number(variant.budget === 'missed' && gated.includes(variant)),
+    Number(variant.budget === 'missed' && Boolean(variant.asked)),
     Number(findings.some(({ isInVerdict }) => isInVerdict)),
     failedShare(variant) >= limits.notableLoss ? failedShare(variant) : 0,
     (variant.overview?.primary ?? 0) * (report.primaryMetric.higherIsBetter ? -1 : 1),

@@ -71,7 +71,7 @@ const sentences = {
   reply: (s: Change) =>
     `${named(s.label)} replies with ${bytesInWords(s.to)}${inLater(s)}${upFrom(bytesInWords(s.from), s)}`,
   'more-labels': (s: { count: number; how: string }) =>
-    `${counted(s.count, 'other label')} ${s.how.replace('{is}', verb(s.count, 'are', 'is'))} too`,
+    `${counted(s.count, 'other label')} ${verb(s.count, 'are', 'is')} ${s.how} too`,
   memory: (s: { name: string }) => `The memory of ${named(s.name)} keeps growing`,
   leak: (s: { names: string[] }) => `${names(s.names)} ${verb(s.names.length, 'leak')} connections`,
   course: (s: { name: string; label: string | null; course: keyof typeof COURSES }) =>

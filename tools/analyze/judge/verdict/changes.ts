@@ -17,12 +17,12 @@ interface Highlight {
 }
 
 const ofLabels = {
-  'label-failing': { kind: 'failing', how: '{is} failing more' },
-  'label-gone': { kind: 'gone', how: '{is} gone' },
-  'label-slower': { kind: 'speed', how: '{is} slower' },
-  'label-faster': { kind: 'speed', how: '{is} faster' },
-  'more-queries': { kind: 'queries', how: '{is} making more' },
-  'larger-reply': { kind: 'reply', how: '{is} replying with more' },
+  'label-failing': { kind: 'failing', how: 'failing more' },
+  'label-gone': { kind: 'gone', how: 'gone' },
+  'label-slower': { kind: 'speed', how: 'slower' },
+  'label-faster': { kind: 'speed', how: 'faster' },
+  'more-queries': { kind: 'queries', how: 'making more queries' },
+  'larger-reply': { kind: 'reply', how: 'replying with more' },
 } as const;
 
 const workKinds: Finding['kind'][] = ['more-queries', 'memory-growth', 'larger-reply', 'function-grew'];

@@ -5,6 +5,7 @@ import { metricInWords } from '../../../model/metrics.js';
 import type { Variant } from '../../../model/report.js';
 import { ifRoom, type Statement } from '../../../text/report/verdict.js';
 import type { Judging } from '../ranking.js';
+import { slowdownIn } from '../reading.js';
 import { onFinding, onWorseWhole, rankFindings } from './changes.js';
 import { entry, losses, objections, onLeaks } from './facts.js';
 import { allFailed, budgetReason, unfinished } from './standings.js';
@@ -21,7 +22,7 @@ function onTotals(variant: Variant, comparison: Comparison, against: string | nu
     entry: later,
     before: { ...later, figure: earlier === null ? null : metricInWords(metric, earlier) },
     against,
-    hasPassed: variant.budget === 'met',
+    hasPassed: variant.budget === 'met' && !slowdownIn(comparison),
     isSingleRun: comparison.basis!.runs.includes(1),
   };
 }

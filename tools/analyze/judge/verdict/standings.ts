@@ -126,7 +126,7 @@ export function onStandings(standings: Standings, judging: Judging): Statement[]
   const open = leaders.find(({ budgetResults }) =>
     budgetResults.some((result) => result.outcome !== 'met' && !missesHeadline(result, judging)),
   );
-  const reason = open ? budgetReason(open, () => false) : [];
+  const reason = open ? budgetReason(open, (result) => missesHeadline(result, judging)) : [];
   // A lone leader's own sentence, or the reason, already says how it stands.
   const isTold = leaders.length === 1 && (leaders[0]!.budget === 'met' || reason.length > 0);
   const outcomes = budgetOutcomes(all.filter((one) => one !== standings.behind[0] && (!isTold || one !== leaders[0])));
