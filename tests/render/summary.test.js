@@ -133,7 +133,10 @@ test('any report has an answer of 45 words that hides no trouble, and under 200 
       assert.match(text, /miss|not enough|is enough|No variant holds up|failed every request/);
     if (report.variants.some((one) => one.runs.some(({ status }) => status !== 'complete')))
       assert.match(text, /complete|finish/);
-    if (report.variants.every(({ runs }) => runs.length === 1) && / times (slower|as high)|No slowdown|is enough/.test(text))
+    if (
+      report.variants.every(({ runs }) => runs.length === 1) &&
+      / times (slower|as high)|No slowdown|is enough/.test(text)
+    )
       assert.match(text, /one run/);
 
     const [open] = renderMarkdown(report).split('<details>');

@@ -45,11 +45,3 @@ export function at({ setting, values }: Swept): string {
 export const over = (runs: number) => (runs === 1 ? 'on one run each' : `over ${runs} runs`);
 export const gapIn = ({ ratio, interval }: Gap) =>
   `${number(ratio)} times as high${interval ? `; 95% interval ${interval.map(number).join(' to ')}` : ', on one run'}`;
-
-const BUDGET = {
-  met: ['meet the budget', 'meets the budget'],
-  missed: ['miss the budget', 'misses the budget'],
-  unknown: ['cannot be judged against the budget', 'cannot be judged against the budget'],
-  none: ['ran too', 'ran too'],
-} as const;
-export const budgetVerb = (outcome: Outcome | null, count: number) => BUDGET[outcome ?? 'none'][Number(count === 1)]!;

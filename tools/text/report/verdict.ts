@@ -4,7 +4,7 @@ import { answerSentences } from './answers.js';
 import { commitsInWords } from './bisect.js';
 import { firstSentences } from './brief.js';
 import { budgetInWords } from './gate.js';
-import { budgetVerb, entries, figure, gapIn, names, value, valuesIn } from './phrases.js';
+import { entries, figure, gapIn, names, value, valuesIn } from './phrases.js';
 import type { Entry, Gap, Outcome } from './phrases.js';
 import { bytesInWords, queriesInWords } from './work.js';
 
@@ -112,7 +112,8 @@ const sentences = {
   behind: (s: { entry: Entry; gap: Gap | null; missesBudget: boolean }) =>
     `${named(s.entry.name)} falls behind${s.missesBudget ? ' and misses the budget' : ''}, with ${figure(s.entry)}${s.gap ? ` (${gapIn(s.gap)})` : ''}`,
   'also-behind': (s: { names: string[] }) => `${names(s.names)} ${verb(s.names.length, 'fall')} behind too`,
-  budget: (s: { names: string[]; outcome: Outcome }) => `${names(s.names)} ${budgetVerb(s.outcome, s.names.length)}`,
+  budget: (s: { names: string[]; outcome: 'met' | 'missed' }) =>
+    `${names(s.names)} ${s.outcome === 'met' ? verb(s.names.length, 'meet') : verb(s.names.length, 'miss', 'misses')} the budget`,
   'budget-reason'(s: { name: string; budgets: string[]; outcome: Outcome; message: string }) {
     const reason = withoutStop(firstSentences(s.message, 24));
     const stands = s.outcome === 'missed' ? 'misses' : 'cannot be judged on';

@@ -3,7 +3,6 @@ import { isClean, metricInWords } from '../../../model/metrics.js';
 import type { Variant } from '../../../model/report.js';
 import type { Entry, Gap } from '../../../text/report/phrases.js';
 import { ifRoom, type Statement } from '../../../text/report/verdict.js';
-import { causeInWords } from '../../explain/causes/diagnose.js';
 import { lossInWords } from '../../losses.js';
 import { groupBy } from '../../numbers.js';
 import { beats, findContest, readPrimary, hasWorseFigure, type Judging } from '../ranking.js';
@@ -40,12 +39,6 @@ export function gap(variant: Variant, rivals: readonly Variant[], judging: Judgi
   return { ratio: oriented(ratio), interval: ends ?? null };
 }
 
-/** The main cause in its typical run, if the server's figures show one. */
-export function mainCause(variant: Variant): string | undefined {
-  const main = typicalRun(variant)?.diagnoses[0];
-  return main && causeInWords(main);
-}
-
 /** Why these cannot be told apart, when it is not that their figures are close. */
 export function objections(variants: readonly Variant[], { contests }: Judging): Statement[] {
   const contested = contests.find(
@@ -65,7 +58,7 @@ export function budgetOutcomes(variants: readonly Variant[]): Statement[] {
   return groupBy(judged, ({ budget }) => budget).map((alike) => ({
     kind: 'budget',
     names: listNames(alike),
-    outcome: alike[0]!.budget!,
+    outcome: alike[0]!.budget === 'met' ? 'met' : 'missed',
   }));
 }
 
