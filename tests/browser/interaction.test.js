@@ -11,7 +11,7 @@ test('a report of two variants and two repeats', needsBrowser, async (context) =
   const [blocking] = report.variants;
   const typical = blocking.runs[blocking.overview.typicalRun];
   const { page, errors, requests } = await openHtml(context, renderHtml(report));
-  const headline = page.locator('#answer canvas');
+  const headline = page.locator('.stack canvas').last();
   const press = (name, within = '#answer') => page.locator(within).getByRole('button', { name }).click();
   const chart = async (name) => (await chartsOn(page)).find((each) => each.name.startsWith(name));
   const readings = (name) => page.locator(`figure:has(canvas[aria-label^="${name}"]) .reading`).allInnerTexts();
@@ -41,14 +41,14 @@ test('a report of two variants and two repeats', needsBrowser, async (context) =
       column('blocking')
         .map(({ name, lines }) => [name.slice(10), ...lines.map(({ label }) => label)].join(' ').trim())
         .join('; '),
-      'Requests planned sent succeeded failed; Latency p50 p95 p99; Pool threads threads minimum; Pool queue; ' +
-        'Server CPU; Concurrency in flight users; Mean connect wait; Work items; Server memory',
+      'Load, by time sent planned sent; Pool queue; Concurrency in flight users; ' +
+        'Mean connect wait, by time sent; Work items; Server memory',
     );
     assert.deepEqual(
       column('awaiting').map(({ y }) => y),
       column('blocking').map(({ y }) => y),
     );
-    const [queue] = column('blocking')[3].lines;
+    const [queue] = column('blocking')[1].lines;
     assert.deepEqual(queue.values, typical.server.timeline.queue);
     assert.equal(queue.color, charts[0].lines[0].color);
     assert.notEqual(queue.color, charts[0].lines[1].color);
@@ -57,7 +57,7 @@ test('a report of two variants and two repeats', needsBrowser, async (context) =
   await context.test('one cursor reads every timeline', async () => {
     await moveTo(10.5);
     assert.deepEqual(await readings('blocking: Pool queue'), [String(typical.server.timeline.queue[10])]);
-    assert.equal((await readings('p95'))[0], `${Number((typical.timeline.p95Ms[10] / 1000).toPrecision(3))} s`);
+    assert.equal((await readings('Latency'))[0], `${Number((typical.timeline.p95Ms[10] / 1000).toPrecision(3))} s`);
     assert.equal(await page.locator('.cursor').count(), await page.locator('canvas[tabindex]').count());
     await page.mouse.move(0, 0);
     assert.equal(await page.locator('.cursor').count(), 0);
@@ -85,7 +85,7 @@ test('a report of two variants and two repeats', needsBrowser, async (context) =
   await context.test('the keyboard moves the cursor and zooms', async () => {
     await page.mouse.move(0, 0);
     for (const key of ['Home', 'Shift+ArrowRight', 'ArrowRight', 'ArrowRight', 'ArrowLeft']) await headline.press(key);
-    assert.equal(await page.innerText('#answer .cursor'), '11 s to 12 s');
+    assert.equal(await page.innerText('.stack figure:last-child .cursor'), '11 s to 12 s');
     assert.deepEqual(await readings('blocking: Pool queue'), [String(typical.server.timeline.queue[11])]);
     await headline.press('+');
     assert.deepEqual(await timeRanges(), ['3 to 20']);
@@ -98,18 +98,18 @@ test('a report of two variants and two repeats', needsBrowser, async (context) =
     await entry.press('Enter');
     const charts = await chartsOn(page);
     assert.doesNotMatch(JSON.stringify(charts), /blocking/);
-    assert.ok(charts[0].y.max < 1000);
+    assert.ok(charts[2].y.max < 1000);
     assert.equal(await entry.getAttribute('aria-pressed'), 'false');
     await page.keyboard.press('Enter');
-    assert.equal((await chart('p95')).lines.length, 2);
+    assert.equal((await chart('Latency')).lines.length, 2);
   });
 
   await context.test('latency takes a log scale on request', async () => {
     await press('Log scale');
     const types = Object.fromEntries((await chartsOn(page)).map(({ name, y }) => [name, y.type]));
-    assert.deepEqual([types['blocking: Latency'], types['blocking: Pool queue']], ['logarithmic', 'linear']);
+    assert.deepEqual([types['Latency, p95, by time sent'], types['blocking: Pool queue']], ['logarithmic', 'linear']);
     await press('Log scale');
-    assert.equal((await chart('p95')).y.type, 'linear');
+    assert.equal((await chart('Latency')).y.type, 'linear');
   });
 
   await context.test('variants can be overlaid, and another run chosen', async () => {
@@ -138,8 +138,8 @@ test('a report of two variants and two repeats', needsBrowser, async (context) =
   });
 
   await context.test('a chart saves as PNG', async () => {
-    const [download] = await Promise.all([page.waitForEvent('download'), press('Save as PNG')]);
-    assert.equal(download.suggestedFilename(), 'spike-p95-of-successful-requests-by-time-sent.png');
+    const [download] = await Promise.all([page.waitForEvent('download'), press('Save as PNG: Latency')]);
+    assert.equal(download.suggestedFilename(), 'spike-Latency-p95-by-time-sent.png');
     const png = readFileSync(await download.path());
     assert.deepEqual([png.toString('latin1', 1, 4), png.readUInt32BE(16)], ['PNG', 2000]);
     assert.ok(png.length > 40_000, 'An empty picture is far smaller.');

@@ -26,12 +26,12 @@ test('the live page becomes the report with its view, and reloads after loadlab 
   live.send('charts', { charts: pageData(measure(20)), isUnderLoad: false });
   const timelines = page.locator('#timelines');
   await timelines.getByRole('button', { name: 'Overlaid' }).click();
-  await timelines.getByLabel('Figure of latency').selectOption('mean');
+  await page.getByLabel('Figure of latency').selectOption('mean');
   await timelines.getByRole('button', { name: 'quick' }).first().click();
   await timelines.locator('canvas').first().press('+');
   await timelines.evaluate((section) => scrollBy(0, section.getBoundingClientRect().top - 30));
   const readView = async () => {
-    const { x, lines } = (await chartsOn(page)).findLast(({ name }) => name.includes('mean latency'));
+    const { x, lines } = (await chartsOn(page)).findLast(({ name }) => name.includes('Latency, mean'));
     const top = await timelines.evaluate((section) => Math.round(section.getBoundingClientRect().top / 10));
     return { zoom: [x.min, x.max].map((seconds) => seconds.toFixed(1)), lines: lines.map(({ label }) => label), top };
   };

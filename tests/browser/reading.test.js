@@ -20,35 +20,28 @@ import { openHtml, sharedBrowser } from './pages.js';
 
 const spike = spikeReport({ threads: { blocking: 6, awaiting: 64 } });
 
-async function assertOnFirstScreen(page) {
-  const { y, height } = await page.locator('#answer').boundingBox();
-  assert.ok(y + height <= 900, `The first screen ends at ${y + height}.`);
-}
-
 async function violationsOn(page) {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
   return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
 }
 
-test('the answer fits the first screen, even for twelve variants', needsBrowser, async (context) => {
+test('twelve variants have twelve looks', needsBrowser, async (context) => {
   const threads = Object.fromEntries([4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 32, 64].map((n) => [`sync, ${n} threads`, n]));
   const { page } = await openHtml(context, renderHtml(spikeReport({ threads })));
-  await assertOnFirstScreen(page);
   const looks = await page.locator('#answer table .swatch').evaluateAll((all) => all.map((each) => each.outerHTML));
   assert.equal(new Set(looks).size, 12);
 });
 
-test('a sweep and a capacity search are plotted on the first screen', needsBrowser, async (context) => {
+test('a sweep and a capacity search are plotted', needsBrowser, async (context) => {
   for (const [report, name, values] of [
     [sweepReport(), 'p95 by users', [200, 600, 1200, 100, 100, 100]],
     [capacityReport(), 'p95 by offered rate', [20, 20, 20, 20, 20, 900]],
   ]) {
     const { page, errors } = await openHtml(context, renderHtml(report));
-    const [chart] = await chartsOn(page);
-    assert.deepEqual([chart.name, chart.painted, chart.lines.flatMap((line) => line.values)], [name, true, values]);
+    const chart = (await chartsOn(page)).find((each) => each.name === name);
+    assert.deepEqual([chart.painted, chart.lines.flatMap((line) => line.values)], [true, values]);
     assert.match(await page.innerText('#answer'), report.sweep ? /sync, 60 users/ : /proxied at 200\/s/);
-    await assertOnFirstScreen(page);
     assert.deepEqual(errors, []);
   }
 });
@@ -133,25 +126,27 @@ test('on a laptop the table of variants is whole, with no sideways scroll', need
   }
 });
 
-test('a wait is bridged, failures leave a gap, and a far minimum is told', needsBrowser, async (context) => {
-  const samples = [0, 3000, 4000, 5000].map((at) => ({
-    at,
-    ms: at ? 100 : 2900,
-    error: at === 4000 ? 'HTTP 500' : undefined,
-  }));
-  const readings = everySecond(6, () => ({ threads: 40, minThreads: 5000 }));
-  const { page } = await openHtml(context, renderHtml(reportOf({ a: [runOf(samples, { readings })] })));
-  const charts = await chartsOn(page);
-  assert.deepEqual(charts[0].lines[0].values, [2900, 100, null, 100]);
-  const threads = charts.find(({ name }) => name === 'a: Pool threads');
-  assert.ok(threads.y.max < 50);
-  assert.equal(threads.lines[1].label, 'minimum 5,000, off the chart');
-});
+test(
+  'a wait and failures leave gaps, and a far minimum does not flatten the threads',
+  needsBrowser,
+  async (context) => {
+    const samples = [0, 3000, 4000, 5000].map((at) => ({
+      at,
+      ms: at ? 100 : 2900,
+      error: at === 4000 ? 'HTTP 500' : undefined,
+    }));
+    const readings = everySecond(6, () => ({ threads: 40, minThreads: 5000 }));
+    const { page } = await openHtml(context, renderHtml(reportOf({ a: [runOf(samples, { readings })] })));
+    const charts = await chartsOn(page);
+    assert.deepEqual(charts[2].lines[0].values, [2900, null, null, 100, null, 100]);
+    assert.ok(charts.find(({ name }) => name === 'Pool threads').y.max < 50);
+  },
+);
 
 test('every series of a server has a chart under its own name, in a row of its own', needsBrowser, async (context) => {
   const { page, errors } = await openHtml(context, renderHtml(unusualServerReport()));
   const column = (await chartsOn(page)).filter(({ name }) => name.startsWith('a: '));
-  assert.deepEqual([column[4].name, column[4].lines[0].values[3]], ['a: Event-loop delay', 70]);
+  assert.equal(column.find(({ name }) => name === 'a: Event-loop delay').lines[0].values[3], 70);
   assert.deepEqual([column.at(-1).name, column.at(-1).lines[0].values[3]], ['a: Cache 8', 70]);
   const figures = page.locator('.side-by-side > div:first-child figure');
   const tops = await figures.evaluateAll((all) => all.map((figure) => figure.getBoundingClientRect().top));

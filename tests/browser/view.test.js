@@ -30,43 +30,51 @@ const report = reportOf(
   { budgets: ['p95<500ms'] },
 );
 
-const firstChart = (page) =>
-  page.locator('#answer canvas').evaluate((canvas) => {
-    const { scales, data } = window.Chart.getChart(canvas);
-    return {
-      name: canvas.ariaLabel,
-      scale: scales.y.type,
-      ticks: scales.x.ticks.map(({ label }) => label),
-      lines: data.datasets.map((line) => line.data.map(({ y }) => y)),
-      theme: document.documentElement.style.colorScheme,
-    };
-  });
+const latencyChart = (page) =>
+  page
+    .locator('.stack canvas')
+    .last()
+    .evaluate((canvas) => {
+      const { scales, data } = window.Chart.getChart(canvas);
+      return {
+        name: canvas.ariaLabel,
+        scale: scales.y.type,
+        ticks: scales.x.ticks.map(({ label }) => label),
+        lines: data.datasets.map((line) => line.data.map(({ y }) => y)),
+        theme: document.documentElement.style.colorScheme,
+      };
+    });
 
 test('a report with failures and long names', needsBrowser, async (context) => {
   const { page, errors } = await openHtml(context, renderHtml(report));
   const answer = page.locator('#answer');
-  const canvas = answer.locator('canvas');
+  const canvas = answer.locator('.stack canvas').last();
 
-  await context.test('the first chart shows failures, and a second in which all failed', async () => {
+  await context.test('a second in which all failed reads so, and is red', async () => {
     for (const key of ['Home', ...Array(4).fill('ArrowRight')]) await canvas.press(key);
-    assert.deepEqual(await answer.locator('.reading').allInnerTexts(), ['all failed', '70 ms', '100%']);
-    const redness = await canvas.evaluate((element) => {
-      const { scales, chartArea } = window.Chart.getChart(element);
-      const copy = new OffscreenCanvas(element.width, element.height).getContext('2d', { willReadFrequently: true });
-      copy.drawImage(element, 0, 0);
-      const pixelAt = (seconds) => copy.getImageData(scales.x.getPixelForValue(seconds), chartArea.top + 1, 1, 1).data;
-      return [3.5, 4.5, 6.5].map((seconds) => pixelAt(seconds)[0] - pixelAt(seconds)[2] > 100);
-    });
+    assert.deepEqual(await answer.locator('figure + figure .reading').allTextContents(), [
+      '100%',
+      '0%',
+      'all failed',
+      '70 ms',
+    ]);
+    const redness = await answer
+      .locator('canvas')
+      .nth(1)
+      .evaluate((element) => {
+        const { scales, chartArea } = window.Chart.getChart(element);
+        const copy = new OffscreenCanvas(element.width, element.height).getContext('2d', { willReadFrequently: true });
+        copy.drawImage(element, 0, 0);
+        const pixelAt = (seconds) =>
+          copy.getImageData(scales.x.getPixelForValue(seconds), chartArea.top + 30, 1, 1).data;
+        return [3.5, 4.5, 6.5].map((seconds) => pixelAt(seconds)[0] - pixelAt(seconds)[2] > 25);
+      });
     assert.deepEqual(redness, [false, true, false]);
   });
 
   await context.test('a rate does not plunge in the last bucket', async () => {
     assert.equal(report.variants[1].runs[0].timeline.succeededPerSecond.at(-1), 1);
-    const { lines } = (await chartsOn(page)).find(({ name }) => /green.*: Requests/.test(name));
-    assert.deepEqual(
-      lines.slice(0, 2).map(({ values }) => values.at(-1)),
-      [20, 20],
-    );
+    assert.equal((await chartsOn(page))[0].lines[1].values.at(-1), 20);
   });
 
   await context.test('a legend keeps the part in which long names differ', async () => {
@@ -94,11 +102,11 @@ test('a report with failures and long names', needsBrowser, async (context) => {
     await page.getByRole('link', { name: 'Latency' }).click();
     await page.waitForURL(/#latency&zoom=1.75-7.25&hide=a\+very.*&statistic=mean&scale=log&time=clock&theme=dark$/);
     await page.reload();
-    assert.deepEqual(await firstChart(page), {
-      name: 'mean of successful requests, by time sent',
+    assert.deepEqual(await latencyChart(page), {
+      name: 'Latency, mean, by time sent',
       scale: 'logarithmic',
       ticks: [2, 3, 4, 5, 6, 7].map((second) => `00:00:0${second}`),
-      lines: [[200, 200, 200, 200, null, 200, 200, 200, 200, 200], []],
+      lines: [[200, 200, 200, 200, null, 200, 200, 200, 200, 200, null], []],
       theme: 'dark',
     });
     assert.ok(await page.evaluate(() => scrollY > 500));
@@ -107,21 +115,10 @@ test('a report with failures and long names', needsBrowser, async (context) => {
   await context.test('an address that does not fit shows the whole', async () => {
     await page.evaluate(() => (location.hash = 'zoom=9-x&hide=nobody&statistic=p7&run=9&theme=%'));
     await page.waitForURL(/#$/);
-    const { name, ticks, lines } = await firstChart(page);
-    assert.deepEqual([name.slice(0, 3), ticks[0], lines[1][0]], ['p95', '0 s', 70]);
+    const { name, ticks, lines } = await latencyChart(page);
+    assert.deepEqual([name, ticks[0], lines[1][0]], ['Latency, p95, by time sent', '0 s', 70]);
     assert.deepEqual(errors, []);
   });
-});
-
-test("a burst's first screen has full charts", needsBrowser, async (context) => {
-  const samples = Array.from({ length: 100 }, (_, index) => ({ at: index, ms: 1000 + index * 90 }));
-  const { page } = await openHtml(context, renderHtml(reportOf({ a: [runOf(samples)] })));
-  const [distribution, backlog] = await chartsOn(page);
-  assert.deepEqual(
-    [distribution.name, backlog.name],
-    ['Distribution of successful requests', 'Requests waiting for a response'],
-  );
-  assert.ok([distribution, backlog].every(({ lines }) => lines[0].values.filter(Boolean).length >= 10));
 });
 
 test('the index and a stored report link both ways, and a copy links nowhere', needsBrowser, async (context) => {

@@ -35,16 +35,16 @@ test("a gate's result stands at the top of the page and the Markdown, and in the
   assert.doesNotMatch(mainText(renderHtml(pair)) + renderMarkdown(pair), /Gate/);
 });
 
-test('failures come before a valid measurement, which is then not green', () => {
+test('beside failures, a valid measurement is not green', () => {
   const valid = (failing) => ({
     ...reportOf({ a: [flatRun(100, { failing })] }),
     findings: [],
     validity: { level: 'ok', text: 'The planned load was delivered.' },
   });
-  for (const html of [renderHtml(valid(79)), renderIndex([{ href: 'a', report: valid(79) }])]) {
-    assert.deepEqual(badges(html).slice(-2), ['status bad: Failures', 'status: Valid measurement']);
-    assert.match(mainText(html), /Failures 79% of requests failed\./);
-  }
+  const index = renderIndex([{ href: 'a', report: valid(79) }]);
+  assert.deepEqual(badges(index).slice(-2), ['status bad: Failures', 'status: Valid measurement']);
+  assert.match(mainText(index), /Failures 79% of requests failed\./);
+  assert.equal(badges(renderHtml(valid(79))).at(-1), 'status: Valid measurement');
   assert.deepEqual(badges(renderHtml(valid(0))), ['status good: Valid']);
 });
 

@@ -62,7 +62,7 @@ test('the live page draws provisional charts, and becomes the report', needsBrow
   const { page, errors } = await openPage(browser, url);
   await page.waitForSelector('canvas', { timeout: 60_000 });
   assert.match(await page.innerText('#answer'), /^Provisional[^]*last 5 s/);
-  const charted = async () => (await chartsOn(page))[0].lines[0].values.filter((p95) => p95 !== null);
+  const charted = async () => (await chartsOn(page))[2].lines[0].values.filter((p95) => p95 !== null);
   const { length } = await charted();
   await until(async () => (await setTimeout(500), (await charted()).length > length), 'a longer line');
   assert.ok((await charted()).every((p95) => p95 >= 99));

@@ -6,7 +6,7 @@ import type { Report } from '../../model/report.js';
 import { counted, named } from '../../text/words.js';
 import { describeErrors, explain } from './explanation.js';
 import { appliedLoads, explainedRuns, factInWords, groupedBy, isSearch, typicalRuns } from './runs.js';
-import { shortfalls, summarize, type Statement, type Summary } from './summary.js';
+import { shortfalls, type Statement, type Summary } from './summary.js';
 import { findTrouble } from './trouble.js';
 
 const looks: Record<string, Omit<Statement, 'text'>> = {
@@ -79,5 +79,3 @@ export function listNotes(report: Report, { answer, subject, lines, cautions }: 
     ...(isSearch(report) ? [] : appliedLoads(report)).map((load) => ({ title: 'Load', text: factInWords(load) })),
   ];
 }
-
-export const underVerdict = (report: Report): Statement[] => summarize(report).lines;

@@ -12,8 +12,6 @@ export interface Point {
   caveat?: string;
   /** On a curve through several variants, the index of this point's. */
   variant?: number;
-  /** Has no value because every user was waiting for a response, and so sent nothing. */
-  waiting?: boolean;
   /** Has no value because all that was sent then failed. */
   allFailed?: boolean;
 }
@@ -25,6 +23,12 @@ export interface Line {
   dash: number;
   thin?: boolean;
   filled?: boolean;
+  /** Each value is level across its bucket. */
+  isStepped?: boolean;
+  /** The name of a colour for the area under it. */
+  shade?: string | undefined;
+  /** On a chart that is about one variant: that variant, or one that is neither it nor compared with it. */
+  emphasis?: 'strong' | 'faint' | undefined;
   /** Empty while the line is hidden. */
   points: Point[];
   /** The variants that this line's entry in the key hides and shows. */
@@ -38,7 +42,8 @@ export interface Mark {
   label: string;
   /** The variant, on a chart of several. */
   subject?: string;
-  color: number;
+  color: Line['color'];
+  isOfFailures?: boolean;
   spans: { fromSeconds: number; toSeconds: number }[];
 }
 
@@ -54,6 +59,8 @@ export interface Plot {
   title: string;
   /** Says which variant a chart of one variant is about. */
   subject?: string;
+  /** At what time a request counts, such as "by time sent". */
+  timing?: string | undefined;
   unit: string;
   x: XAxis | 'time';
   lines: Line[];
@@ -69,6 +76,8 @@ export interface Plot {
   /** Drawn as a tint behind the lines. */
   bands?: Mark[];
   hasMarkers?: boolean;
+  /** The chart below it has the labels of their time axis. */
+  sharesAxis?: boolean;
   /** The percentage of requests that failed, drawn behind the lines on a scale of its own. */
   failures?: Line | undefined;
   /** When second 0 was. `of` names the run, on a chart of several. */
@@ -78,8 +87,8 @@ export interface Plot {
 /** These stand beside every number; other units stand once, in the title. */
 export const unitsOnAxis = ['ms', '%'];
 
-export function plotName({ title, subject }: Plot): string {
-  return subject ? `${subject}: ${title}` : title;
+export function plotName({ title, subject, timing }: Plot): string {
+  return `${subject ? `${subject}: ` : ''}${title}${timing ? `, ${timing}` : ''}`;
 }
 
 /** One line for each name, since the repeats of a capacity search share theirs. */

@@ -2,6 +2,7 @@ import { engines } from '../../model/engines.js';
 import type { Report } from '../../model/report.js';
 import { formatInstant } from '../../text/format.js';
 import { allRuns } from '../common/runs.js';
+import { summarize } from '../common/summary.js';
 import { Masthead, renderDocument } from './parts/document.js';
 import { FirstScreen } from './parts/first-screen.js';
 import { pageData } from './parts/page-data.js';
@@ -9,8 +10,9 @@ import { buildSections } from './parts/sections.js';
 
 /** The report as one file that works offline. Its words and tables are in the markup; its script adds the charts. */
 export function renderHtml(report: Report): string {
-  const data = pageData(report);
-  const sections = buildSections(report, data);
+  const summary = summarize(report);
+  const data = pageData(report, summary.subject);
+  const sections = buildSections(report, data, summary);
   const used = new Set(allRuns(report).map(({ run }) => engines[run.engine].title));
   const facts = [report.question && report.title, ...used, report.startedAt && formatInstant(report.startedAt)];
   const body = (
@@ -23,7 +25,7 @@ export function renderHtml(report: Report): string {
         </nav>
       </Masthead>
       <main>
-        <FirstScreen report={report} hasCharts={data.variants.some(({ runs }) => runs.length > 0)} />
+        <FirstScreen report={report} summary={summary} data={data} />
         {sections.map(({ id, title, parts, onlyCharts }) => (
           <section id={id} hidden={onlyCharts}>
             <h2>{title}</h2>

@@ -23,6 +23,10 @@ function stretches({ scales, chartArea }: Chart, spans: Mark['spans']): { left: 
 
 function write({ ctx, chartArea }: Chart, text: string, left: number, baseline: number): void {
   const x = Math.max(chartArea.left, Math.min(left, chartArea.right - ctx.measureText(text).width));
+  ctx.strokeStyle = paint('page', 0.85);
+  ctx.lineWidth = 3;
+  ctx.lineJoin = 'round';
+  ctx.strokeText(text, x, baseline);
   ctx.fillStyle = paint('muted');
   ctx.fillText(text, x, baseline);
 }
@@ -44,21 +48,22 @@ function drawMarks(chart: Chart, marks: Mark[]): void {
   }
 }
 
-function drawLimit(chart: Chart, { value, label }: Limit, isBesideFailures: boolean): void {
+function drawLimit(chart: Chart, { value, label }: Limit): void {
   const { ctx, chartArea, scales } = chart;
   const y = Math.round(scales.y!.getPixelForValue(value)) + 0.5;
-  ctx.strokeStyle = paint('ink');
+  ctx.strokeStyle = paint('muted');
   ctx.lineWidth = 1;
   ctx.setLineDash([4, 3]);
   ctx.stroke(new Path2D(`M${chartArea.left} ${y}H${chartArea.right}`));
   ctx.setLineDash([]);
   const baseline = y - chartArea.top < 14 ? y + 13 : y - 5;
-  write(
-    chart,
-    chartArea.width < NARROW_CHART_PX ? 'Budget' : label,
-    isBesideFailures ? chartArea.left + 4 : chartArea.right,
-    baseline,
-  );
+  const { width } = ctx.measureText(label);
+  const points = chart.getSortedVisibleDatasetMetas().flatMap(({ data }) => data);
+  const countCovered = (left: number) =>
+    points.filter((point) => point.x > left - 8 && point.x < left + width + 8 && Math.abs(point.y - baseline + 4) < 12)
+      .length;
+  const [left, right] = [chartArea.left + 4, chartArea.right - width];
+  write(chart, label, countCovered(right) < countCovered(left) ? right : left, baseline);
 }
 
 /** Bars from the foot of the chart, whose whole height is 100%. The smallest share still shows. */
@@ -100,14 +105,14 @@ export function annotations(plotNow: () => Plot): Plugin<'line'> {
       }
       ctx.restore();
     },
-    beforeDatasetsDraw(chart) {
+    afterDatasetsDraw(chart) {
       const { marks = [], limit, failures } = plotNow();
       chart.ctx.save();
       chart.ctx.font = `11px ${Chart.defaults.font.family}`;
       chart.ctx.textBaseline = 'alphabetic';
       if (failures) drawFailures(chart, failures);
       drawMarks(chart, marks);
-      if (limit) drawLimit(chart, limit, !!failures);
+      if (limit) drawLimit(chart, limit);
       chart.ctx.restore();
     },
   };

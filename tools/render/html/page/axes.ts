@@ -39,7 +39,7 @@ export function xAxis(plot: Plot, view: View): Axis {
   const label = (at: number) =>
     isTime ? formatElapsed(at) : (x.ticks?.find(({ value }) => value === at)?.label ?? number(at));
   const clockTitle = clock && plot.subject === undefined && `UTC${clock.of ? `, in the run of ${clock.of}` : ''}`;
-  const title = isTime ? clockTitle : x.title;
+  const title = isTime ? !plot.sharesAxis && clockTitle : x.title;
   return {
     type: 'linear',
     min: isTime ? fromSeconds : 0,
@@ -47,9 +47,12 @@ export function xAxis(plot: Plot, view: View): Axis {
     title: title ? { display: true, text: title, color: paint('muted'), padding: 0 } : {},
     border: { color: paint('axis') },
     grid: { drawOnChartArea: false, tickLength: 4, color: paint('axis') },
+    // A label at either end must not narrow the chart, or stacked ones would not line up.
+    afterFit: (scale) => void (isTime && Object.assign(scale, { paddingLeft: 0, paddingRight: 0 })),
     afterBuildTicks: (scale) => void (scale.ticks = fixedTicks(scale) ?? scale.ticks),
     ticks: {
       color: paint('muted'),
+      display: !plot.sharesAxis,
       maxRotation: 0,
       ...(isTime ? { autoSkip: false } : { maxTicksLimit: 12 }),
       callback(this: Scale, value) {
@@ -115,7 +118,8 @@ export function yAxis(plot: Plot, view: View): Axis {
     ticks: {
       color: paint('muted'),
       padding: 6,
-      maxTicksLimit: plot.subject === undefined ? 8 : 5,
+      maxTicksLimit: 6,
+      display: values.length > 0,
       includeBounds: false,
       autoSkip: isLogarithmic(plot, view),
       precision: values.every(Number.isInteger) ? 0 : undefined,

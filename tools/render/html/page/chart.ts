@@ -11,7 +11,6 @@ import {
   Tooltip,
   type ChartDataset,
   type ChartOptions,
-  type ScriptableLineSegmentContext,
   type TooltipItem,
 } from 'chart.js';
 import zoomPlugin from 'chartjs-plugin-zoom';
@@ -31,24 +30,20 @@ Chart.register(Filler, Legend, Title, Tooltip, zoomPlugin);
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
 Chart.defaults.font.size = 11;
 
-/** Dots mark where a line meets a gap, and a faint hairline leads the eye across a wait. */
-function gapStyle({ points, color, thin, bucketSeconds = Infinity }: Line): Partial<ChartDataset<'line', Point[]>> {
-  const isAtGap = (index: number) =>
-    points[index - 1]?.y === null || points[index + 1]?.y === null || points.length === 1;
-  const radii = points.flatMap(({ waiting }, index) =>
-    waiting ? [] : isAtGap(index) ? (thin ? 1.2 : points.length < 100 ? 3 : 2) : 0,
-  );
-  if (!radii.some(Boolean)) return { pointRadius: 0 };
-  const bridges = ({ p0, p1 }: ScriptableLineSegmentContext) =>
-    (p1.parsed.x ?? 0) - (p0.parsed.x ?? 0) > 1.5 * bucketSeconds;
-  return {
-    pointRadius: radii,
-    pointBorderWidth: 0,
-    segment: {
-      borderColor: (segment) => (bridges(segment) ? paint(color, thin ? 0.2 : 0.5) : undefined),
-      borderWidth: (segment) => (bridges(segment) ? 1 : undefined),
-    },
-  };
+const MOST_DOTS = 120;
+
+/** A value between two gaps has no line to show it. Where values are few, the scraps of a broken line get dots too. */
+function gapStyle({ points, thin, emphasis }: Line): Partial<ChartDataset<'line', Point[]>> {
+  const radius = thin || points.length > MOST_DOTS ? 1.5 : emphasis === 'strong' ? 3.5 : 2.5;
+  const isAlone = points.map(({ y }, at) => y !== null && (points[at - 1]?.y ?? points[at + 1]?.y) == null);
+  const scraps = points.filter(({ y }, at) => y !== null && points[at - 1]?.y == null).length;
+  const radii = isAlone.map((alone) => (alone || (scraps > 1 && points.length <= MOST_DOTS) ? radius : 0));
+  return { pointRadius: radii.some(Boolean) ? radii : 0, pointBorderWidth: 0 };
+}
+
+/** Both ends of each bucket, so that a stretch begins and ends at the times that a finding gives. */
+function toSteps(points: Point[], bucketSeconds = 1): Point[] {
+  return points.flatMap(({ x, y }) => [-0.5, 0.5].map((side) => ({ x: x + side * bucketSeconds, y })));
 }
 
 /** Each is larger than the one before and lies behind it, so that equal results all show. */
@@ -63,27 +58,34 @@ function markerStyle({ points, color }: Line): Partial<ChartDataset<'line', Poin
   return { ...markers[Number(color) % markers.length], pointBorderWidth: 1.5, pointBackgroundColor };
 }
 
+/** The lowest order is drawn last. */
+const weights = {
+  thin: { width: 1, opacity: 1, order: -20 },
+  strong: { width: 2.75, opacity: 1, order: -10 },
+  plain: { width: 1.75, opacity: 1, order: 0 },
+  faint: { width: 1.25, opacity: 0.45, order: 10 },
+  area: { width: 0, opacity: 1, order: 20 },
+};
+
 function dataset(line: Line, plot: Plot, view: View): ChartDataset<'line', Point[]> {
   const logarithmic = isLogarithmic(plot, view);
-  const points = line.points
-    .filter(({ waiting }) => !waiting)
-    .map((point) => (logarithmic && !point.y ? { ...point, y: null } : point));
-  const color = paint(line.color);
+  const points = line.points.map((point) => (logarithmic && !point.y ? { ...point, y: null } : point));
+  const { width, opacity, order } = weights[line.filled ? 'area' : (line.emphasis ?? (line.thin ? 'thin' : 'plain'))];
+  const color = paint(line.color, opacity);
   return {
     label: line.label,
-    data: points,
+    data: line.isStepped ? toSteps(points, line.bucketSeconds) : points,
     borderColor: color,
-    borderWidth: line.filled ? 0 : line.thin ? 1 : 2,
+    borderWidth: width,
     borderDash: dashPatterns[line.dash],
     borderJoinStyle: 'round',
-    backgroundColor: paint(line.color, line.filled ? 0.4 : 0),
-    fill: line.filled ? 'origin' : false,
-    // The lowest order is drawn last.
-    order: line.thin ? -100 : -line.dash,
+    backgroundColor: paint(line.shade ?? line.color, line.filled ? 0.13 : 0.3),
+    fill: (line.filled || line.shade !== undefined) && 'origin',
+    order: order - line.dash,
     clip: plot.x === 'time' ? { left: 0, right: 0, top: 3, bottom: 3 } : 10,
     pointHoverRadius: 7,
     pointBackgroundColor: color,
-    ...(plot.hasMarkers ? markerStyle(line) : gapStyle(line)),
+    ...(plot.hasMarkers ? markerStyle(line) : line.isStepped ? { pointRadius: 0 } : gapStyle({ ...line, points })),
   };
 }
 
@@ -119,7 +121,7 @@ export function chartContent(plot: Plot, view: View) {
     // Timelines have the shared cursor in place of hover effects, and the zoom plugin listens for itself.
     events: isTimeline ? [] : ['mousemove', 'mouseout', 'click', 'touchstart', 'touchmove'],
     interaction: { mode: 'nearest', intersect: false },
-    layout: { autoPadding: false, padding: { top: 8 + marksHeight(plot), right: 6 } },
+    layout: { autoPadding: false, padding: { top: 8 + marksHeight(plot), right: 14 } },
     scales: { x: xAxis(plot, view), y: yAxis(plot, view) },
     plugins: {
       legend: { display: false },

@@ -9,9 +9,7 @@ function deriveFacts(data: PageData) {
     wholeSeconds,
     finestBucketSeconds: Math.min(wholeSeconds, ...runs.map((run) => run.bucketSeconds)),
     hasClock: runs.some((run) => run.originSeconds !== null),
-    statistics: data.panels
-      .flatMap(({ measures }) => measures)
-      .flatMap(({ statistic, series }) => (statistic && runs.some((run) => run.series[series]) ? statistic : [])),
+    statistics: data.board.latencies.map(({ statistic }) => statistic),
     repeats: [...new Set(runs.map((run) => run.repeat))].sort((a, b) => a - b),
   };
 }

@@ -44,16 +44,15 @@ function useChart(plot: Plot) {
   return { canvas, chart };
 }
 
-interface Props {
+interface CanvasProps {
   plot: Plot;
-  toggles?: boolean;
-  /** Controls beside the title. */
+  onFocusChange: (focused: boolean) => void;
+  /** Laid over the chart. */
   children?: ComponentChildren;
 }
 
-export function Figure({ plot, toggles, children }: Props) {
+export function Canvas({ plot, onFocusChange, children }: CanvasProps) {
   const { canvas, chart } = useChart(plot);
-  const [focused, setFocused] = useState(false);
   const isTimeline = plot.x === 'time';
   const follow = ({ offsetX }: PointerEvent) => pointAt(chart?.scales.x?.getValueForPixel(offsetX) ?? 0);
   const steering = isTimeline && {
@@ -63,15 +62,43 @@ export function Figure({ plot, toggles, children }: Props) {
     onPointerDown: follow,
     onPointerLeave: ({ pointerType }: PointerEvent) => pointerType === 'mouse' && cursor.set(null),
     onDblClick: () => zoomTo(0, wholeSeconds),
-    onFocus: () => setFocused(true),
-    onBlur: () => setFocused(false),
+    onFocus: () => onFocusChange(true),
+    onBlur: () => onFocusChange(false),
   };
+  return (
+    <div class="plot" style={{ '--marks-height': `${marksHeight(plot)}px` }}>
+      <canvas ref={canvas} role="img" aria-label={plotName(plot)} {...steering} />
+      {isTimeline && chart && <CursorLine chart={chart} plot={plot} />}
+      {children}
+    </div>
+  );
+}
+
+export function SaveButton({ plot }: { plot: Plot }) {
+  const name = `Save as PNG: ${plotName(plot)}`;
+  return (
+    <button type="button" class="save" aria-label={name} onClick={() => savePng(plot, view.get())}>
+      PNG
+    </button>
+  );
+}
+
+interface Props {
+  plot: Plot;
+  toggles?: boolean;
+  /** Controls beside the title. */
+  children?: ComponentChildren;
+}
+
+/** A chart with a key of its own. */
+export function Figure({ plot, toggles, children }: Props) {
+  const [focused, setFocused] = useState(false);
   const hasNames = plot.lines.some(({ label }) => label !== '');
   const key = (
     <Key
       lines={plot.lines}
       failures={plot.failures}
-      unit={isTimeline ? plot.unit : undefined}
+      unit={plot.x === 'time' ? plot.unit : undefined}
       toggles={toggles}
       spoken={focused}
     />
@@ -80,24 +107,15 @@ export function Figure({ plot, toggles, children }: Props) {
     <figure>
       <figcaption>
         <span>
-          {plot.title} <small>{unitsOnAxis.includes(plot.unit) ? '' : plot.unit}</small>
+          {plot.title}{' '}
+          <small>{[!unitsOnAxis.includes(plot.unit) && plot.unit, plot.timing].filter(Boolean).join(', ')}</small>
         </span>
         {!hasNames && key}
         {children}
-        <button
-          type="button"
-          class="save"
-          aria-label={`Save as PNG: ${plotName(plot)}`}
-          onClick={() => savePng(plot, view.get())}
-        >
-          PNG
-        </button>
+        <SaveButton plot={plot} />
       </figcaption>
       {hasNames && key}
-      <div class="plot" style={{ '--marks-height': `${marksHeight(plot)}px` }}>
-        <canvas ref={canvas} role="img" aria-label={plotName(plot)} {...steering} />
-        {isTimeline && chart && <CursorLine chart={chart} plot={plot} />}
-      </div>
+      <Canvas plot={plot} onFocusChange={setFocused} />
     </figure>
   );
 }

@@ -37,9 +37,9 @@ export function Key({ lines, failures, unit, toggles, spoken }: Props) {
             {unit !== undefined && <Reading line={line} unit={line === failures ? '%' : unit} />}
           </>
         );
-        if (!toggles || !variants) return !hidden && <li>{content}</li>;
+        if (!toggles || !variants) return !hidden && <li class={line.emphasis}>{content}</li>;
         return (
-          <li>
+          <li class={line.emphasis}>
             <button type="button" aria-pressed={!hidden} onClick={() => toggleVariants(variants)}>
               {content}
             </button>

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { data, finestBucketSeconds, wholeSeconds } from './data.js';
+import { data, finestBucketSeconds, statistics, wholeSeconds } from './data.js';
 
 function store<Value>(value: Value) {
   const listeners = new Set<(value: Value) => void>();
@@ -26,7 +26,7 @@ export interface View {
   hiddenVariants: number[];
   /** Null shows each variant's typical run. */
   repeat: number | null;
-  /** The figure of latency on the first chart: a percentile, or the mean. */
+  /** The figure of latency on the first screen: a percentile, or the mean. */
   statistic: string;
   logScale: boolean;
   clockTime: boolean;
@@ -52,7 +52,7 @@ const FEWEST_BUCKETS = 3;
 export const firstView: View = {
   hiddenVariants: [],
   repeat: null,
-  statistic: 'p95',
+  statistic: statistics[0]!,
   logScale: false,
   clockTime: false,
   label: 0,

@@ -1,6 +1,6 @@
 // A run's series as the lines of a chart.
 import { list } from '../../../text/words.js';
-import type { Measure, PageData, PageRun, Panel } from '../../common/page-data.js';
+import type { Measure, PageData, PageRun } from '../../common/page-data.js';
 import type { Line, Plot } from '../../common/plot.js';
 import { data } from './data.js';
 import type { View } from './state.js';
@@ -25,20 +25,20 @@ export function styleLine({ variant: { color, dash }, index, run }: ShownRun): O
   return { label: run.name, color, dash, variants: [index] };
 }
 
+const NEARLY_LEVEL = 0.95;
+
 /** A run ends within its last bucket, so a fall there is no fall of the rate. */
 function withoutLastFall(values: (number | null)[]): (number | null)[] {
-  return (values.at(-1) ?? 0) < (values.at(-2) ?? 0) ? values.slice(0, -1) : values;
+  return (values.at(-1) ?? 0) < NEARLY_LEVEL * (values.at(-2) ?? 0) ? values.slice(0, -1) : values;
 }
 
-export function timeline({ run, hidden }: ShownRun, { bySendTime }: Panel, { series, isCount }: Measure) {
+export function timeline({ run, hidden }: ShownRun, { series, isCount }: Measure) {
   const { bucketSeconds } = run;
   const values = hidden ? [] : (run.series[series] ?? []);
-  const { sentPerSecond, inFlight, errorRate } = run.series;
   const points = (isCount ? withoutLastFall(values) : values).map((y, bucket) => ({
     x: (bucket + 0.5) * bucketSeconds,
     y,
-    waiting: bySendTime && sentPerSecond?.[bucket] === 0 && !!inFlight?.[bucket],
-    allFailed: bySendTime && y === null && errorRate?.[bucket] === 1,
+    allFailed: y === null && series.endsWith('Ms') && run.series.errorRate?.[bucket] === 1,
   }));
   return { bucketSeconds, points };
 }

@@ -1,65 +1,53 @@
 import { number } from '../../../text/words.js';
-import type { Measure, Panel } from '../../common/page-data.js';
-import type { Line, Plot } from '../../common/plot.js';
+import type { LatencyTile, Measure } from '../../common/page-data.js';
+import type { Line, Mark, Plot } from '../../common/plot.js';
 import { data } from './data.js';
 import type { View } from './state.js';
-import { chosenRuns, pickClock, drawFailures, styleLine, timeline, type ShownRun } from './time-lines.js';
+import { pickClock, drawFailures, styleLine, timeline, type ShownRun } from './time-lines.js';
 
 /** In times the highest value that it is the minimum of. */
 const FAR_MINIMUM = 3;
 
-interface Charted {
-  panel: Panel;
-  measure: Measure;
+type Charted = Measure & Pick<Plot, 'unit' | 'fullScale' | 'limit'>;
+
+export function chosenLatency({ statistic }: View): LatencyTile {
+  const { latencies } = data.board;
+  return latencies.find((tile) => tile.statistic === statistic) ?? latencies[0]!;
 }
 
-const charted = () => data.panels.flatMap((panel) => panel.measures.map((measure) => ({ panel, measure })));
-
-export const chosenLatency = ({ statistic }: View) => charted().find(({ measure }) => measure.statistic === statistic)!;
-
-/** A chart of nothing but gaps says nothing, and nor does one of failures that never happened. */
-function isWorthDrawing({ series, color, statistic, isOptional }: Measure, runs: ShownRun[], view: View): boolean {
-  if (statistic === view.statistic) return true;
-  return (
-    !isOptional &&
-    runs.some(({ run }) => run.series[series]?.some((value) => (color === 'bad' ? value : value !== null)))
-  );
+/** A chart of nothing but gaps says nothing, and nor does one of drops that never happened. */
+function isWorthDrawing({ series, color }: Measure, runs: ShownRun[]): boolean {
+  return runs.some(({ run }) => run.series[series]?.some((value) => (color === 'bad' ? value : value !== null)));
 }
 
-function overlaid({ panel, measure }: Charted, runs: ShownRun[]): Plot {
-  const lines = runs.map((shown) => ({ ...styleLine(shown), ...timeline(shown, panel, measure) }));
-  const failures = measure.statistic ? drawFailures(runs) : undefined;
-  return { ...panel, title: measure.title, limit: measure.limit, x: 'time', lines, failures, clock: pickClock(runs) };
+/** One measure, with a line for each variant. */
+export function overlaid(measure: Charted, runs: ShownRun[]): Plot {
+  const { title, unit, fullScale, limit } = measure;
+  const lines = runs.map((shown) => ({ ...styleLine(shown), ...timeline(shown, measure) }));
+  return { title, unit, fullScale, limit, x: 'time', lines, clock: pickClock(runs) };
 }
 
-/** With the diagnoses, the findings and the failures on it. */
-export function markedPlot(chart: Charted, runs: ShownRun[]): Plot {
-  const marks = runs
+function listMarks(runs: ShownRun[]): Mark[] {
+  return runs
     .filter(({ hidden }) => !hidden)
     .flatMap(({ variant, run }) =>
       run.marks.map((mark) => (runs.length > 1 ? { ...mark, subject: variant.shortName } : mark)),
     );
-  return { ...overlaid(chart, runs), marks, failures: drawFailures(runs) };
 }
 
-export function headlinePlot(view: View): Plot {
-  const title = `${view.statistic} of successful requests, by time sent`;
-  return { ...markedPlot(chosenLatency(view), chosenRuns(view)), title };
+/** With the diagnoses, the findings and the failures on it. */
+export function markedPlot(measure: Charted, runs: ShownRun[]): Plot {
+  return { ...overlaid(measure, runs), marks: listMarks(runs), failures: drawFailures(runs) };
 }
 
-export function backlogPlot(view: View): Plot {
-  const inFlight = charted().find(({ measure }) => measure.series === 'inFlight')!;
-  return { ...markedPlot(inFlight, chosenRuns(view)), title: 'Requests waiting for a response' };
-}
-
-/** One chart a measure, with a line for each variant. */
-export function overlaidPlots(runs: ShownRun[], view: View): Plot[] {
-  const latency = chosenLatency(view).measure;
-  const leads = ({ measure }: Charted) => Number(measure === latency || !!measure.leads);
-  return charted()
-    .filter(({ measure }) => isWorthDrawing(measure, runs, view))
-    .sort((a, b) => leads(b) - leads(a))
-    .map((chart) => (chart.measure === latency ? markedPlot : overlaid)(chart, runs));
+export function overlaidPlots(runs: ShownRun[]): Plot[] {
+  return data.panels
+    .flatMap(({ measures, timing, ...panel }) =>
+      measures
+        .filter((measure) => isWorthDrawing(measure, runs))
+        .map((measure) => ({ ...overlaid({ ...panel, ...measure }, runs), timing })),
+    )
+    .map((plot, index) => (index === 0 ? { ...plot, marks: listMarks(runs) } : plot));
 }
 
 function findHighest(lines: Line[]): number {
@@ -78,24 +66,28 @@ function withoutFarMinimums(columns: (Line & Measure)[][]): { lines: Line[][]; s
 }
 
 /** For each run a column of charts. The charts of a row share their y axis. */
-export function sideBySidePlots(runs: ShownRun[], view: View): Plot[][] {
+export function sideBySidePlots(runs: ShownRun[]): Plot[][] {
   const rows = data.panels.flatMap((panel) => {
-    const drawn = panel.measures.filter((measure) => isWorthDrawing(measure, runs, view));
+    const drawn = panel.measures.filter((measure) => isWorthDrawing(measure, runs));
     const lines = runs.map((shown) =>
-      drawn.map((measure) => ({ color: shown.variant.color, dash: 0, ...measure, ...timeline(shown, panel, measure) })),
+      drawn.map((measure) => ({
+        color: shown.variant.color,
+        dash: 0,
+        label: '',
+        ...measure,
+        ...timeline(shown, measure),
+      })),
     );
-    const isLatency = panel === chosenLatency(view).panel;
-    return drawn.length > 0 ? { ...panel, isLatency, ...withoutFarMinimums(lines) } : [];
+    return drawn.length > 0 ? { ...panel, ...withoutFarMinimums(lines) } : [];
   });
   const lanes = Math.max(...runs.map(({ run }) => run.marks.length));
   return runs.map(({ run: { name, marks } }, column) =>
-    rows.map(({ lines, isLatency, ...row }, rowIndex) => ({
+    rows.map(({ lines, ...row }, rowIndex) => ({
       ...row,
       subject: name,
       x: 'time',
       lines: lines[column] ?? [],
       clock: pickClock([runs[column]!]),
-      failures: isLatency ? drawFailures([runs[column]!]) : undefined,
       bands: marks.slice(0, 1),
       ...(rowIndex === 0 && { marks, lanes }),
     })),

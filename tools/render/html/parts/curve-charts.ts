@@ -96,7 +96,7 @@ function capacityCharts(report: Report): Plot[] {
     { ...chart('p95', 'ms', (step) => step.p95Ms), limit: limitOn(report, 'p95') },
     chart('Errors', '%', (step) => toPercent(step.errorRate)),
     chart('Throughput', 'req/s', (step) => step.activeSuccessPerSecond),
-    chart('Server CPU', 'ms/req', (step) => step.cpuMsPerRequest),
+    chart('CPU a request', 'ms/req', (step) => step.cpuMsPerRequest),
   ];
 }
 

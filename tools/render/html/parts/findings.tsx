@@ -1,4 +1,4 @@
-import { culpritInWords } from '../../../model/culprit-words.js';
+import { culpritInWords, exceptionInWords } from '../../../model/culprit-words.js';
 import type { Report, Variant } from '../../../model/report.js';
 import type { Diagnosis } from '../../../model/run.js';
 import { number } from '../../../text/words.js';
@@ -64,36 +64,39 @@ function Finding({
 }
 
 /** The typical run's diagnoses for each variant. Variants with the very same words share an entry. */
-export function Diagnoses({ report }: { report: Report }) {
+export function Diagnoses({ report, isNews }: { report: Report; isNews: (text: string) => boolean }) {
   const diagnosed = explainedRuns(report).filter(({ run }) => run.diagnoses.length > 0);
   return (
     <div class="diagnoses">
-      {groupedBy(diagnosed, ({ run }) => JSON.stringify([run.diagnoses, run.culprits])).map(([, alike]) => (
-        <article>
-          <h3>
-            {alike.map(({ variant }) => (
-              <span>
-                <Swatch {...styleVariant(report, variant)} />
-                {variant.name}{' '}
-              </span>
-            ))}
-          </h3>
-          <div>
-            {alike[0]?.run.diagnoses.map((diagnosis) => (
-              <Finding
-                diagnosis={diagnosis}
-                variants={alike.map(({ variant }) => variant)}
-                hasCulprit={Boolean(alike[0]?.run.culprits?.length)}
-              />
-            ))}
-            {alike[0]?.run.culprits?.map((culprit) => (
-              <p class="culprit">
-                {culpritInWords(culprit)} {culprit.source && <code>{culprit.source}</code>}
-              </p>
-            ))}
-          </div>
-        </article>
-      ))}
+      {groupedBy(diagnosed, ({ run }) => JSON.stringify([run.diagnoses, run.culprits, exceptionInWords(run)])).map(
+        ([, alike]) => (
+          <article>
+            <h3>
+              {alike.map(({ variant }) => (
+                <span>
+                  <Swatch {...styleVariant(report, variant)} />
+                  {variant.name}{' '}
+                </span>
+              ))}
+            </h3>
+            <div>
+              {alike[0]?.run.diagnoses.map((diagnosis) => (
+                <Finding
+                  diagnosis={isNews(diagnosis.remedy ?? '') ? diagnosis : { ...diagnosis, remedy: undefined }}
+                  variants={alike.map(({ variant }) => variant)}
+                  hasCulprit={Boolean(alike[0]?.run.culprits?.length)}
+                />
+              ))}
+              {alike[0]?.run.culprits?.map((culprit) => (
+                <p class="culprit">
+                  {culpritInWords(culprit)} {culprit.source && <code>{culprit.source}</code>}
+                </p>
+              ))}
+              {[exceptionInWords(alike[0]!.run)].map((text) => text && isNews(text) && <p class="culprit">{text}</p>)}
+            </div>
+          </article>
+        ),
+      )}
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { labelKey } from '../../../model/labels.js';
 import type { Report, Variant } from '../../../model/report.js';
 import type { Run } from '../../../model/run.js';
+import { formatElapsed } from '../../../text/durations.js';
 import { formatQuantity } from '../../../text/format.js';
 import { shortenedAmong } from '../../../text/names.js';
 import { findingStatement } from '../../common/findings.js';
@@ -8,6 +9,7 @@ import { styleVariant } from '../../common/looks.js';
 import type { PageData, PageRun } from '../../common/page-data.js';
 import type { Mark } from '../../common/plot.js';
 import { allRuns, hasRepeats, typicalRun, typicalRuns } from '../../common/runs.js';
+import { buildBoard } from './board.js';
 import { curveCharts } from './curve-charts.js';
 import { chartedLabels, describeUncharted } from './details.js';
 import { MOST_CUSTOM_METRICS, buildPanels, listSeries } from './panels.js';
@@ -16,7 +18,6 @@ import { chooseFlame, framePool } from './stacks.js';
 /** At five or six bytes each, about half of the 2 MB that a page may take. */
 const MOST_VALUES = 190_000;
 const LONGEST_NAME = 48;
-const SPARSE_SHARE = 0.25;
 
 /** As many digits as the page shows. */
 function rounded(value: number | null): number | null {
@@ -33,19 +34,15 @@ function runName(name: string, { capacity }: Variant, { load, status }: Run): st
     .join(' ');
 }
 
-function isSparse({ bursts, timeline: { sentPerSecond } }: Run): boolean {
-  return bursts.length > 0 || sentPerSecond.filter(Boolean).length < sentPerSecond.length * SPARSE_SHARE;
-}
-
-function pageRun(name: string, run: Run, color: number): PageRun {
+function pageRun(report: Report, name: string, run: Run, color: number): PageRun {
   return {
     repeat: run.repeat,
     name,
     originSeconds: run.startedAt ? Date.parse(run.startedAt) / 1000 : null,
-    isSparse: isSparse(run),
+    recordsFailures: run.summary.errorRate !== null,
     labels: [],
     bucketSeconds: run.timeline.bucketSeconds,
-    series: Object.fromEntries(listSeries(run).map(([name, values]) => [name, values.map(rounded)])),
+    series: Object.fromEntries(listSeries(run, report).map(([name, values]) => [name, values.map(rounded)])),
     marks: run.diagnoses
       .filter(({ spans }) => spans.length > 0)
       .map(({ headline, spans }) => ({ label: headline, color, spans })),
@@ -54,7 +51,7 @@ function pageRun(name: string, run: Run, color: number): PageRun {
 }
 
 function allRunsFit(report: Report): boolean {
-  const series = allRuns(report).flatMap(({ run }) => listSeries(run));
+  const series = allRuns(report).flatMap(({ run }) => listSeries(run, report));
   return series.reduce((count, [, values]) => count + values.length, 0) <= MOST_VALUES;
 }
 
@@ -74,11 +71,15 @@ function findingMarks(report: Report, variant: Variant, run: Run, labelName?: st
   return (run === typicalRun(variant) ? (report.findings ?? []) : [])
     .filter((finding) => finding.variant === variant.name && (labelName === undefined || finding.label === labelName))
     .flatMap((finding) => {
+      const { spans = [], course } = finding;
+      if (spans.length === 0) return [];
+      const isOfFailures = course?.metric === 'error-rate';
+      const times = spans.map((span) => `${formatElapsed(span.fromSeconds)} to ${formatElapsed(span.toSeconds)}`);
       const label = [
-        findingStatement(report, finding).title,
+        isOfFailures && times.length === 1 ? `Failing from ${times[0]}` : findingStatement(report, finding).title,
         finding.label && shortenedAmong([], LONGEST_NAME)(finding.label),
       ];
-      return finding.spans?.length ? { label: label.filter(Boolean).join(': '), color, spans: finding.spans } : [];
+      return { label: label.filter(Boolean).join(': '), color, spans, ...(isOfFailures && { isOfFailures }) };
     });
 }
 
@@ -94,7 +95,8 @@ function labelRun(report: Report, variant: Variant, run: Run, key: string): Page
   };
 }
 
-export function pageData(report: Report): PageData {
+/** `subject` names the variant in trouble. */
+export function pageData(report: Report, subject?: string): PageData {
   const withRepeats = allRunsFit(report);
   const short = shortenedAmong(
     report.variants.map(({ name }) => name),
@@ -112,7 +114,7 @@ export function pageData(report: Report): PageData {
     const look = styleVariant(report, variant);
     const shortName = short(variant.name);
     const drawn = runs.map((run): PageRun => {
-      const plain = pageRun(runName(shortName, variant, run), run, look.color);
+      const plain = pageRun(report, runName(shortName, variant, run), run, look.color);
       if (run !== typical) return plain;
       return {
         ...plain,
@@ -123,11 +125,18 @@ export function pageData(report: Report): PageData {
     });
     return { name: variant.name, shortName, ...look, runs: drawn };
   });
+  const curves = curveCharts(report);
+  const board = buildBoard(report, subject, { labels, curves });
+  const panels = buildPanels(
+    report,
+    board.server.map(({ series }) => series),
+  );
   return {
     title: report.title,
     variants,
-    panels: buildPanels(report),
-    curves: curveCharts(report),
+    board,
+    panels,
+    curves,
     labels,
     labelsLeftOut: describeUncharted(report, labels),
     frames,

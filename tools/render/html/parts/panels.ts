@@ -1,20 +1,26 @@
-// The timelines of the page. A server's series need no entry: each gets a chart under its own name.
+// The timelines below the first screen. A server's series need no entry: each gets a chart under its own name.
 import { countedInstead } from '../../../model/journeys.js';
 import type { Report } from '../../../model/report.js';
 import type { Run, Server } from '../../../model/run.js';
 import type { Role } from '../../../model/roles.js';
 import type { Measure, Panel } from '../../common/page-data.js';
 import { allRuns, groupedBy } from '../../common/runs.js';
-import { limitOn } from './curve-charts.js';
 
-type Series = Server['series'][number];
+export type Series = Server['series'][number];
 
 export const MOST_CUSTOM_METRICS = 6;
-/** These stand right below latency, which they explain. */
+/** These come first, since they explain latency. */
 const leadingRoles: (Role | null)[] = ['workers', 'queue', 'cpu'];
 const reference = { color: 'muted', dash: 1, thin: true };
 
-const toKey = ({ name, role, unit }: Series) => JSON.stringify([name, role, unit]);
+export const BY_TIME_SENT = 'by time sent';
+
+export const toKey = ({ name, role, unit }: Series) => JSON.stringify([name, role, unit]);
+
+/** CPU is drawn against all there is, so that 3% does not look like a busy server. */
+export function scaleSeries({ role, unit }: Series): Pick<Panel, 'unit' | 'fullScale'> {
+  return { unit: unit.replace(/^\//, 'per '), fullScale: role === 'cpu' || role === 'core' ? 100 : undefined };
+}
 
 /** What was recorded beside the requests. A custom metric is drawn like a server's series of no role. */
 function namedSeries({ server, timeline }: Run): Series[] {
@@ -25,11 +31,13 @@ function namedSeries({ server, timeline }: Run): Series[] {
 }
 
 /** The values of a run, by the keys that the measures name. */
-export function listSeries(run: Run): [string, (number | null)[]][] {
+export function listSeries(run: Run, { primaryMetric }: Report): [string, (number | null)[]][] {
   return [
     ...Object.entries({
       ...run.timeline,
-      maxMs: null,
+      failedPerSecond: null,
+      p90Ms: primaryMetric.name === 'p90' && run.timeline.p90Ms,
+      maxMs: primaryMetric.name === 'max' && run.timeline.maxMs,
       custom: null,
       errorRate: run.summary.failed > 0 && run.timeline.errorRate,
     }),
@@ -41,60 +49,39 @@ function toMeasure(series: Series): Measure {
   // Beside their minimum, workers need a word of their own, such as "threads".
   const label = series.role === 'workers' ? series.name.toLowerCase().replace(/.* /, '') : '';
   const measure = { series: toKey(series), title: series.name, label };
-  if (series.role === 'minimum-workers') return { ...measure, ...reference, label: 'minimum', isMinimum: true };
-  return { ...measure, leads: leadingRoles.includes(series.role) };
+  return series.role === 'minimum-workers' ? { ...measure, ...reference, label: 'minimum', isMinimum: true } : measure;
 }
 
 /** One for each name, except that a minimum of workers joins the workers. */
-function namedPanels(report: Report): (Panel & Pick<Series, 'role'>)[] {
+function namedPanels(report: Report, drawnAbove: string[]): (Panel & Pick<Series, 'role'>)[] {
   const hosted = allRuns(report).flatMap(({ run }) => {
     const all = namedSeries(run);
     const workers = all.find(({ role }) => role === 'workers');
     return all.map((series) => ({ series, host: series.role === 'minimum-workers' ? (workers ?? series) : series }));
   });
-  return groupedBy(hosted, ({ host }) => toKey(host)).map(([, members]) => {
-    const { name, role, unit } = members[0]!.host;
+  const remaining = hosted.filter(({ host }) => !drawnAbove.includes(toKey(host)));
+  return groupedBy(remaining, ({ host }) => toKey(host)).map(([, members]) => {
+    const { host } = members[0]!;
     const measures = groupedBy(members, ({ series }) => toKey(series)).map(([, [first]]) => toMeasure(first!.series));
-    // CPU is drawn against all there is, so that 3% does not look like a busy server.
-    const fullScale = role === 'cpu' && unit === '%' ? 100 : undefined;
-    return { title: name, role, unit: unit.replace(/^\//, 'per '), fullScale, measures };
+    return { title: host.name, role: host.role, ...scaleSeries(host), measures };
   });
 }
 
-export function buildPanels(report: Report): Panel[] {
-  const named = namedPanels(report);
+/** `drawnAbove` has the keys of the server's series that are on the first screen. */
+export function buildPanels(report: Report, drawnAbove: string[]): Panel[] {
+  const named = namedPanels(report, drawnAbove);
   const counted = countedInstead(report.variants);
   const ofWhat = counted ? ` ${counted}` : '';
-  const latency = (name: string): Measure => ({
-    series: `${name}Ms`,
-    label: name,
-    statistic: name,
-    title: `${name} latency`,
-    limit: limitOn(report, name),
-  });
   return [
     {
-      title: 'Requests',
+      title: 'Load',
       unit: 'req/s',
+      timing: BY_TIME_SENT,
       measures: [
         { series: 'plannedPerSecond', label: `planned${ofWhat}`, title: `Planned${ofWhat}`, ...reference },
-        { series: 'sentPerSecond', label: 'sent', title: 'Sent', color: 'ink', thin: true },
-        { series: 'succeededPerSecond', label: 'succeeded', title: 'Succeeded', leads: true },
-        { series: 'failedPerSecond', label: 'failed', title: 'Failed', color: 'bad', filled: true, leads: true },
+        { series: 'sentPerSecond', label: 'sent', title: 'Sent' },
         { series: 'droppedPerSecond', label: 'dropped', title: 'Dropped', color: 'bad', dash: 2 },
       ].map((measure) => ({ ...measure, isCount: true })),
-    },
-    {
-      title: 'Latency',
-      unit: 'ms',
-      bySendTime: true,
-      limit: limitOn(report, 'p95') ?? limitOn(report, 'p99') ?? limitOn(report, 'p50'),
-      measures: [
-        { ...latency('p50'), dash: 1, thin: true },
-        latency('p95'),
-        { ...latency('p99'), dash: 2, thin: true },
-        { ...latency('mean'), dash: 3, isOptional: true },
-      ],
     },
     ...leadingRoles.flatMap((leading) => named.filter(({ role }) => role === leading)),
     {
@@ -108,7 +95,7 @@ export function buildPanels(report: Report): Panel[] {
     {
       title: 'Mean connect wait',
       unit: 'ms',
-      bySendTime: true,
+      timing: BY_TIME_SENT,
       measures: [{ series: 'connectMs', label: '', title: 'Mean connect wait' }],
     },
     ...named.filter(({ role }) => !leadingRoles.includes(role)),

@@ -4,6 +4,7 @@ import type { Report } from '../../../model/report.js';
 import type { PageData } from '../../common/page-data.js';
 import { findingStatement } from '../../common/findings.js';
 import { allRuns, hasRepeats, isSearch } from '../../common/runs.js';
+import type { Summary } from '../../common/summary.js';
 import { groupWarnings } from '../../common/warnings.js';
 import {
   budgetsTable,
@@ -44,7 +45,7 @@ const LONGEST_LABEL = 120;
 
 const notes = {
   byConcern:
-    'Labels with a finding come first, then the most failing and the slowest. Over repeats, counts are totals and latencies medians.',
+    'The labels of most concern come first: those with a finding, the most failing and the slowest. Over repeats, counts are totals and latencies medians.',
   search:
     "The diagnosis is of each variant's first rate that was missed. The other sections are about its highest rate that met the budget, or its lowest if none did.",
   spike:
@@ -54,11 +55,18 @@ const notes = {
     'Each ratio is the variant over the baseline. With one run each, its interval rests on an assumed noise between runs.',
   labels:
     'Latencies are of successful requests. A row with its kind in brackets stays out of the other figures. A ratio has its 95% interval beside it.',
+  runLabelsLeftOut: 'Each label in each run is too long a table for this page; --csv has it.',
   jmeter: "By JMeter's own formulas: times are in ms and include failed samples.",
 };
 
 /** Everything below the first screen, in reading order, without what this report has nothing for. */
-export function buildSections(report: Report, data: PageData): Section[] {
+export function buildSections(report: Report, data: PageData, summary: Summary): Section[] {
+  const said = [summary.gate?.text, summary.answer, ...summary.lines.map(({ text }) => text)].join(' ');
+  const isNews = (text: string) => !said.includes(text);
+  const findings = (report.findings ?? [])
+    .map((each) => findingStatement(report, each))
+    .filter(({ text }) => isNews(text));
+  const gateNote = report.gate?.note;
   const table = (name: string, content: Table, note?: string, asCards = false) =>
     content.rows.length > 0 && (
       <div class="block">
@@ -85,7 +93,7 @@ export function buildSections(report: Report, data: PageData): Section[] {
       title: report.sweep ? 'Sweep' : 'Capacity',
       onlyCharts: !searched,
       parts: [
-        data.curves.length > 1 && <div data-slot="curves" />,
+        data.curves.length > (data.board.curve === 'sweep' ? 1 : 0) && <div data-slot="curves" />,
         table('Steps of the search', capacityStepsTable(report)),
         searched && <p class="note">{notes.search}</p>,
       ],
@@ -94,10 +102,8 @@ export function buildSections(report: Report, data: PageData): Section[] {
       id: 'why',
       title: 'Diagnosis',
       parts: [
-        Boolean(report.findings?.length) && (
-          <div class="findings">{report.findings?.map((finding) => status(findingStatement(report, finding)))}</div>
-        ),
-        runs.some(({ diagnoses }) => diagnoses.length > 0) && <Diagnoses report={report} />,
+        findings.length > 0 && <div class="findings">{findings.map(status)}</div>,
+        runs.some(({ diagnoses }) => diagnoses.length > 0) && <Diagnoses report={report} isNews={isNews} />,
         table('Bursts', burstsTable(report), notes.bursts),
         !searched && table('Break and recovery', spikeTable(report), notes.spike),
       ],
@@ -136,14 +142,14 @@ export function buildSections(report: Report, data: PageData): Section[] {
       parts: [
         table('Ratios', comparisonsTable(report), notes.comparisons),
         hasRepeats(report) && table('Spread across repeats', spreadTable(report)),
-        table('Budgets', budgetsTable(report)),
+        table('Budgets', budgetsTable(report), gateNote && isNews(gateNote) ? gateNote : undefined),
       ],
     },
     {
       id: 'latency',
       title: 'Latency',
       parts: [
-        drawn && <div data-slot="distribution" />,
+        drawn && data.board.curve !== 'distribution' && <div data-slot="distribution" />,
         table('By outcome', latencyTable(report), [...latencyNotes].join(' ')),
       ],
     },
@@ -154,7 +160,11 @@ export function buildSections(report: Report, data: PageData): Section[] {
         table('Delivery', deliveryTable(report)),
         table('Errors by cause', errorsTable(report)),
         // A part of it would add nothing to the table across repeats.
-        !runLabels.leftOut && table('Each label in each run', runLabels, notes.labels),
+        runLabels.leftOut ? (
+          <p class="note">{notes.runLabelsLeftOut}</p>
+        ) : (
+          table('Each label in each run', runLabels, notes.labels)
+        ),
         table('Checks', checksTable(report)),
         table('Summary Report', jmeterSummaryTable(report), notes.jmeter),
       ],

@@ -1,0 +1,83 @@
+// What the charts of the first screen show.
+import type { Tile } from '../../common/page-data.js';
+import type { Line, Plot } from '../../common/plot.js';
+import { curvePlots, distributionPlot } from './curve-plots.js';
+import { data } from './data.js';
+import type { View } from './state.js';
+import { chosenRuns, timeline, type ShownRun } from './time-lines.js';
+import { chosenLatency, overlaid } from './time-plots.js';
+
+const MOST_MARKS = 2;
+const MOST_PLAIN_LINES = 6;
+
+export interface TilePlot {
+  tile: Tile;
+  plot: Plot;
+}
+
+function emphasize(line: Line): Line {
+  const { focus, against, isInTrouble } = data.board;
+  if ((!isInTrouble && data.variants.length <= MOST_PLAIN_LINES) || line.variants?.includes(against!)) return line;
+  return { ...line, emphasis: line.variants?.includes(focus) ? 'strong' : 'faint' };
+}
+
+function plotTile(tile: Tile, runs: ShownRun[], more: Partial<Plot> = {}): TilePlot {
+  const plot = overlaid(tile, runs);
+  return { tile, plot: { ...plot, timing: tile.timing, lines: plot.lines.map(emphasize), ...more } };
+}
+
+/** The page leaves out the error rate of a run in which nothing failed. */
+function withErrorPercent(shown: ShownRun): ShownRun {
+  const { series, recordsFailures } = shown.run;
+  const shares = series.errorRate ?? series.sentPerSecond!.map((sent) => (sent && recordsFailures ? 0 : null));
+  const errorPercent = shares.map((share) => (share === null ? null : share * 100));
+  return { ...shown, run: { ...shown.run, series: { errorPercent } } };
+}
+
+function narrowToLabel(shown: ShownRun, label: number | undefined): ShownRun {
+  return label === undefined ? shown : { ...shown, run: { ...shown.run, series: {}, ...shown.run.labels[label] } };
+}
+
+/** The load behind the successes: where a line leaves it, the server fell behind or failed. */
+function drawSent(shown: ShownRun, isAlone: boolean): Line {
+  const sent = timeline(shown, { series: 'sentPerSecond', title: 'Sent', isCount: true });
+  const label = isAlone ? 'Sent' : `Sent to ${shown.variant.shortName}`;
+  return { label, color: 'muted', dash: 0, filled: true, isStepped: true, ...sent };
+}
+
+/** Successful requests, errors and latency, from top to bottom. */
+export function stackedPlots(view: View): TilePlot[] {
+  const runs = chosenRuns(view);
+  const focus = runs.find(({ index, hidden }) => index === data.board.focus && !hidden);
+  const marks = (ofFailures: boolean) =>
+    focus?.run.marks.filter(({ isOfFailures = false }) => isOfFailures === ofFailures).slice(0, MOST_MARKS);
+  const succeeded = plotTile(data.board.succeeded, runs, { sharesAxis: true });
+  const loads = new Set(runs.map(({ run }) => String(run.series.plannedPerSecond?.filter(Boolean) ?? run.name)));
+  if (focus) succeeded.plot.lines.push(drawSent(focus, loads.size === 1));
+  const errors = plotTile(data.board.errors, runs.map(withErrorPercent), {
+    sharesAxis: true,
+    marks: marks(true)?.map((mark) => ({ ...mark, color: 'bad' })),
+  });
+  for (const line of errors.plot.lines)
+    Object.assign(line, { isStepped: true, shade: line.variants?.includes(data.board.focus) ? 'bad' : undefined });
+  const latency = chosenLatency(view);
+  return [
+    succeeded,
+    errors,
+    plotTile(
+      latency,
+      runs.map((shown) => narrowToLabel(shown, latency.ofLabel)),
+      { marks: marks(false) },
+    ),
+  ];
+}
+
+export function serverPlots(view: View): TilePlot[] {
+  return data.board.server.map((tile) => plotTile(tile, chosenRuns(view)));
+}
+
+export function answerPlot(view: View): Plot | undefined {
+  const { curve } = data.board;
+  const plot = curve && (curve === 'sweep' ? curvePlots(view)[0] : distributionPlot(view));
+  return plot ? { ...plot, lines: plot.lines.map(emphasize) } : undefined;
+}
