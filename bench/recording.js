@@ -1,4 +1,6 @@
-// Measures what `loadlab run` costs the test itself, and prints that table of docs/watching.md. Exits 1 if a target is missed.
+// Measures what `loadlab run` costs the test itself, for docs/performance.md. Exits 1 if a target is missed.
+// Twenty users send without a pause, so whatever loadlab or the browser takes shows as fewer requests at the server.
+// A ratio is the median of the rounds' ratios. JMeter and Locust are not measured.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';

@@ -1,4 +1,6 @@
-// Measures `loadlab report` against its peers, and prints the tables of docs/performance.md. Exits 1 if a target is missed.
+// Measures `loadlab report` against its peers, for docs/performance.md. Exits 1 if a target is missed.
+// A time runs from starting Node to the finished HTML, with the input in the page cache. Memory is the peak resident size.
+// The inputs have 8 labels, an early spike and 2% of failures. --skip-large, --skip-jmeter and --skip-recording shorten it.
 import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';

@@ -1,4 +1,6 @@
-// Prints how the default gate answers seeded, simulated batches: the table of docs/budgets.md.
+// Prints how the default gate answers seeded, simulated batches: the table of docs/performance.md.
+// Four labels get 30 to 200 requests in a run of 8 s, with log-normal latencies that differ by 7 to 9% between processes.
+// A noisy machine has two programs that take a CPU in spells of 3 to 15 s. In a slow tail, 15% take five times as long.
 // Usage: node bench/simulate.js [BATCHES]
 import { changes, machines, simulate } from '../tests/analyze/simulated.js';
 

@@ -1,5 +1,7 @@
 // Measures three ways to load two services for a comparison: `node bench/gate/designs.js [--rounds 10] [--slower 1.4] [--lock]`.
 // With --lock, the services' work is done in a database that they share, by users who keep it busy with one endpoint.
+// Turns of a second are steadier than loading both at once, but a login, a long journey or JMeter's start outlasts a turn.
+// Loading both at once hides a slower shared lock, which is why --against also runs the ref alone.
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';

@@ -9,7 +9,7 @@ const reportOfCase = (name) => report([fileURLToPath(new URL(`../fixtures/cases/
 const near = (value, wanted, margin) => assert.ok(Math.abs(value - wanted) <= margin, `${value} is not near ${wanted}`);
 const seconds = 120;
 
-// SIMULATED_RUNS=500 gives the rates in docs/findings.md. The constants were chosen on seeds from 10,001 on.
+// SIMULATED_RUNS=500 gives the rates in docs/performance.md. The constants were chosen on seeds from 10,001 on.
 const runs = Number(process.env.SIMULATED_RUNS ?? 20);
 
 for (const [name, wanted, design] of designs) {

@@ -1,4 +1,4 @@
-// What a hook leaves running, as docs/results.md tells it.
+// What a hook leaves running, as docs/your-service.md tells it.
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

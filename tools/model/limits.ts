@@ -1,4 +1,4 @@
-/** The constants that judge a run or a variant. docs/figures.md and docs/findings.md list them. */
+/** The constants that judge a run or a variant. docs/figures.md and docs/findings.md quote the main ones. */
 export const limits = {
   /** Losing this share of the load moves a high percentile. */
   notableLoss: 0.01,

@@ -1,4 +1,4 @@
-// Reads the file to which the probes append in the extra run. docs/calls.md has its format.
+// Reads the file to which the probes append in the extra run.
 import { open } from 'node:fs/promises';
 import { unescape } from 'node:querystring';
 import { z } from 'zod';
