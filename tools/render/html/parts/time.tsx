@@ -73,7 +73,7 @@ function LabelTime({ report, title, sides }: { report: Report; title: string; si
       {sides.map((side) => {
         const time = addUp(side.label?.time) > 0 ? side.label?.time : undefined;
         return (
-          <div class="side">
+          <div class="variant-time">
             <p>
               <Swatch {...styleVariant(report, side.variant)} />
               {side.variant.name} {time && <b>{duration(addUp(time))}</b>} <small>{describeWork(side)}</small>
