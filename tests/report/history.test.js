@@ -74,7 +74,7 @@ test('a batch in which all failed is a cross, and it and a step lead to their re
     'No figure (recorded no request)',
     'No figure (failed every request)',
   ]);
-  assert.match(chart, /The latest failed every request: <a href="\.\/failed\/report\.html">/);
+  assert.match(chart, /The last batch with a cross failed every request: <a href="\.\/failed\/report\.html">/);
   assert.match(chart, /From 100 ms to 301 ms at <a href="\.\/3\/report\.html">/);
 });
 

@@ -106,7 +106,7 @@ export function Figure({ plot, toggles, children }: Props) {
   return (
     <figure>
       <figcaption>
-        <span>
+        <span data-subject={plot.subject}>
           {plot.title}{' '}
           <small>{[!unitsOnAxis.includes(plot.unit) && plot.unit, plot.timing].filter(Boolean).join(', ')}</small>
         </span>

@@ -83,8 +83,7 @@ export function trendChart({ variant, conditions, metric, points, earlier, steps
         <p class="status bad">
           <b>No figure</b>
           <span>
-            A cross is a batch without one. The latest {missing.flaw}:{' '}
-            <a href={linkTo(missing.batch)}>{nameBatch(missing.batch)}</a>.
+            The last batch with a cross {missing.flaw}: <a href={linkTo(missing.batch)}>{nameBatch(missing.batch)}</a>.
           </span>
         </p>
       )}
