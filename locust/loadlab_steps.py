@@ -137,8 +137,8 @@ class Visitor:
                 gevent.sleep(pause)
             sent, is_repeat = outcome or request_for(step, self.known, self.base_url), True
 
-    def judge(self, step: dict[str, Any], sent: Sent, reply: Reply, time_left: float, pause: float) -> Sent | str | bool:
-        """Gives the redirect to follow, why the step failed, or else whether it is done."""
+    def judge(self, step: dict[str, Any], sent: Sent, reply: Reply, left: float, pause: float) -> Sent | str | bool:
+        """Gives the redirect to follow, why the step failed, or else whether it is done. `until` has `left` seconds."""
         if not (status := reply.response.status_code):
             error = getattr(reply.response, "error", None)
             while error and error.__context__:
@@ -149,8 +149,8 @@ class Visitor:
         if status not in step["okStatuses"]:
             return f"HTTP {status}{', marked as failed' if status < 400 else ''}"
         if "until" in step and (awaited := reply.first_failure(step["until"]["checks"], self.known)):
-            return awaited if pause >= time_left else False
-        if "until" in step and time_left <= 0:
+            return awaited if pause >= left else False
+        if "until" in step and left <= 0:
             return str(step["until"]["checks"][0]["failure"])
         return reply.first_failure(step["checks"], self.known) or True
 
