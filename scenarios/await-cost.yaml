@@ -3,13 +3,13 @@ question: What does await cost once the CPU is full?
 
 k6: ../k6/spike.js
 # A full queue magnifies any change in the machine's speed, so the spike is short, and repeated in turns.
-stages: 3s:600,1s:0
+stages: 4s:600,2s:0
 repeat: 5
 
 method: POST
 body: { LotteryUid: lottery-1 }
 waitMs: 100
-work: 4500 # About 5 ms of CPU a request, so one core is full at about 200 requests a second.
+work: 3000 # About 3.5 ms of CPU a request, so one core is full at half the peak, as the published server was.
 processors: 1
 minThreads: 64
 
@@ -24,5 +24,4 @@ variants:
 
 full:
   stages: 20s:600,10s:0
-  work: 3000 # Full at about 300 a second, as the published server was.
   vus: 6000 # More requests wait at once than the script expects.

@@ -37,6 +37,8 @@ function onRemedy(pair: Pair, judging: Judging): Statement {
 
 function onCost(pairs: readonly Pair[], judging: Judging): Statement {
   const effects = pairs.map((pair) => readEffect(pair, judging));
+  // Bounds come last, or their "at most" would seem to hold for the rest.
+  effects.sort((a, b) => Number(a.verdict === 'unclear') - Number(b.verdict === 'unclear'));
   return { kind: 'cost', subject: pairs[0]![1].asked!.subject, metric: judging.metric.name, effects };
 }
 
