@@ -36,6 +36,12 @@ test("a request's CPU includes the proxy's", () => {
   assert.equal(runAt(50).server.proxyCpuMsPerRequest, undefined);
 });
 
+test('a backlog that is answered after the last reading has its share of the CPU', () => {
+  const backlog = steady(100, 5, (_, index) => ({ ms: index < 100 ? 10 : 5050 - 10 * index }));
+  const { server } = runOf(backlog, { readings: everySecond(5, (second) => ({ cpuSeconds: second })) });
+  assert.equal(Math.round(server.cpuMsPerRequest), 10);
+});
+
 test('pairs at one rate show a cost through the drift, and bound a saving that they cannot show', async () => {
   const report = judge({
     direct: hosted(80),

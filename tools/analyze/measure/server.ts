@@ -27,6 +27,8 @@ function cpuIn(unit: 'cores' | '%', cpu: RecordedSeries, processors: number | nu
   return [{ ...cpu, unit, points: cpu.points.map(({ timeMs, value }) => ({ timeMs, value: value * factor })) }];
 }
 
+const countAnswered = (buckets: readonly Bucket[]) => sum(buckets.map(({ succeeded, failed }) => succeeded + failed));
+
 /** The total over the run, and the requests answered meanwhile; null when the readings cover too little of it. */
 function addUpSeries(series: RecordedSeries | undefined, buckets: readonly Bucket[], clock: Clock) {
   const growth = series ? growthByBucket(series, clock) : [];
@@ -37,7 +39,9 @@ function addUpSeries(series: RecordedSeries | undefined, buckets: readonly Bucke
     const seconds = Math.min(clock.bucketSeconds, runSeconds - bucket * clock.bucketSeconds);
     return (succeeded + failed) * (seconds > 0 ? growth[bucket]!.seconds / seconds : 1);
   });
-  return { amount: sum(growth.map(({ amount }) => amount)), requests: sum(answered) };
+  // A backlog may be answered all at once after the last reading, though its work was done before.
+  const byTime = (countAnswered(buckets) * coveredSeconds) / runSeconds;
+  return { amount: sum(growth.map(({ amount }) => amount)), requests: Math.max(sum(answered), byTime) };
 }
 
 /** Work that was done or queued by the run's last reading is its own, however fast the queue then drained. */
@@ -54,7 +58,7 @@ function workWithQueued(work: RecordedSeries, queue: RecordedSeries | undefined,
 function shareProxyCpu({ facts, chosen }: RunSources, buckets: readonly Bucket[]): number | undefined {
   if (facts?.proxyCpuSeconds === undefined) return undefined;
   const { byTime = 0, byLabel = 0 } = chosen?.leftOut ?? {};
-  const requests = byTime + byLabel + sum(buckets.map(({ succeeded, failed }) => succeeded + failed));
+  const requests = byTime + byLabel + countAnswered(buckets);
   return requests > 0 ? rounded((1000 * facts.proxyCpuSeconds) / requests) : undefined;
 }
 
