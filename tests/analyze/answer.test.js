@@ -24,7 +24,7 @@ test('a remedy is answered first, by what it did', () => {
     [
       900,
       flatRun(880),
-      'does not clearly help: p95 goes from 900 ms to 880 ms, and it saves at most 22%. No variant holds up',
+      'does not clearly help, and saves at most 22%: p95 goes from 900 ms to 880 ms. No variant holds up',
     ],
     [100, flatRun(900), 'makes it worse: p95 goes from 100 ms to 900 ms.'],
     [
@@ -91,7 +91,7 @@ test("with five pairs, their scatter and not the spike's own shape is the noise"
   const alike = [1.4, 1.45, 1.35, 1.4, 1.42];
   assert.match(
     answerTo(5, alike),
-    /^Await adds 39% to mean latency\. ValueTask does not clearly help: it saves at most \d+%\.$/,
+    /^Await adds 39% to mean latency\. ValueTask does not clearly help, and saves at most \d+%\.$/,
   );
   assert.match(answerTo(3, alike), /^Await adds at most/);
   assert.match(answerTo(5, [1.4, 2.2, 0.9, 1.1, 1.8]), /^Await adds at most/);

@@ -131,6 +131,13 @@ test('a sweep compares at each value and says where the groups part', () => {
     /^sync falls behind at 30 and 60 users\. There is no clear difference at 10 users,/,
   );
   assert.deepEqual([report.verdict.winner, codesOf(report)], ['async', []]);
+  const within = (budget) =>
+    sweepOf({ sync: [100, 300, 900], async: [100, 100, 100] }, { budgets: [budget] }).verdict.text;
+  assert.match(
+    within('p95<200ms'),
+    /^sync falls behind and misses the budget at 30 and 60 users\..* 900 ms in sync\.$/,
+  );
+  assert.match(within('p95<500ms'), /^sync falls behind at 30 and 60 users\..*sync 60 missed the budget/);
 });
 
 test('groups that cross, or never part, have no winner', () => {

@@ -65,7 +65,7 @@ export const answerSentences = {
     const figures = `${s.from.metric} goes from ${value(s.from)} to ${value(s.to)}`;
     if (verdict !== 'unclear') return `${answer}: ${figures}`;
     const bound = s.from.metric === 'throughput' ? `gains ${amount(s.effect, 1)}` : `saves ${amount(s.effect, -1)}`;
-    return `${answer}: ${s.runs === 1 ? `${figures}, and ` : ''}it ${bound}`;
+    return `${answer}, and ${bound}${s.runs === 1 ? `: ${figures}` : ''}`;
   },
   cost: (s: { subject: string; metric: string; effects: Effect[] }) =>
     s.metric === 'throughput'
@@ -106,10 +106,12 @@ export const answerSentences = {
   'budget-at': (s: { outcome: Outcome; where: Swept }) => `The budget is ${s.outcome} ${at(s.where)}`,
   'behind-at': (s: { names: string[]; where: Swept }) =>
     `${names(s.names)} ${verb(s.names.length, 'fall')} behind ${at(s.where)}`,
+  'missed-at': (s: { names: string[]; where: Swept }) =>
+    `${names(s.names)} ${verb(s.names.length, 'fall behind and miss', 'falls behind and misses')} the budget ${at(s.where)}`,
   'tie-at': (s: { where: Swept; runs: number }) => `There is no clear difference ${at(s.where)}, ${over(s.runs)}`,
   'contested-at': (s: { names: string[]; where: Swept }) => `${names(s.names)} cannot be ranked ${at(s.where)}`,
   'figures-at': (s: { entries: Entry[]; where: Swept; gap: Gap | null }) =>
-    `The ${s.entries[0]!.metric} ${at(s.where)} is ${valuesIn(s.entries)}${s.gap ? ` (${gapIn(s.gap)})` : ''}`,
+    `The ${s.entries[0]!.metric} ${at(s.where)} is ${valuesIn(s.entries)}${s.gap?.interval ? ` (${gapIn(s.gap)})` : ''}`,
   'nothing-alike': (s: { setting: string }) =>
     `No two variants completed a run at the same value of ${s.setting}, so none can be compared`,
 };

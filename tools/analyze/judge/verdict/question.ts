@@ -6,7 +6,7 @@ import { ifRoom, type Statement } from '../../../text/report/verdict.js';
 import { groupBy, known, median } from '../../numbers.js';
 import { findContest, findRival, holdsUp, isJudged, type Judging, readPrimary, type Standings } from '../ranking.js';
 import { budgetOutcomes, entry, fewestRuns, listNames, losses, objections } from './facts.js';
-import { noneHoldsUp, onLeaders, unfinished } from './standings.js';
+import { noneHoldsUp, onLeaders } from './standings.js';
 
 /** A variant that the question asks about, and the one that it changes. */
 type Pair = [rival: Variant, variant: Variant];
@@ -78,7 +78,6 @@ export function onQuestion(standings: Standings, judging: Judging): Statement[] 
     ...noneHolds,
     ...losses(judged),
     ...budgetOutcomes(missing),
-    ...unfinished(compared),
     ...pairs.flatMap((pair) => objections(pair, judging)).slice(0, 1),
     ...ifRoom(otherWins ? onLeaders(standings, judging) : noneHolds.length > 0 ? [] : budgetOutcomes(others)),
     ...(fewestRuns(compared) === 1 ? [{ kind: 'one-run' } as const] : []),

@@ -63,8 +63,12 @@ export function onSweep(byValue: readonly Standings[], setting: string, judging:
     parted.flatMap(({ behind }) => behind),
     ({ group }) => group,
   );
+  const onlyTheseMiss = judging.variants.every(
+    (variant) => (variant.budget === 'missed') === behindByGroup.flat().includes(variant),
+  );
+  const kind = onlyTheseMiss ? 'missed-at' : 'behind-at';
   const partings = groupBy(behindByGroup, (variants) => swept(variants, setting).values.join()).map(
-    (alike): Statement => ({ kind: 'behind-at', names: listGroups(alike.flat()), where: swept(alike[0]!, setting) }),
+    (alike): Statement => ({ kind, names: listGroups(alike.flat()), where: swept(alike[0]!, setting) }),
   );
   const { leaders, behind } = parted.at(-1) ?? byValue.at(-1)!;
   const worst = behind.slice(0, 1);

@@ -35,7 +35,7 @@ type Tally = Extract<Statement, { kind: 'tally' }>;
 /** The statements that show a reader each kind of trouble. Where a verdict has none of them, the tally stands in. */
 const toldBy: Partial<Record<Tally['trouble'], Statement['kind'][]>> = {
   lossy: ['loss', 'losses', 'all-failed', 'alone', 'failing'],
-  missed: ['budget', 'budget-reason', 'budget-at', 'behind', 'none-holds-up', 'remedy', 'all-failed'],
+  missed: ['budget', 'budget-reason', 'budget-at', 'missed-at', 'behind', 'none-holds-up', 'remedy', 'all-failed'],
 };
 
 function withoutRuns(variants: readonly Variant[]): Statement[] {
