@@ -36,7 +36,7 @@ export async function openLivePage({ file, settings, variants }: BatchPlan) {
   const reportSoFar = (): Report =>
     analyzeBatch({
       ...{ title: settings.title ?? file.name, question: settings.question ?? null, budgets, loadlabVersion: version },
-      ...{ command: null, metric: null, sweptSetting: null, baseline: null },
+      ...{ command: null, metric: settings.metric ?? null, sweptSetting: null, baseline: null },
       variants: variants.map(({ name, group }) => {
         const run = runs.get(name);
         return { name, group, settings: {}, skipped: null, capacitySearch: false, runs: run ? [run] : [] };

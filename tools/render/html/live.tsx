@@ -23,12 +23,14 @@ export function renderLive(report: Report): string {
       </Masthead>
       <main>
         <section id="answer">
-          <div class="gate">{status({ title: 'Provisional', text: PROVISIONAL, tone: 'caution' })}</div>
-          <h1>{report.question ?? report.title}</h1>
-          <p class="verdict" id="live-status">
-            Waiting for the load to start.
-          </p>
-          <div data-slot="headline" />
+          <div class="screen">
+            <div class="gate">{status({ title: 'Provisional', text: PROVISIONAL, tone: 'caution' })}</div>
+            <h1>{report.question ?? report.title}</h1>
+            <p class="verdict" id="live-status">
+              Waiting for the load to start.
+            </p>
+            <div data-slot="headline" />
+          </div>
         </section>
         <section id="timelines">
           <h2>Timelines, provisional</h2>
