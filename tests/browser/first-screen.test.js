@@ -93,3 +93,16 @@ test('latency opens on the figure that the answer rests on', needsBrowser, async
     assert.deepEqual(await page.locator('.stack figure:last-child .figure').allTextContents(), figures);
   }
 });
+
+test(
+  'a long legend names the two variants of the figures, and the others on request',
+  needsBrowser,
+  async (context) => {
+    const { page } = await openHtml(context, renderHtml(cases['twenty long names'][0]));
+    const numbers = async () =>
+      (await page.locator('.legend [aria-pressed]').allTextContents()).map((name) => Number(/\d+$/.exec(name)));
+    assert.deepEqual(await numbers(), [0, 19]);
+    await page.getByRole('button', { name: '18 more' }).click();
+    assert.equal((await numbers()).length, 20);
+  },
+);

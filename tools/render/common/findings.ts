@@ -38,17 +38,22 @@ function repeatsTable({ variants }: Report, { kind, variant, change }: Finding):
   return kind === 'label-faster' && own?.labels.length === 1 && change?.against !== null;
 }
 
-/** The gravest findings that the summary does not tell. What several variants share is said once. */
-export function listOtherFindings(report: Report, most: number): Statement[] {
+/** Those that neither the summary nor the table tells. */
+export function listUntoldFindings(report: Report): Finding[] {
   const trouble = findTrouble(report);
   const told = (trouble && explain(trouble, report.verdict.text).findings) ?? [];
-  const findings = (report.findings ?? []).filter(
+  return (report.findings ?? []).filter(
     (one) =>
       !one.isInVerdict &&
       !report.verdict.text.includes(one.headline) &&
       !told.includes(one) &&
       !repeatsTable(report, one),
   );
+}
+
+/** The gravest of them. What several variants share is said once. */
+export function listOtherFindings(report: Report, most: number): Statement[] {
+  const findings = listUntoldFindings(report);
   const shown = groupedBy(findings, ({ kind, label }) => JSON.stringify([kind, label]))
     .slice(0, most)
     .map(([, [gravest]]) => findingStatement(report, gravest!));

@@ -25,7 +25,7 @@ export interface Tile extends Measure, Pick<Plot, 'unit' | 'fullScale' | 'timing
   /** Of the board's focus, and of what that is compared with. */
   figure: string;
   /** What the figures are, where the title does not say. */
-  meaning?: string;
+  meaning?: string | undefined;
   against?: string | undefined;
   isBad?: boolean;
   note?: string | undefined;

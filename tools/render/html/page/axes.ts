@@ -118,7 +118,7 @@ export function yAxis(plot: Plot, view: View): Axis {
     ticks: {
       color: paint('muted'),
       padding: 6,
-      maxTicksLimit: 6,
+      maxTicksLimit: plot.fullScale ? 4 : 6,
       display: values.length > 0,
       includeBounds: false,
       autoSkip: isLogarithmic(plot, view),

@@ -3,7 +3,7 @@ import type { Tile } from '../../common/page-data.js';
 import type { Line, Plot } from '../../common/plot.js';
 import { curvePlots, distributionPlot } from './curve-plots.js';
 import { data } from './data.js';
-import type { View } from './state.js';
+import { isNarrow, type View } from './state.js';
 import { chosenRuns, timeline, type ShownRun } from './time-lines.js';
 import { chosenLatency, overlaid } from './time-plots.js';
 
@@ -17,8 +17,9 @@ export interface TilePlot {
 
 function emphasize(line: Line): Line {
   const { focus, against, isInTrouble } = data.board;
-  if ((!isInTrouble && data.variants.length <= MOST_PLAIN_LINES) || line.variants?.includes(against!)) return line;
-  return { ...line, emphasis: line.variants?.includes(focus) ? 'strong' : 'faint' };
+  if (!isInTrouble && data.variants.length <= MOST_PLAIN_LINES) return line;
+  if (line.variants?.includes(focus)) return { ...line, emphasis: 'strong' };
+  return line.variants?.includes(against!) ? line : { ...line, emphasis: 'faint' };
 }
 
 function plotTile(tile: Tile, runs: ShownRun[], more: Partial<Plot> = {}): TilePlot {
@@ -39,9 +40,9 @@ function narrowToLabel(shown: ShownRun, label: number | undefined): ShownRun {
 }
 
 /** The load behind the successes: where a line leaves it, the server fell behind or failed. */
-function drawSent(shown: ShownRun, isAlone: boolean): Line {
+function drawSent(shown: ShownRun, isShared: boolean): Line {
   const sent = timeline(shown, { series: 'sentPerSecond', title: 'Sent', isCount: true });
-  const label = isAlone ? 'Sent' : `Sent to ${shown.variant.shortName}`;
+  const label = isShared ? 'Sent' : `Sent to ${shown.variant.shortName}`;
   return { label, color: 'muted', dash: 0, filled: true, isStepped: true, ...sent };
 }
 
@@ -51,11 +52,14 @@ export function stackedPlots(view: View): TilePlot[] {
   const focus = runs.find(({ index, hidden }) => index === data.board.focus && !hidden);
   const marks = (ofFailures: boolean) =>
     focus?.run.marks.filter(({ isOfFailures = false }) => isOfFailures === ofFailures).slice(0, MOST_MARKS);
-  const succeeded = plotTile(data.board.succeeded, runs, { sharesAxis: true });
+  // On a phone the last chart, with its time axis, is out of sight.
+  const sharesAxis = !isNarrow.matches;
+  const succeeded = plotTile(data.board.succeeded, runs, { sharesAxis });
   const loads = new Set(runs.map(({ run }) => String(run.series.plannedPerSecond?.filter(Boolean) ?? run.name)));
-  if (focus) succeeded.plot.lines.push(drawSent(focus, loads.size === 1));
+  const isShared = loads.size === 1;
+  if (focus && (isShared || data.board.curve === 'distribution')) succeeded.plot.lines.push(drawSent(focus, isShared));
   const errors = plotTile(data.board.errors, runs.map(withErrorPercent), {
-    sharesAxis: true,
+    sharesAxis,
     marks: marks(true)?.map((mark) => ({ ...mark, color: 'bad' })),
   });
   for (const line of errors.plot.lines)

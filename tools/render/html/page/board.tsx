@@ -1,8 +1,7 @@
 // The charts of the first screen: three on one time axis under one legend, and what explains them at their side.
 import { useState } from 'preact/hooks';
 import type { Bars, Tile } from '../../common/page-data.js';
-import type { Plot } from '../../common/plot.js';
-import { Swatch } from '../parts/swatch.js';
+import type { Line, Plot } from '../../common/plot.js';
 import { answerPlot, serverPlots, stackedPlots } from './board-plots.js';
 import { ClockTime, LogScale, ResetZoom, RunMenu, StatisticMenu } from './controls.js';
 import { data } from './data.js';
@@ -10,8 +9,8 @@ import { Canvas, SaveButton } from './figure.js';
 import { Key } from './key.js';
 import { cursor, view } from './state.js';
 
-const MOST_NAMES_IN_ORDER = 8;
-const storedBaseline = { shortName: 'baseline', color: 'axis', dash: 0 };
+const MOST_NAMES = 8;
+const storedBaseline = { shortName: 'baseline', color: 'axis' };
 
 const findLook = (variant: number | null) => (variant === null ? storedBaseline : data.variants[variant]!);
 
@@ -22,9 +21,7 @@ function Figure({ text, variant }: { text: string; variant: number | null }) {
   return (
     <span title={look.shortName}>
       {data.variants.length > 1 && (
-        <span role="img" aria-label={look.shortName}>
-          <Swatch {...look} />
-        </span>
+        <i role="img" aria-label={look.shortName} style={{ color: `var(--color-${look.color})` }} />
       )}
       {text}
     </span>
@@ -113,6 +110,23 @@ function BarChart({ title, note, rows, leftOut }: Bars) {
   );
 }
 
+/** Of many variants it names those that the figures are of, and the others on request. */
+function Legend({ lines }: { lines: Line[] }) {
+  const [isOpen, setOpen] = useState(false);
+  const others = lines.length > MOST_NAMES ? lines.filter(({ emphasis }) => emphasis === 'faint') : [];
+  const leading = lines.filter((line) => !others.includes(line));
+  return (
+    <div class="legend">
+      <Key lines={isOpen || view.get().printing ? [...leading, ...others] : leading} toggles />
+      {others.length > 0 && (
+        <button type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+          {isOpen ? 'Fewer' : `${others.length} more`}
+        </button>
+      )}
+    </div>
+  );
+}
+
 export function Board() {
   const now = view.use();
   const stacked = stackedPlots(now);
@@ -122,12 +136,9 @@ export function Board() {
     ...(curve ? [<Panel key="curve" plot={curve} />] : []),
     ...serverPlots(now).map((each) => <Panel key={each.tile.series} {...each} />),
   ];
-  const { lines } = stacked[0]!.plot;
-  // A long legend scrolls, so the variants that the figures are of go first.
-  const leading = lines.length > MOST_NAMES_IN_ORDER ? lines.filter(({ emphasis }) => emphasis !== 'faint') : [];
   return (
     <div class="board">
-      <Key lines={[...leading, ...lines]} toggles />
+      <Legend lines={stacked[0]!.plot.lines} />
       <div class="controls">
         <ResetZoom />
         <RunMenu />

@@ -30,11 +30,11 @@ Chart.register(Filler, Legend, Title, Tooltip, zoomPlugin);
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
 Chart.defaults.font.size = 11;
 
-const MOST_DOTS = 120;
+const MOST_DOTS = 60;
 
 /** A value between two gaps has no line to show it. Where values are few, the scraps of a broken line get dots too. */
 function gapStyle({ points, thin, emphasis }: Line): Partial<ChartDataset<'line', Point[]>> {
-  const radius = thin || points.length > MOST_DOTS ? 1.5 : emphasis === 'strong' ? 3.5 : 2.5;
+  const radius = thin || points.length > MOST_DOTS ? 2 : emphasis === 'strong' ? 3.5 : 2.5;
   const isAlone = points.map(({ y }, at) => y !== null && (points[at - 1]?.y ?? points[at + 1]?.y) == null);
   const scraps = points.filter(({ y }, at) => y !== null && points[at - 1]?.y == null).length;
   const radii = isAlone.map((alone) => (alone || (scraps > 1 && points.length <= MOST_DOTS) ? radius : 0));
@@ -63,7 +63,7 @@ const weights = {
   thin: { width: 1, opacity: 1, order: -20 },
   strong: { width: 2.75, opacity: 1, order: -10 },
   plain: { width: 1.75, opacity: 1, order: 0 },
-  faint: { width: 1.25, opacity: 0.45, order: 10 },
+  faint: { width: 1.25, opacity: 0.55, order: 10 },
   area: { width: 0, opacity: 1, order: 20 },
 };
 
@@ -79,7 +79,7 @@ function dataset(line: Line, plot: Plot, view: View): ChartDataset<'line', Point
     borderWidth: width,
     borderDash: dashPatterns[line.dash],
     borderJoinStyle: 'round',
-    backgroundColor: paint(line.shade ?? line.color, line.filled ? 0.13 : 0.3),
+    backgroundColor: paint(line.shade ?? line.color, line.filled ? 0.1 : 0.25),
     fill: (line.filled || line.shade !== undefined) && 'origin',
     order: order - line.dash,
     clip: plot.x === 'time' ? { left: 0, right: 0, top: 3, bottom: 3 } : 10,

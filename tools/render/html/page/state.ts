@@ -45,6 +45,8 @@ export interface View {
 }
 
 export const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
+/** As in first-screen.css. */
+export const isNarrow = matchMedia('screen and (width < 900px)');
 /** With its gap, as in charts.css. */
 const NARROWEST_COLUMN_PX = 216;
 const FEWEST_BUCKETS = 3;
@@ -80,6 +82,8 @@ export const cursor = store<number | null>(null);
 export function change(changes: Partial<View>): void {
   view.set({ ...view.get(), ...changes });
 }
+
+isNarrow.addEventListener('change', () => change({}));
 
 export function toggleVariants(variants: number[]): void {
   const { hiddenVariants } = view.get();

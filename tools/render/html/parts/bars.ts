@@ -1,8 +1,7 @@
 // The answers that do not lie along time: each variant's capacity, or what changed in each label.
 import { changeIn } from '../../../model/changes.js';
 import type { Finding } from '../../../model/findings.js';
-import { limits } from '../../../model/limits.js';
-import type { Capacity, Report, Variant } from '../../../model/report.js';
+import type { Capacity, Report } from '../../../model/report.js';
 import { duration, number, percent, rate } from '../../../text/words.js';
 import type { Bar, Bars } from '../../common/page-data.js';
 import { isSearch } from '../../common/runs.js';
@@ -35,7 +34,7 @@ function labelBars(report: Report, { variant, rival, comparison }: Focus): Bars[
   const rows = comparison.labels.flatMap((label) => {
     const change = changeIn(label, metric);
     if (change?.from == null || change.to === null) return [];
-    const bars = (change.medians ?? [change.from, change.to]).map((value, side) => ({
+    const bars = [change.from, change.to].map((value, side) => ({
       variant: sides[side] ?? null,
       value,
       text: figure.inWords(value),
@@ -47,19 +46,6 @@ function labelBars(report: Report, { variant, rival, comparison }: Focus): Bars[
   // The chart of errors has said it.
   if (metric === 'error-rate' && rows.every(({ isBad }) => isBad)) return [];
   return fitRows(`${figure.title}${isLatency ? `, ${metric}` : ''}, by label`, rows);
-}
-
-/** With nothing to compare, it still matters whether the failures are those of a few labels. */
-function failureBars({ variants }: Report, { variant }: Focus): Bars[] {
-  const rows = variant.labels
-    .filter(({ kind }) => kind === 'request')
-    .map(({ name, errorRate }) => ({ name, value: errorRate ?? 0 }))
-    .sort((a, b) => b.value - a.value);
-  if (variants.length > 1 || (rows[0]?.value ?? 0) - (rows.at(-1)?.value ?? 0) < limits.notableLoss) return [];
-  return fitRows(
-    'Errors, by label',
-    rows.map(({ name, value }) => ({ name, bars: [{ variant: 0, value, text: percent(value) }] })),
-  );
 }
 
 function capacityBars({ variants }: Report, focus: Focus): Bars[] {
@@ -93,6 +79,5 @@ function capacityBars({ variants }: Report, focus: Focus): Bars[] {
 }
 
 export function buildBars(report: Report, focus: Focus): Bars[] {
-  if (isSearch(report)) return capacityBars(report, focus);
-  return focus.comparison ? labelBars(report, focus) : failureBars(report, focus);
+  return isSearch(report) ? capacityBars(report, focus) : labelBars(report, focus);
 }

@@ -44,6 +44,7 @@ function succeededTile(focus: Focus | undefined): Tile {
     unit: 'req/s',
     timing: 'by time ended',
     isCount: true,
+    isBad: focus?.variant.overview?.successRate === 0,
     ...toFigures(...readPair(focus, 'throughput', (overview) => overview.activeSuccessPerSecond), rate),
   };
 }
@@ -72,15 +73,25 @@ function latencyTile(report: Report, focus: Focus | undefined, statistic: string
     statistic === report.primaryMetric.name ? overview.primary : overview[`${statistic as 'p50'}Ms`],
   );
   const limit = limitOn(report, statistic);
+  const missed = report.budgets.filter(
+    ({ text, label }) =>
+      label === null &&
+      focus?.variant.budgetResults.some(({ budget, outcome }) => budget === text && outcome === 'missed'),
+  );
   const isWorse = focus?.comparison && changeIn(focus.comparison, statistic)?.verdict === 'worse';
   return {
     ...latencyLook,
     series: `${statistic}Ms`,
     statistic,
     title: `Latency, ${statistic}`,
+    meaning: focus?.variant.overview?.failed ? 'of successes' : undefined,
     limit,
     ...toFigures(own, other, duration),
-    isBad: isWorse || (own ?? 0) > (limit?.value ?? Infinity),
+    isBad:
+      isWorse ||
+      missed.some(({ metric }) =>
+        statistic === report.primaryMetric.name ? isLatencyMetric(metric) : metric === statistic,
+      ),
   };
 }
 
@@ -96,7 +107,7 @@ function slowerLabelTile(report: Report, { variant, rival, comparison }: Focus, 
   const { timeline } = typicalRun(variant)?.labels.find((each) => labelKey(each) === labelKey(label)) ?? {};
   if (ofLabel < 0 || (timeline?.p50Ms.filter(Boolean).length ?? 0) < FEWEST_LABEL_POINTS) return [];
   const change = changeIn(label, metric);
-  const before = earlierFigure(change);
+  const before = change?.from;
   const statistic = `${metric} of ${charted[ofLabel]!.name}`;
   return {
     ...latencyLook,
@@ -105,7 +116,7 @@ function slowerLabelTile(report: Report, { variant, rival, comparison }: Focus, 
     ofLabel,
     title: `Latency, ${statistic}`,
     limit: rival || before == null ? undefined : { value: before, label: 'Baseline' },
-    ...toFigures(change?.medians?.[1] ?? change?.to, before, duration),
+    ...toFigures(change?.to, before, duration),
     isBad: true,
     whyBlank: 'One label is drawn only for the typical run.',
   };

@@ -43,7 +43,7 @@ function sweepCharts(report: Report, setting: string): Plot[] {
   const chart = (title: string, unit: string, readY: (overview: Overview) => number | null) => {
     const curves = groupedBy(report.variants, ({ group }) => group).map(([label, variants]) => ({
       label,
-      ...styleVariant(report, variants[0]!),
+      ...styleVariant(report, variants.at(-1)!),
       points: variants.flatMap((variant) => {
         const { overview, settings } = variant;
         const value = settings[setting];

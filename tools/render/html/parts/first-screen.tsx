@@ -53,7 +53,7 @@ export function FirstScreen({ report, summary: { gate, answer, subject, lines, c
               {index === 0 && named && (
                 <strong>
                   <Swatch {...named} />
-                  {named.shortName}:{' '}
+                  {named.shortName} ·{' '}
                 </strong>
               )}
             </Line>

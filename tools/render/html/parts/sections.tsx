@@ -2,7 +2,7 @@ import type { ComponentChildren } from 'preact';
 import { engines } from '../../../model/engines.js';
 import type { Report } from '../../../model/report.js';
 import type { PageData } from '../../common/page-data.js';
-import { findingStatement } from '../../common/findings.js';
+import { findingStatement, listUntoldFindings } from '../../common/findings.js';
 import { allRuns, hasRepeats, isSearch } from '../../common/runs.js';
 import type { Summary } from '../../common/summary.js';
 import { groupWarnings } from '../../common/warnings.js';
@@ -63,9 +63,7 @@ const notes = {
 export function buildSections(report: Report, data: PageData, summary: Summary): Section[] {
   const said = [summary.gate?.text, summary.answer, ...summary.lines.map(({ text }) => text)].join(' ');
   const isNews = (text: string) => !said.includes(text);
-  const findings = (report.findings ?? [])
-    .map((each) => findingStatement(report, each))
-    .filter(({ text }) => isNews(text));
+  const findings = listUntoldFindings(report).map((finding) => findingStatement(report, finding));
   const gateNote = report.gate?.note;
   const table = (name: string, content: Table, note?: string, asCards = false) =>
     content.rows.length > 0 && (

@@ -14,7 +14,7 @@ import { scaleSeries, toKey, type Series } from './panels.js';
 const FAR_MINIMUM = 3;
 
 // Of each list, the first that was recorded is drawn.
-const threads: Role[] = ['workers', 'busy-workers'];
+const threads: Role[] = ['workers', 'busy-workers', 'loop-delay'];
 const cpu: Role[] = ['core', 'cpu'];
 const memory: Role[] = ['heap', 'memory'];
 const showsCause: Partial<Record<CauseCode | 'none', Role[]>> = {
@@ -49,7 +49,7 @@ function toTile(series: Series, { variant, rival }: Focus): Tile {
   };
 }
 
-/** What shows the cause comes first, and then the CPU, the threads and the memory. */
+/** What shows the cause comes first, and then the CPU, the threads or the event loop, and the memory. */
 export function serverTiles(report: Report, focus: Focus): Tile[] {
   const { variant } = focus;
   const recorded = (typicalRun(variant)?.server?.series ?? []).filter(({ values }) => values.some(Boolean));
