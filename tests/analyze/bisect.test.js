@@ -114,12 +114,12 @@ test('a commit is told with its own change, and not with those of other commits'
     tellHistory([[10, 10], [10, 90], [200, 90], [200, 90]]),
     tellHistory([[10, 10], [10, 10], [200, 10], [600, 10]], 0.73),
   ].map(summarize);
-  assert.match(alone.answer, /^Commit bbb "Sort" made it worse\. List is 19.* to 200 ms\.$/);
+  assert.match(alone.answer, /^Commit bbb "Sort" made it worse\. List is 19\S* times slower\.$/);
   assert.ok(!alone.lines.some(({ title }) => title === 'That commit alone'));
   for (const { answer, lines } of [later, earlier, twice]) {
     assert.match(answer, /^Commit bbb "Sort" made it worse\. It is not the only change since v1\./);
     assert.equal(lines.at(-1).title, 'That commit alone');
-    assert.match(lines.at(-1).text, /^List is 19.* to 200 ms\.$/);
+    assert.match(lines.at(-1).text, /^List is 19\S* times slower\.$/);
   }
-  assert.match(twice.answer, /to 600 ms/);
+  assert.match(twice.answer, /List is 5\d\S* times slower/);
 });

@@ -255,7 +255,7 @@ test('the terminal quotes the commonest exception that the other variant lacks',
 test('the first screen says why a label is slower, and names the call and its line once', () => {
   const against = { ref: 'before', commit: '' };
   for (const [changes, opening, line] of [
-    [loop, /^Orders is \S+ times slower, on one run\..*\nWhy: 31 queries a request, up from 1\. 30 are /, 12],
+    [loop, /^Orders is \S+ times slower, on one run\..*\nWhy: 31 queries a request, up from 1, of which 30 are /, 12],
     [slowEvents(40), /^Events is .*\nWhy: A slow query: SELECT .* takes 40 ms a request, up from 1 ms\./, 20],
     [slowPrice, /^Price is .*\nWhy: A slow outgoing call: GET .* takes 150 ms a request, up from 4 ms\./, 30],
   ]) {

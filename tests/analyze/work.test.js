@@ -118,8 +118,8 @@ test('a query that some requests skip differs by chance, and more rounds are not
 test('the first screen names the repeated query, and the default gate fails on it', () => {
   const report = compared({ ms: 39, ...plus(loop) });
   assert.deepEqual(readFirstScreen(report).split('\n'), [
-    'List orders is 3.9 times slower. Its median went from 10.6 ms to 41.3 ms.',
-    'Why: 52 queries a request, up from 2. 50 are SELECT … FROM customer WHERE id = ?',
+    'List orders is 3.9 times slower.',
+    'Why: 52 queries a request, up from 2, of which 50 are SELECT … FROM customer WHERE id = ?',
     'Where: list_orders (shop/orders.py:45)',
     'Try: Load them in one query.',
   ]);

@@ -70,12 +70,12 @@ function explainQueries(trouble: Trouble): Explanation | undefined {
     lead?.kind === 'more-queries' ? lead : trouble.findings.find((one) => one.kind === 'more-queries' && isMeant(one));
   if (!finding?.call) return undefined;
   const { statement, repeated } = finding.call;
+  const count = finding.isInVerdict ? '' : `${introduce(finding, trouble)}${upFrom(finding, number, queriesInWords)}`;
   const which =
-    repeated === undefined ? 'The one that it added most is' : `${number(repeated)} ${verb(repeated, 'are', 'is')}`;
-  const why = joinSentences(
-    !finding.isInVerdict && `${introduce(finding, trouble)}${upFrom(finding, number, queriesInWords)}.`,
-    `${which} ${shortenStatement(statement)}`,
-  );
+    repeated === undefined
+      ? `${count && `${count}. `}The one that it added most is`
+      : `${count && `${count}, of which `}${number(repeated)} ${verb(repeated, 'are', 'is')}`;
+  const why = `${which} ${shortenStatement(statement)}`;
   const grown = trouble.findings.find(({ kind, call }) => kind === 'function-grew' && call?.statement === statement);
   // A query that was added and is slow is told by its time.
   if (grown && repeated === undefined && finding !== lead) return undefined;

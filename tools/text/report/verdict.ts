@@ -59,8 +59,6 @@ const sentences = {
     const than = s.sides ? `${inLater(s)} than in ${nameEarlier(s.sides.against)}` : '';
     return `${named(s.label)} is ${size}${s.metric === 'p50' ? '' : ` at ${s.metric}`}${than}${onOneRun(s.isSingleRun)}`;
   },
-  'speed-figures': (s: Change) =>
-    `Its ${s.metric === 'p50' ? 'median' : s.metric} went from ${toldApart(duration, s.from, s.to).join(' to ')}`,
   failing: (s: Change) =>
     `${named(s.label)} fails ${percent(s.to)} of its requests${inLater(s)}${upFrom(percent(s.from), s)}${onOneRun(s.isSingleRun)}`,
   gone: (s: Change) => `${named(s.label)} is gone${s.sides ? ` from ${named(s.sides.name)}` : ''}`,

@@ -6,7 +6,7 @@ import type { Finding } from '../../../model/findings.js';
 import { isWorkMetric } from '../../../model/metrics.js';
 import type { Variant } from '../../../model/report.js';
 import { countWords } from '../../../text/report/brief.js';
-import { ifRoom, type Statement } from '../../../text/report/verdict.js';
+import type { Statement } from '../../../text/report/verdict.js';
 import { isEndpoint } from '../../compare/pairs.js';
 import { beats, holdsUp, isJudged, type Judging } from '../ranking.js';
 
@@ -68,7 +68,6 @@ export function onFinding(finding: Finding, judging: Judging): Statement[] {
   const count = listAlongside(finding, judging).filter((one) => one.kind === kind).length - 1;
   return [
     { kind: told, ...change, finding },
-    ...ifRoom(told === 'speed' ? [{ kind: 'speed-figures', ...change }] : []),
     // The one that is named must not pass for the only one.
     ...(count > 0 ? [{ kind: 'more-labels', count, how } as const] : []),
   ];
