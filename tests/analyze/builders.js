@@ -113,13 +113,14 @@ function serverOf(readings) {
 
 export function runOf(
   samples,
-  { budgets = [], facts, readings, server = readings && serverOf(readings), repeat = 1, ...recording } = {},
+  { budgets = [], facts, readings, server = readings && serverOf(readings), repeat = 1, calls, ...recording } = {},
 ) {
   const run = analyzeRun({
     recording: recordingOf(samples, recording),
     server: server ?? null,
     facts: facts ? factsOf(facts) : null,
     repeat,
+    calls,
     isFollowed: (label) => budgets.some((budget) => budget.startsWith(`${label}:recovery`)),
   });
   return budgets.length > 0 ? withRecovery(run, budgets.map(parseBudget)) : run;

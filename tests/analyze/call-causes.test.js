@@ -194,30 +194,87 @@ test('where all calls are slower alike, none is blamed', () => {
   assert.deepEqual(grownIn(compare(shop(), shop(Object.fromEntries(tripled)))), []);
 });
 
-test('a server that the machine starves of CPU gets no diagnosis of its code', () => {
-  const computing = (machineCores, processors, cores) =>
-    shop(
-      {},
-      {
-        cpu: everySecond(11, () => ({ generatorCores: 0.1, machineCores })),
-        threads: [[stackAt('cpu', 9, 'json.dumps'), 0.9]],
-        reading: (at) => ({
-          processors,
-          parallelism: 1,
-          cpuSeconds: cores * at,
-          loopDelayMs: 400,
-          loopBusySeconds: 0.9 * at,
-        }),
-        measuredMs: (_, index) => (index < 4 ? 30 : 300),
-      },
-    );
-  // On a full machine, and on the one core that it may use.
-  for (const starved of [computing(2, 2, 0.1), computing(1.1, 1, 0.1)]) {
-    const [{ isStarvedOfCpu, remedy }, ...others] = starved.runs[0].diagnoses;
-    assert.deepEqual([blameIn(starved), isStarvedOfCpu, others], [['cpu-saturation'], true, []]);
+/** A loop that computes nearly all the time, and gets these `cores`. */
+const computing = ({ machineCores = 2, dependencyCores = 0, processors = 2, cores = 0.1, changes = {}, pool } = {}) =>
+  shop(changes, {
+    pool,
+    cpu: everySecond(11, () => ({ generatorCores: 0.1, machineCores, dependencyCores })),
+    threads: [[stackAt('cpu', 9, 'json.dumps'), 0.9]],
+    reading: (at) => ({
+      processors,
+      parallelism: 1,
+      cpuSeconds: cores * at,
+      loopDelayMs: 400,
+      loopBusySeconds: 0.9 * at,
+    }),
+    measuredMs: (_, index) => (index < 4 ? 30 : 300),
+  });
+
+test('a server that the machine starves of CPU gets no diagnosis of its code, and no culprit', () => {
+  const leak = holder('Report', 40, 5000, { leaked: 5 });
+  // On a full machine; on the one core that it may use; with much CPU for each request; with faults that are counted.
+  for (const given of [{}, { machineCores: 1.1, processors: 1 }, { cores: 0.82 }, { changes: loop }, { pool: leak }]) {
+    const report = compare(shop(), computing(given), { budgets: ['p95<100ms'] });
+    const [{ isStarvedOfCpu, remedy }, ...others] = report.variants[1].runs[0].diagnoses;
+    assert.deepEqual([blameIn(report.variants[1]), isStarvedOfCpu, others], [['cpu-saturation'], true, []]);
+    assert.deepEqual(grownIn(report), []);
     assert.match(remedy, /does not share with other programs/);
   }
-  assert.deepEqual(blameIn(computing(1.7, 2, 0.8)), ['cpu-saturation', 9]);
+});
+
+test("a starved server's new loop and its leak are still findings with their lines, and fail the gate", () => {
+  for (const [given, kind, check, line] of [
+    [{ changes: loop }, 'more-queries', 'no new repeated query', 12],
+    [{ pool: holder('Report', 40, 5000, { leaked: 5 }) }, 'connection-leak', 'no leak', 40],
+  ]) {
+    const report = compare(shop(), computing(given), { against: { ref: 'before', commit: '' } });
+    const { findings, variants } = report;
+    if (kind === 'connection-leak') assert.match(readFirstScreen(report), /Where: at40/);
+    assert.equal(findings.find((one) => one.kind === kind).call.line, line);
+    assert.equal(variants[1].budgetResults.find(({ budget }) => budget === check).outcome, 'missed');
+  }
+});
+
+test('a server is not starved by its own work, nor by that of its database', () => {
+  assert.deepEqual(blameIn(computing({ machineCores: 1.7, cores: 0.8 })), ['cpu-saturation', 9]);
+  assert.deepEqual(blameIn(computing({ processors: 1, cores: 0.95 })), ['cpu-saturation', 9]);
+  const [{ isStarvedOfCpu, remedy }] = computing({ dependencyCores: 1.7 }).runs[0].diagnoses;
+  assert.deepEqual([isStarvedOfCpu, blameIn(computing({ dependencyCores: 1.7 }))], [undefined, ['cpu-saturation']]);
+  assert.match(remedy, /Ask less of its database/);
+});
+
+test('a missed budget is blamed on the largest part of the label that missed it, however small', () => {
+  const judged = (changes, budget, options) =>
+    reportOf({ api: shop(changes, options) }, { budgets: [budget] }).variants[0];
+  assert.deepEqual(blameIn(judged(slowEvents(40), 'p95<35ms')), ['slow-query', 20]);
+  assert.deepEqual(blameIn(judged({ ...slowPrice, ...slowEvents(8) }, 'Events:p95<5ms')).slice(0, 2), [
+    'slow-query',
+    20,
+  ]);
+  // Rare stalls miss this one, and no part of the mean request explains them.
+  const measuredMs = (label, index) => (index % 160 === 1 ? 400 : label === 'Report' ? 33 : 4);
+  assert.deepEqual(blameIn(judged({}, 'Events:max<100ms', { measuredMs })), ['none']);
+});
+
+test('a run that meets its latency budget is told where its time goes, and is not blamed', () => {
+  const [variant] = reportOf({ api: shop(slowPrice) }, { budgets: ['p95<1s'] }).variants;
+  const [{ headline, evidence, remedy }] = variant.runs[0].diagnoses;
+  assert.deepEqual(
+    [blameIn(variant), headline, remedy],
+    [['none'], '79% of the request time goes to one outgoing call', undefined],
+  );
+  assert.match(evidence[0], /^Price .* GET rates\/:id, from at30 \(shop\.py:30\)/);
+});
+
+test('a loop is charged with the work between its queries', () => {
+  const shareWith = (more) => {
+    const { diagnoses } = shop({ each: { ...loop.each, ...more } }).runs[0];
+    return diagnoses[0].evidence[0].split(' of its')[0];
+  };
+  assert.deepEqual(
+    [shareWith({}), shareWith({ loopMsPerRequest: 17 })],
+    ['Orders spends 15 ms', 'Orders spends 17 ms'],
+  );
 });
 
 test("a lock inside the runtime is not the user's", () => {

@@ -51,7 +51,7 @@ test('the first screen names the top culprit, of the slower variant', () => {
     assert.match(readFirstScreen(reportOf(variants)), /% of the request time\.\nWhere: Orders\.Load \(Orders\.cs:42\)/);
 });
 
-test('the queue is charged to the line that holds the threads, and the label is the one that is slow unloaded', () => {
+test('the queue is charged to the line that holds the threads', () => {
   const run = runWith(queuing, () => [[asleep, 4]], starved);
   const [{ share, ...culprit }] = run.culprits;
   assert.deepEqual(culprit, {
@@ -60,12 +60,12 @@ test('the queue is charged to the line that holds the threads, and the label is 
     line: 42,
     call: 'Thread.Sleep',
     activity: 'sleep',
-    labels: ['GET /orders/7'],
+    labels: [],
   });
   assert.ok(share > 0.9 && run.requestTime.queued > 0.8, String(share));
   assert.match(
     `${blameInWords(run)} ${run.diagnoses[0].remedy}`,
-    /Orders\.Load \(Orders\.cs:42\), asleep in Thread\.Sleep for GET \/orders\/7\. Await the call/,
+    /Orders\.Load \(Orders\.cs:42\), asleep in Thread\.Sleep\. Await the call/,
   );
   assert.equal(
     run.stacks.samples.reduce((sum, [, , ms]) => sum + ms, 0),
@@ -82,10 +82,8 @@ test('a label is named by its route, and not at all where nothing tells', () => 
   );
 });
 
-test('timing names the label whose quickest request fits the line, and not one that is slow for another reason', () => {
-  const labelsWith = (firstMs) =>
-    runWith(twoLabels(1600, 1500, firstMs), () => [[asleep, 4]], starved).culprits[0].labels;
-  assert.deepEqual([labelsWith([100, 35]), labelsWith([100, 80]), labelsWith([2, 900])], [['GET /orders/7'], [], []]);
+test('timing names no label, however well it fits', () => {
+  assert.deepEqual(runWith(twoLabels(100, 2), () => [[asleep, 4]]).culprits[0].labels, []);
 });
 
 test('threads that wait for a lock or at a semaphore are not starved', () => {
@@ -171,7 +169,10 @@ test('a limit on one label of several is found, with its size, and no line is bl
 
 test('a slow line never stands under an all-clear', () => {
   const headlineOf = (ms, threads) => runWith(twoLabels(ms, 2), () => [[asleep, threads]]).diagnoses[0].headline;
-  assert.deepEqual([headlineOf(100, 4), headlineOf(10, 0.4)], ['The code is slow by itself', 'No bottleneck found']);
+  assert.deepEqual(
+    [headlineOf(100, 4), headlineOf(10, 0.4)],
+    ['The code is slow by itself', '83% of the request time goes to sleeping or blocking on a thread'],
+  );
 });
 
 test('a slow line is named under a light load, but not a quick one, start-up or background work', () => {
@@ -243,4 +244,21 @@ test('one slower label is reason enough to name a function, and work in the back
       () => [[stack('cpu', [own('Orders.Tidy', 9)]), 1]],
     );
   assert.deepEqual(grownIn(tidying(400, 50), tidying(100, 200)), []);
+});
+
+test('a quick line is blamed once its run misses a budget, and a slow one is not while its run meets it', () => {
+  const linesWith = (ms, budget) => {
+    const run = runWith(twoLabels(ms, 2), () => [[asleep, ms / 25]]);
+    return reportOf({ api: [run] }, { budgets: [budget] }).variants[0].runs[0].culprits.map(({ line }) => line);
+  };
+  assert.deepEqual([linesWith(20, 'p95<10ms'), linesWith(20, 'p95<50ms'), linesWith(100, 'p95<500ms')], [[42], [], []]);
+});
+
+test('while the CPU is full, a function has grown only if a request takes more CPU', () => {
+  const saturated = (ms, name) =>
+    runWith(twoLabels(ms, ms, [5, 5]), () => [[stack('cpu', [own(name, 9)]), 4]], {
+      reading: (at) => ({ processors: 1, cpuSeconds: at, threads: 4, queue: 40 }),
+    });
+  const after = saturated(900, 'Orders.Renamed');
+  assert.deepEqual([causesOf(after), grownIn(saturated(400, 'Orders.Price'), after)], [['cpu-saturation'], []]);
 });

@@ -2,10 +2,12 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { findFailingLabels } from '../../dist/analyze/calls/failures.js';
 import { labelFinder } from '../../dist/analyze/calls/labels.js';
 import { summarizeCalls } from '../../dist/analyze/calls/summary.js';
 import { readCallEvents } from '../../dist/read/calls/events.js';
 import { workFolder } from '../run/support.js';
+import { epochMs, recordingOf, runOf, steady } from './builders.js';
 
 const at = (...lines) => lines.map((line) => ({ function: `f${line}`, file: 'shop.js', line }));
 const labelled = (...names) => labelFinder(names.map((name) => ({ name, kind: 'request' })));
@@ -144,4 +146,32 @@ test('a connection that each worker takes once and keeps is not lost', async (t)
   });
   const leaked = Object.fromEntries(extraRun.pools[0].holders.map(({ line, leaked }) => [line, leaked]));
   assert.deepEqual(leaked, { 1: 0, 2: 8 });
+});
+
+test('a loop takes from its first query to its last, less the other statements within it', async (t) => {
+  const { calls } = await summaryOf(t, (probe) => {
+    probe.request('Other', 60);
+    for (const turn of [0, 1, 2, 3, 4]) probe.query(10 * turn, 10 * turn + 1, 'SELECT * FROM customer', at(45));
+    probe.query(12, 15, 'SELECT * FROM tax', at(46));
+  });
+  assert.deepEqual(
+    calls.map((call) => [call.msPerRequest, call.loopMsPerRequest]),
+    [
+      [5, 38],
+      [3, undefined],
+    ],
+  );
+});
+
+test('a label is failing in the extra run only beyond the measured runs, and not for being cut off', () => {
+  const names = ['Limited', 'Flaky', 'Cut off', 'Fine'];
+  const load = (isFailing) =>
+    steady(40, 8, (_, index) => {
+      const label = names[index % 4];
+      return { label, ms: 5, ...(isFailing(label, index >> 2) && { error: 'HTTP 500' }) };
+    });
+  const isFlaky = (label, turn) => label === 'Flaky' && turn % 4 === 0;
+  const extra = load((label, turn) => isFlaky(label, turn) || turn >= { Limited: 35, 'Cut off': 70 }[label]);
+  const failing = findFailingLabels(recordingOf(extra), epochMs + 7000, ({ name }) => name, [runOf(load(isFlaky))]);
+  assert.deepEqual(failing, [{ label: 'Limited', errorRate: 0.5 }]);
 });

@@ -164,9 +164,8 @@ test('nor do they on queries, replies and leaks', () => {
       for (const side of [earlier, later])
         assert.ok(side.isCounted && side.unhooked.length === 0 && later.added <= earlier.added);
     if (resultFor('*:bytes<+50%')) assert.equal(resultFor('*:bytes<+50%') === 'missed', Boolean(found('larger-reply')));
-    const leaksAnew = (key, least) =>
-      later.isCounted && later[key] >= least && !(earlier.isCounted && earlier[key] >= least);
-    assert.equal(resultFor('no new leak') === 'missed', leaksAnew('growthMb', 10) || leaksAnew('leaked', 20));
+    const leaks = later.isCounted && (later.growthMb >= 10 || later.leaked >= 20);
+    assert.equal(resultFor('no leak') === 'missed', leaks);
     assert.equal(Boolean(found('memory-growth')), later.isCounted && later.growthMb === 10);
     if (outcome === 'missed') assert.doesNotMatch(text, /after (meets|and \w+ meet) the budget/);
     if (outcome === 'missed') assert.match(text, /slower|fail|quer|replies|memory|connections|misses/);

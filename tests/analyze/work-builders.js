@@ -41,10 +41,10 @@ export const extraRun = (names, fields = {}) => ({
   ...fields,
 });
 
-/** `ms` and `bytes` are of the first label. With `calls: null` there was no extra run. */
+/** `ms` and `bytes` are of the first label. With `calls: null` there was no extra run. `extra` has more of its keys. */
 export function shop(given = {}) {
   const { ms = 10, bytes = 2000, cpuMs = 2, memoryMb = 100, failing = 0, calls = usualCalls, ...rest } = given;
-  const { names = ['List orders', 'Get order'], engine = 'k6', ...extra } = rest;
+  const { names = ['List orders', 'Get order'], engine = 'k6', extra = {}, ...fields } = rest;
   const samples = steady(60, 5, (_, index) => ({
     label: names[index % names.length],
     ms: (index % names.length === 0 ? ms : 10) * (1 + (index % 7) / 50),
@@ -58,6 +58,9 @@ export function shop(given = {}) {
   const readings =
     cpuMs &&
     everySecond(6, (second) => ({ cpuSeconds: 0.06 * cpuMs * second, processors: 2, memoryBytes: memoryMb * MB }));
-  const runs = [1, 2, 3].map((repeat) => runOf(samples, { labels, readings, repeat, engine }));
-  return { runs, ...(calls && { calls, extraRun: extraRun(names, extra) }) };
+  const recorded = calls && { calls, extraRun: extraRun(names, { ...fields, ...extra }) };
+  // The times of the calls are made up, so a run is explained only by a pool's counts.
+  const ofRun = fields.pools && recorded;
+  const runs = [1, 2, 3].map((repeat) => runOf(samples, { labels, readings, repeat, engine, calls: ofRun }));
+  return { runs, ...recorded };
 }

@@ -148,13 +148,36 @@ test('only a loop that is new fails the gate', () => {
   assert.equal(check(plus(loop), shop({ calls: [], unhooked: ['asyncpg'] })), 'unknown');
   assert.equal(check({ calls: null }), undefined);
   assert.equal(check({ unhooked: ['mongodb'] }), undefined);
-  assert.match(
-    judgeGate(compared({ unhooked: ['mongodb'] }), []).note,
-    /could not rule out a repeated query or a leak: mongodb/,
-  );
 });
 
-test('the gate fails on a leak of memory or connections that the other side lacks', () => {
+test('the default gate does not pass what the extra run could not count, and leaves out what had no probe', () => {
+  for (const [fields, reason] of [
+    [{ unhooked: ['mongodb'] }, /mongodb has no hook.*--no-calls/],
+    [{ calls: [], seconds: 0, labels: [], problems: ['The probe saw no request.'] }, /saw no request.*--no-calls/],
+    [{ extra: { failing: [{ label: 'Get order', errorRate: 0.4 }] } }, /40% of "Get order" failed/],
+  ]) {
+    const { outcome, reasons } = judgeGate(compared(fields), []);
+    assert.deepEqual([outcome, reasons.length], ['unknown', 1]);
+    assert.match(reasons[0], reason);
+  }
+  assert.equal(outcome(compared({ unhooked: ['mongodb'], ...plus(loop) })), 'missed');
+  assert.equal(outcome(compared({ unhooked: ['Reactor Netty (WebClient)', '@grpc/grpc-js'] })), 'met');
+  const unprobed = { ...compared({ calls: null }, [], shop({ calls: null })), command: 'loadlab run --against main' };
+  assert.equal(outcome(unprobed), 'met');
+  assert.match(judgeGate(unprobed, []).note, /Queries and leaks were not checked/);
+});
+
+test('a label that failed in the extra run has neither fewer queries nor a count within a budget', () => {
+  const failed = { calls: usualCalls.slice(1), extra: { failing: [{ label: 'List orders', errorRate: 1 }] } };
+  const verdictOn = (tree) =>
+    compared(tree).comparisons[0].labels[0].changes.find(({ metric }) => metric === 'queries').verdict;
+  assert.deepEqual([verdictOn({ calls: failed.calls }), verdictOn(failed)], ['better', 'contested']);
+  assert.equal(relative('*:queries<=+0', failed).outcome, 'unknown');
+  assert.equal(alone('List orders:queries<10', failed).outcome, 'unknown');
+  assert.equal(alone('Get order:queries<10', failed).outcome, 'met');
+});
+
+test('the gate fails on a leak of memory or connections, and says if the other side has one too', () => {
   for (const [fault, words] of [
     [{ liveHeap: LEAKING }, /live heap (went|grew) from 54 to 113 MB/],
     [
@@ -167,7 +190,9 @@ test('the gate fails on a leak of memory or connections that the other side lack
     assert.match(readFirstScreen(report), words);
     assert.equal(outcome(compared(fault, ['p95<+50%', 'memory<+50%'])), 'missed');
     assert.equal(outcome(compared(fault, [], shop({ calls: null }))), 'missed');
-    assert.match(results(compared(fault, [], shop(fault)))['no new leak'].message, /main has this one too/);
+    const shared = results(compared(fault, [], shop(fault)))['no leak'];
+    assert.deepEqual([shared.outcome, /leak of \w+ in main too/.test(shared.message)], ['missed', true]);
+    assert.doesNotMatch(results(report)['no leak'].message, /too/);
     assert.equal(outcome(compared({}, [], shop(fault))), 'met');
   }
   assert.deepEqual(kinds(reportOf({ shop: shop({ liveHeap: LEAKING }) })), ['memory-growth']);
@@ -249,7 +274,7 @@ test('a long statement keeps its tables and its condition', () => {
 test('the default gate does not pass after an extra run that failed', () => {
   const report = compared({ calls: [], ...failedRecording('It did not start.').extraRun });
   assert.deepEqual([outcome(report), isSettled(report)], ['unknown', true]);
-  assert.match(results(report)['no new leak'].message, /did not start/);
+  assert.match(results(report)['no leak'].message, /did not start/);
 });
 
 test('a pass claims nothing of a label that the extra run did not know', () => {
@@ -258,7 +283,7 @@ test('a pass claims nothing of a label that the extra run did not know', () => {
   assert.equal(check(rows('Get order', null), [{ ...loop, label: null }]).outcome, 'unknown');
   assert.equal(check([], []).outcome, 'unknown');
   const { outcome, message } = check(rows('Get order'), usualCalls.slice(2));
-  assert.deepEqual([outcome, message.includes('knew no request of "List orders"')], ['met', true]);
+  assert.deepEqual([outcome, message.includes('knew no request of "List orders"')], ['unknown', true]);
 });
 
 test('a loop that doubled is new, and reading on in a cursor is none', () => {
@@ -276,21 +301,6 @@ test('a pool that several lines empty together has a leak', () => {
   const holders = [1, 2, 3].map((line) => ({ ...pool.holders[0], label: `Label ${line}`, function: `f${line}` }));
   assert.equal(outcome(compared({ pools: [{ ...pool, size: 6, holders }] })), 'missed');
   assert.equal(outcome(compared({ pools: [pool] })), 'met');
-});
-
-test('a leak is not new for a renamed function or label, nor for crossing the line of a finding', () => {
-  const pool = leakingPool(12);
-  const leaking = (fields) => ({ pools: [{ ...pool, holders: [{ ...pool.holders[0], ...fields }] }] });
-  const check = (tree, base) => outcome(compared(tree, [], shop(base)));
-  assert.equal(check(leaking({ function: 'find_order' }), leaking()), 'met');
-  assert.equal(check(leaking({ label: null }), leaking()), 'met');
-  assert.equal(check(leaking({ label: 'List orders', function: 'list_orders' }), leaking()), 'missed');
-  const second = { ...pool.holders[0], function: 'audit' };
-  assert.equal(check({ pools: [{ ...pool, holders: [...pool.holders, second] }] }, leaking()), 'missed');
-  const growing = (step) => ({ liveHeap: heap([0, 1, 2, 3, 4, 4.3].map((count) => 20 + step * count)) });
-  assert.equal(check(growing(0.65), growing(0.55)), 'met');
-  assert.equal(check(growing(0.65), growing(0.1)), 'missed');
-  assert.equal(check(growing(0.65), { liveHeap: heap([20, 40, 48, 48, 48, 48]) }), 'missed');
 });
 
 test('a leak comes before the changes that may be its wake', () => {

@@ -2,6 +2,7 @@
 import { copyFile, mkdir } from 'node:fs/promises';
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { findFailingLabels } from '../analyze/calls/failures.js';
 import { labelFinder } from '../analyze/calls/labels.js';
 import { addUpAllocations } from '../analyze/calls/memory.js';
 import { summarizeCalls } from '../analyze/calls/summary.js';
@@ -11,11 +12,13 @@ import { interruption, say } from '../caller.js';
 import { InputError } from '../errors.js';
 import type { ExtraRunTimes, ServedRequest } from '../model/call-events.js';
 import { failedRecording, noCalls, type CallRecording } from '../model/calls.js';
+import type { RecordedLabel } from '../model/recording.js';
 import type { Run } from '../model/run.js';
 import { knownSecrets } from '../process/secrets.js';
 import { readCallEvents } from '../read/calls/events.js';
+import { readResults } from '../read/results.js';
 import type { Code } from '../run/against/sides.js';
-import { runExtra, type TakeCalls } from '../run/extra-run.js';
+import { type ExtraRunFiles, runExtra, type TakeCalls } from '../run/extra-run.js';
 import { startsServer } from '../run/targets/list.js';
 import { readingsIn } from '../run/targets/probes.js';
 import { runtimes } from '../runtimes/list.js';
@@ -53,25 +56,45 @@ function hasMemoryGrown({ server }: Run): boolean {
   });
 }
 
-async function readCalls(plan: VariantPlan, runs: Run[], file: string, times: ExtraRunTimes): Promise<CallRecording> {
+/** Undefined where the engine was stopped before any request had ended. */
+const readSent = (file: string) =>
+  readResults(file).catch((error: unknown) => {
+    if (!(error instanceof InputError)) throw error;
+    return undefined;
+  });
+
+async function readCalls(
+  plan: VariantPlan,
+  runs: Run[],
+  files: ExtraRunFiles,
+  times: ExtraRunTimes,
+): Promise<CallRecording> {
   const findLabel = labelFinder(runs.flatMap(({ labels }) => labels));
   // As in the result file, which the labels come from.
   const mask = masker(plan.secrets);
-  const found = new Map<ServedRequest, string | null>();
+  const found = new Map<object, string | null>();
   // A label that the scenario leaves out keeps its name, so that a report leaves out its calls too.
   const mayBeLeftOut = Boolean(plan.settings.include ?? plan.settings.exclude);
-  const labelOf = (request: ServedRequest): string | null => {
+  const labelOf = (request: Pick<ServedRequest, 'label' | 'route'>): string | null => {
     if (!found.has(request)) {
       const label = request.label && mask(request.label);
       found.set(request, findLabel({ ...request, label }) ?? (mayBeLeftOut ? label : null));
     }
     return found.get(request)!;
   };
-  const { calls, extraRun } = summarizeCalls(await readCallEvents(file), labelOf, times);
+  const { calls, extraRun } = summarizeCalls(await readCallEvents(files.calls), labelOf, times);
+  const findSent = ({ name, method }: RecordedLabel) =>
+    labelOf({ label: name, route: method ? `${method} ${name}` : name });
+  const sent = await readSent(files.results);
+  const failing = sent ? findFailingLabels(sent, times.toMs, findSent, runs) : [];
   const secrets = knownSecrets();
   return {
     calls: calls.map((call) => (call.kind === 'http' ? { ...call, statement: secrets.mask(call.statement) } : call)),
-    extraRun: { ...extraRun, problems: extraRun.problems.map((problem) => redact(secrets.mask(problem))) },
+    extraRun: {
+      ...extraRun,
+      ...(failing.length > 0 && { failing }),
+      problems: extraRun.problems.map((problem) => redact(secrets.mask(problem))),
+    },
   };
 }
 
@@ -97,8 +120,8 @@ async function recordVariant(variant: Measured, code: Code, addsCalls: boolean |
   say(`${plan.name}: a short extra run ${purpose}, and counts in no figure.`);
   const [folder, ...others] = folders.map((each) => runFiles(each).extraRun) as [string, ...string[]];
   let hasLeak = false;
-  const takeCalls: TakeCalls = async (file, times, trace) => {
-    const recording = await readCalls(plan, runs, file, times);
+  const takeCalls: TakeCalls = async (files, times, trace) => {
+    const recording = await readCalls(plan, runs, files, times);
     await storeCalls(variant, recording);
     hasLeak = findHeapGrowth(recording) !== undefined;
     const share = lowest(runs.map((run) => findRuntime(run)?.tracedShare));
@@ -106,7 +129,7 @@ async function recordVariant(variant: Measured, code: Code, addsCalls: boolean |
     say('    Its memory keeps growing, so the load is repeated to find the line.');
     const tracedMs = await trace(share);
     if (!tracedMs) return;
-    recording.extraRun.allocations = addUpAllocations(await readCallEvents(file), tracedMs);
+    recording.extraRun.allocations = addUpAllocations(await readCallEvents(files.calls), tracedMs);
     await storeCalls(variant, recording);
   };
   const extra = { folder, ratePerSecond: lastRate, takeCalls: addsCalls === undefined ? undefined : takeCalls };

@@ -12,10 +12,8 @@ const OF_OTHERS = /^(begin|start transaction|commit|rollback|savepoint|release|f
 export const isRepeated = ({ kind, statement, repeats }: Call): boolean =>
   kind === 'query' && repeats >= leastRepeats && !OF_OTHERS.test(statement);
 
-type Pools = Pick<ExtraRun, 'pools'>;
-
 /** The lines that took connections and never gave them back, the worst first. Several may have emptied a pool together. */
-export function connectionLeaks({ pools }: Pools): { pool: Pool; holder: Holder }[] {
+export function connectionLeaks({ pools }: Pick<ExtraRun, 'pools'>): { pool: Pool; holder: Holder }[] {
   return pools
     .flatMap((pool) => {
       // A pool of one or two is empty before it can lose more.
@@ -25,16 +23,4 @@ export function connectionLeaks({ pools }: Pools): { pool: Pool; holder: Holder 
       return lost >= least ? leaking.map((holder) => ({ pool, holder })) : [];
     })
     .sort((a, b) => b.holder.leaked - a.holder.leaked);
-}
-
-/** A leak is known by its function, or by its label where that function is gone, as after a renaming. */
-export function findNewLeaks(before: Pools | undefined, after: Pools): ReturnType<typeof connectionLeaks> {
-  const old = before ? connectionLeaks(before).map(({ holder }) => holder) : [];
-  const isSame = (a: Holder, b: Holder) => a.function === b.function && a.file === b.file;
-  const gone = old.filter((one) => !after.pools.some(({ holders }) => holders.some((each) => isSame(one, each))));
-  const isKnown = (holder: Holder) =>
-    old.some((one) => isSame(one, holder)) || gone.some(({ label }) => label !== null && label === holder.label);
-  const pools = after.pools.map((pool) => ({ ...pool, holders: pool.holders.filter((holder) => !isKnown(holder)) }));
-  const fresh = new Set(connectionLeaks({ pools }).map(({ holder }) => holder));
-  return connectionLeaks(after).filter(({ holder }) => fresh.has(holder));
 }

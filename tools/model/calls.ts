@@ -21,6 +21,10 @@ export const callSchema = z.object({
   msPerRequest: z.number().describe('Calls that overlap share the time, so that all add up to no more than a request.'),
   medianMs: z.number().describe('Of one call.'),
   repeats: z.number().describe('How often a request that makes it does so: the median.'),
+  loopMsPerRequest: z
+    .number()
+    .optional()
+    .describe('Of a loop: from its first call to its last, with the work between them.'),
   failedPerRequest: z.number(),
   ...siteKeys,
 });
@@ -75,6 +79,10 @@ export const extraRunSchema = z.object({
     .optional()
     .describe('Traced only once the live heap has been found to grow. The largest first.'),
   unhooked: z.array(z.string()).describe('Drivers that the service loaded, and whose calls are not seen.'),
+  failing: z
+    .array(z.object({ label, errorRate: z.number() }))
+    .optional()
+    .describe('Labels that failed clearly more than in the measured runs, so that their counts may be too low.'),
   problems: z.array(z.string()).describe('Why calls may be missing.'),
   hasFailed: z.literal(true).optional().describe('It was due and left no record. `problems` says why.'),
 });
@@ -111,5 +119,9 @@ export function keepLabels({ calls, extraRun }: CallRecording, names: string[]):
     ...pool,
     holders: pool.holders.map((holder) => (isKept(holder) ? holder : { ...holder, label: null })),
   }));
-  return { calls: calls.filter(isKept), extraRun: { ...extraRun, labels: extraRun.labels.filter(isKept), pools } };
+  const failing = extraRun.failing && { failing: extraRun.failing.filter(isKept) };
+  return {
+    calls: calls.filter(isKept),
+    extraRun: { ...extraRun, labels: extraRun.labels.filter(isKept), pools, ...failing },
+  };
 }

@@ -25,5 +25,5 @@ export const defaultChecks = {
   failures: 'no more failures',
   labels: 'no label gone',
   loops: 'no new repeated query',
-  leaks: 'no new leak',
+  leaks: 'no leak',
 } as const;

@@ -2,6 +2,7 @@ import { named } from '../text/words.js';
 
 /** The gravest first, which is the order of a report's findings. */
 export const findingKinds = [
+  'connection-leak',
   'label-failing',
   'label-gone',
   'failure-stretch',

@@ -1,5 +1,5 @@
 // What is too dear for a measured run is recorded in one more, which is short and counts in no figure.
-import { writeFile } from 'node:fs/promises';
+import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { escape } from 'node:querystring';
 import { setTimeout } from 'node:timers/promises';
@@ -13,6 +13,7 @@ import { secondsOf, steadyLoad, type LoadShape } from '../scenario/plan/load.js'
 import type { VariantPlan } from '../scenario/plan/variant-plan.js';
 import { runFiles } from '../store/layout.js';
 import { traceAllocations } from './allocations.js';
+import { engines } from './engines/list.js';
 import { start, type Sender } from './send.js';
 import { getReady, withServer } from './session.js';
 
@@ -26,19 +27,25 @@ const LONGEST_START_SECONDS = 50;
 
 /** Repeats the load, at a share of its rate, while the probes trace allocations. Gives when it began, if it could be done. */
 type Trace = (share: number) => Promise<number | undefined>;
-export type TakeCalls = (file: string, times: ExtraRunTimes, trace: Trace) => Promise<void>;
+/** Both files hold literals, and are removed afterwards. */
+export interface ExtraRunFiles {
+  calls: string;
+  results: string;
+}
+export type TakeCalls = (files: ExtraRunFiles, times: ExtraRunTimes, trace: Trace) => Promise<void>;
 
 interface Stretch {
   mostSeconds: number;
   /** Of an arrival rate. Users slow down by themselves. */
   share: number;
+  resultFile?: string;
 }
 
 export interface ExtraRun {
   folder: string;
   /** What a capacity search ended on. */
   ratePerSecond?: number | undefined;
-  /** Reads what the probes wrote, which holds literals and is removed afterwards. Without it, no calls are recorded. */
+  /** Reads what the probes and the engine wrote. Without it, no calls are recorded. */
   takeCalls?: TakeCalls | undefined;
 }
 
@@ -94,6 +101,7 @@ async function sendBriefly(sender: Sender, run: ExtraRun, callsFile: string, str
   const { problem, output, reachedLimit, warnings } = await start(sender, {
     script,
     parameters: [...kept, ...changed],
+    ...(stretch.resultFile && { resultFile: stretch.resultFile }),
     logFile: runFiles(run.folder).log(engine.name),
     limitSeconds: seconds + LONGEST_START_SECONDS,
     phase: 'sending',
@@ -116,12 +124,17 @@ export async function runExtra(plan: VariantPlan, run: ExtraRun): Promise<string
     const callsFile = callsIn(sender.scratchFolder);
     await writeFile(callsFile, '', { flag: 'a' });
     await getReady(sender, folder);
-    const times = await sendBriefly(sender, run, callsFile, { mostSeconds: LOAD_SECONDS, share: 1 });
+    // In a folder of its own, since an engine's log is copied from the scratch folder to beside its results.
+    const resultFile = join(
+      await mkdtemp(join(sender.scratchFolder, 'extra-')),
+      engines[plan.engine.name].resultFileName,
+    );
+    const times = await sendBriefly(sender, run, callsFile, { mostSeconds: LOAD_SECONDS, share: 1, resultFile });
     if (!takeCalls) return;
     await unlessInterrupted(setTimeout(REST_MS));
     const trace: Trace = (share) =>
       traceAllocations(callsFile, () => sendBriefly(sender, run, callsFile, { mostSeconds: TRACED_SECONDS, share }));
-    await takeCalls(callsFile, { ...times, restedMs: Date.now() }, trace);
+    await takeCalls({ calls: callsFile, results: resultFile }, { ...times, restedMs: Date.now() }, trace);
   }).finally(clearProgress);
   return failure?.message.split('\n')[0];
 }

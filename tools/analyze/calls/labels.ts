@@ -19,7 +19,9 @@ function countMatches(route: ReturnType<typeof splitRequest>, label: ReturnType<
 }
 
 /** By the name that the engine sent along; else the one label whose path fits best; else the only one that there is. */
-export function labelFinder(labels: Pick<Label, 'name' | 'kind'>[]): (request: ServedRequest) => string | null {
+export function labelFinder(
+  labels: Pick<Label, 'name' | 'kind'>[],
+): (request: Pick<ServedRequest, 'label' | 'route'>) => string | null {
   const names = new Set(labels.map(({ name }) => name));
   const ofRequests = new Set(labels.flatMap(({ name, kind }) => (kind === 'request' ? name : [])));
   const paths = [...ofRequests].map((name) => ({ name, ...splitRequest(name) })).filter(({ segments }) => segments);

@@ -1,7 +1,8 @@
 // A row for each statement of a label and the line that makes it.
 import type { MadeCall, ServedRequest, Site } from '../../model/call-events.js';
+import { leastRepeats } from '../../model/call-faults.js';
 import type { Call } from '../../model/calls.js';
-import { groupBy, median, rounded, sum } from '../numbers.js';
+import { groupBy, highest, lowest, median, rounded, sum } from '../numbers.js';
 import { siteKey } from './sites.js';
 
 /** The time of a request that each of its calls took. Those that ran at once share it. */
@@ -35,18 +36,38 @@ export function foldParameters(calls: MadeCall[], findSite: (call: MadeCall) => 
   }
 }
 
+/** From the first of a request's repeats to the last, with the work between them but without its other statements. */
+function timeLoop(repeats: MadeCall[], shares: Map<MadeCall, number>, lastMs: number): number {
+  const fromMs = lowest(repeats.map(({ startMs }) => startMs))!;
+  const toMs = Math.min(lastMs, highest(repeats.map(({ endMs }) => endMs ?? lastMs))!);
+  const own = new Set(repeats);
+  const isOther = (call: MadeCall) =>
+    call.kind !== 'pool' && !own.has(call) && call.startMs >= fromMs && call.startMs < toMs;
+  return Math.max(0, toMs - fromMs - sum([...shares].map(([call, ms]) => (isOther(call) ? ms : 0))));
+}
+
 export function addUpCalls(
   label: string | null,
   requests: ServedRequest[],
   findSite: (call: MadeCall) => Site,
   lastMs: number,
 ): Call[] {
-  const made = requests.flatMap((request) =>
-    [...shareTime(request, lastMs)].map(([call, ms]) => ({ request, call, ms, site: findSite(call) })),
-  );
+  const made = requests.flatMap((request) => {
+    const shares = shareTime(request, lastMs);
+    return [...shares].map(([call, ms]) => ({ request, shares, call, ms, site: findSite(call) }));
+  });
   return groupBy(made, ({ call, site }) => `${call.kind} ${call.statement} ${siteKey(site)}`).map((alike) => {
     const { call, site } = alike[0]!;
     const perRequest = (total: number) => rounded(total / requests.length);
+    const byRequest = groupBy(alike, ({ request }) => request);
+    const repeats = median(byRequest.map(({ length }) => length))!;
+    const timeOwnLoop = (own: typeof alike) =>
+      timeLoop(
+        own.map((each) => each.call),
+        own[0]!.shares,
+        own[0]!.request.endMs ?? lastMs,
+      );
+    const isLoop = call.kind !== 'pool' && repeats >= leastRepeats;
     return {
       label,
       kind: call.kind,
@@ -54,7 +75,8 @@ export function addUpCalls(
       perRequest: perRequest(alike.length),
       msPerRequest: perRequest(sum(alike.map(({ ms }) => ms))),
       medianMs: rounded(median(alike.map(({ call }) => (call.endMs ?? lastMs) - call.startMs))!),
-      repeats: median(groupBy(alike, ({ request }) => request).map(({ length }) => length))!,
+      repeats,
+      ...(isLoop && { loopMsPerRequest: perRequest(sum(byRequest.map(timeOwnLoop))) }),
       failedPerRequest: perRequest(alike.filter(({ call }) => call.hasFailed).length),
       ...site,
     };

@@ -32,7 +32,9 @@ function foldRest(calls: Call[]): Call[] {
     const total = (key: 'perRequest' | 'msPerRequest' | 'failedPerRequest') =>
       rounded(sum(alike.map((call) => call[key])));
     return {
-      ...alike[0]!,
+      label: alike[0]!.label,
+      kind: alike[0]!.kind,
+      medianMs: alike[0]!.medianMs,
       statement: `(${alike.length} others)`,
       perRequest: total('perRequest'),
       msPerRequest: total('msPerRequest'),

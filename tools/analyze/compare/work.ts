@@ -4,7 +4,7 @@ import type { Change, LabelComparison } from '../../model/comparison.js';
 import { limits } from '../../model/limits.js';
 import { type WorkMetric } from '../../model/metrics.js';
 import type { Variant } from '../../model/report.js';
-import { countQueries, findUncounted } from '../measure/queries.js';
+import { countQueries, findFailing, findUncounted } from '../measure/queries.js';
 import { median, sum } from '../numbers.js';
 import { type Figures, type Test, testEstimate, withoutRatio } from './changes.js';
 import { criticalValue, estimate, type Sample } from './estimate.js';
@@ -71,9 +71,12 @@ function compareQueries(pair: Pair, sides: Sides, { level }: Test): Figures {
   // A side has fewer for no merit of its own if its requests failed early, or went through a driver without a hook.
   const [fewer, more] = rise > 0 ? ([0, 1] as const) : ([1, 0] as const);
   const failed = [pooled(pair.before).share, pooled(pair.after).share] as const;
+  const { counts } = [pair.before, pair.after][fewer]![0]!;
+  const label = 'name' in counts ? counts.name : null;
   const isFlattered =
+    findFailing(sides[fewer], label) !== undefined ||
     failed[fewer] - failed[more] > limits.heavyLoss ||
-    ![undefined, findUncounted(sides[more])].includes(findUncounted(sides[fewer]));
+    ![undefined, findUncounted(sides[more], label)].includes(findUncounted(sides[fewer], label));
   return { ...figures, ratio, verdict: isFlattered ? 'contested' : rise > 0 ? 'worse' : 'better' };
 }
 

@@ -3,13 +3,14 @@ import type { CallRecording } from '../../model/calls.js';
 import { isLibraryLock, unseenInWords } from '../../model/culprit-words.js';
 import { limits } from '../../model/limits.js';
 import type { Label, Run } from '../../model/run.js';
-import type { RequestTime, StackRecording } from '../../model/stacks.js';
+import type { Culprit, RequestTime, StackRecording } from '../../model/stacks.js';
 import type { Measured } from '../measure/samples/measure.js';
 import { buildTimeline } from '../measure/timeline.js';
 import { rounded, sum } from '../numbers.js';
 import { mostOf } from '../stretches.js';
 import { findCallFaults } from './causes/calls.js';
-import { describeNothing, findCauses, toDiagnosis } from './causes/diagnose.js';
+import { findCauses, type Found, toDiagnosis } from './causes/diagnose.js';
+import { describeCalm, describeTime, listCalmSigns } from './causes/nothing.js';
 import { isCrowdedOut, type Observed, wasWatched } from './causes/observed.js';
 import { findCulprits } from './stacks/culprits.js';
 import { stacksForReport } from './stacks/flame.js';
@@ -49,6 +50,29 @@ function shareRequestTime(observed: Observed, seconds: Second[]): RequestTime | 
     : undefined;
 }
 
+/** The main cause's first. A starved server has none, and a leak only its own. */
+function listCulprits(
+  found: Found[],
+  { places, seconds }: ReturnType<typeof divideTime>,
+  context: Omit<Parameters<typeof findCulprits>[1], 'isHeldUp' | 'seconds'>,
+): Culprit[] {
+  const [main] = found;
+  const ofCalls = found.flatMap(({ fault }) => fault?.culprit ?? []);
+  if (main?.words.isStarvedOfCpu || main?.cause === 'connection-leak') return ofCalls;
+  // A line that is blocked in a call is that call's affair, unless it holds a thread that others wait for.
+  const holdsThread = main?.cause === 'thread-pool-starvation' || main?.cause === 'event-loop-blocked';
+  const hasHolder = found.some(({ cause }) => cause === 'pool-exhausted');
+  const suspects = places
+    .filter(({ isAtCall, stacks }) => holdsThread || !isAtCall || stacks[0]!.stack.activity === 'cpu')
+    .filter(({ charges }) => !hasHolder || charges[0]!.use !== 'pool');
+  const isHeldUp = !main?.fault && found.some(({ isOnThreads }) => isOnThreads);
+  const ofStacks = findCulprits(suspects, { ...context, isHeldUp, seconds });
+  return (main?.fault ? [...ofCalls, ...ofStacks] : [...ofStacks, ...ofCalls]).filter(
+    ({ file, line }, index, all) =>
+      line === null || index === all.findIndex((each) => each.file === file && each.line === line),
+  );
+}
+
 export function explainRun(
   run: Omit<Observed, 'hasStacks'>,
   measured: Measured,
@@ -58,7 +82,8 @@ export function explainRun(
   const { bucketSeconds } = measured.clock;
   const requests = measured.labels.filter(({ kind }) => kind === 'request');
   const sampled = stacks ? threadTimeByBucket(stacks.windows, measured.clock) : undefined;
-  const { seconds, places, times } = divideTime(observed, requests, sampled, calls);
+  const division = divideTime(observed, requests, sampled, calls);
+  const { seconds, times } = division;
   const labels = requests.map((label) => ({ ...label, time: times?.get(label) }));
 
   const isCrowded = mostOf([{ from: 0, to: seconds.length }], (bucket) => isCrowdedOut(observed, bucket));
@@ -67,26 +92,17 @@ export function explainRun(
   const open = requests.filter(({ name }) => !explained.has(name));
   const followed = run.server && requests.length > 1 ? followLabels(observed, open, measured) : [];
   const found = findCauses([observed, ...followed], seconds, faults);
-
-  // A line that is blocked in a call is that call's affair, unless it holds a thread that others wait for.
   const [main] = found;
-  const holdsThread = main?.cause === 'thread-pool-starvation' || main?.cause === 'event-loop-blocked';
-  const suspects = places.filter(
-    ({ isAtCall, stacks }) => holdsThread || !isAtCall || stacks[0]!.stack.activity === 'cpu',
-  );
-  const isStarved = found.some(({ words }) => words.isStarvedOfCpu);
-  const cause = isStarved ? 'machine' : !main?.fault && found.some(({ isOnThreads }) => isOnThreads) ? 'code' : null;
-  const revealed = stacks?.revealed ?? [];
-  const ofStacks = findCulprits(suspects, { labels: requests, cause, seconds, bucketSeconds, revealed });
-  const ofCalls = found.flatMap(({ fault }) => fault?.culprit ?? []);
-  const culprits = (main?.fault ? [...ofCalls, ...ofStacks] : [...ofStacks, ...ofCalls]).filter(
-    ({ file, line }, index, all) =>
-      line === null || index === all.findIndex((each) => each.file === file && each.line === line),
-  );
+  const culprits = listCulprits(found, division, { labels: requests, bucketSeconds, revealed: stacks?.revealed ?? [] });
 
-  const nothing = { cause: 'none' as const, words: describeNothing(observed, culprits.length > 0), stretches: [] };
-  const diagnoses = (main ? found : [nothing]).map((each) => toDiagnosis(each, observed));
-  const lock = ofStacks.find(({ activity }) => activity === 'lock');
+  const diagnoses = found.map((each) => toDiagnosis(each, observed));
+  if (!main) {
+    const time = wasWatched(observed) ? describeTime(labels, calls?.calls) : undefined;
+    const words = describeCalm(observed, time, culprits.length > 0);
+    words.evidence.push(...listCalmSigns(observed));
+    diagnoses.push(toDiagnosis({ cause: 'none', words, stretches: [] }, observed));
+  }
+  const lock = culprits.find(({ activity }) => activity === 'lock');
   for (const diagnosis of diagnoses) {
     if (diagnosis.cause === 'lock-contention' && isLibraryLock(lock?.call))
       diagnosis.remedy = `The lock is inside ${lock!.call}, and not in your code. Call that less often.`;
@@ -94,7 +110,8 @@ export function explainRun(
   const requestTime = sampled && shareRequestTime(observed, seconds);
   const isUnseen = ({ latencyMs, time }: Label) =>
     (latencyMs.all?.p50 ?? 0) >= limits.slowLineMs && time!.unseen > latencyMs.all!.mean / 2;
-  const unseen = requestTime && !main?.fault && labels.some(isUnseen) && unseenInWords(requestTime);
+  const unseen =
+    requestTime && !main?.fault && !main?.words.isStarvedOfCpu && labels.some(isUnseen) && unseenInWords(requestTime);
   if (unseen) diagnoses[0]!.evidence.push(unseen);
   return {
     diagnoses,

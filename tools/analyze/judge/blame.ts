@@ -1,46 +1,43 @@
-// Brings the causes and culprits of each variant into line with its comparisons.
-import { scriptsOwnLimits } from '../../model/budget.js';
+// Brings the causes and culprits of each variant into line with its budgets and comparisons.
+import { everyLabel, scriptsOwnLimits } from '../../model/budget.js';
 import { leastRepeats } from '../../model/call-faults.js';
 import type { Finding } from '../../model/findings.js';
+import { isLatencyMetric } from '../../model/metrics.js';
 import type { Budget, Variant } from '../../model/report.js';
 import type { Diagnosis, Run } from '../../model/run.js';
 import { toKind } from '../../model/server-log.js';
 import type { Culprit } from '../../model/stacks.js';
-import { named } from '../../text/words.js';
-import { slowByItself, toDiagnosis } from '../explain/causes/diagnose.js';
-import type { Words } from '../explain/causes/words.js';
-import { findLargerQuery } from '../explain/growth.js';
-import type { Match } from './budgets/judgement.js';
+import { isStarved, toDiagnosis } from '../explain/causes/diagnose.js';
+import { describeCalm, describeTime, slowByItself } from '../explain/causes/nothing.js';
+import { blameReply } from '../explain/growth.js';
+import { type Blame, blameLargestPart } from '../explain/largest.js';
+import type { Match, Outcome } from './budgets/judgement.js';
 import { explainMatch } from './findings/functions.js';
 import { failingIn, gainIn, slowdownIn, type Subject } from './reading.js';
 
 /** Whether it only says that something takes long, and not that it holds anything up. */
 const isOfSlowness = ({ cause }: Diagnosis) => ['none', 'slow-query', 'repeated-query', 'slow-call'].includes(cause);
 
+const isOpenToBlame = (run: Run) =>
+  run.diagnoses.length > 0 && !isStarved(run) && run.diagnoses[0]!.cause !== 'connection-leak';
+
 function findCause({ activity, repeats = 1 }: Culprit): Diagnosis['cause'] {
   if (activity === 'query') return repeats >= leastRepeats ? 'repeated-query' : 'slow-query';
   return activity === 'http' ? 'slow-call' : 'none';
 }
 
-/** What is slow by itself is blamed only in a label that is slower than on the other side. */
-function withholdBlame(run: Run, slower: Subject[], other: string): void {
-  const isSlower = ({ labels }: Culprit) =>
-    slower.some(
-      (subject) =>
-        labels.length === 0 || run.labels.length === 1 || ('name' in subject && labels.includes(subject.name)),
-    );
-  if (!run.culprits?.length || !run.diagnoses.every(isOfSlowness)) return;
-  const culprits = run.culprits.filter(isSlower);
-  const kinds = new Set(culprits.map(findCause));
+/** Keeps, of what is only slow by itself, the culprits that are at fault. */
+function withholdBlame(run: Run, { calls }: Variant, isAtFault: (culprit: Culprit) => boolean): void {
+  if (!run.culprits || run.culprits.every(isAtFault) || !run.diagnoses.every(isOfSlowness)) return;
+  run.culprits = run.culprits.filter(isAtFault);
+  const kinds = new Set(run.culprits.map(findCause));
   const kept = run.diagnoses.filter(({ cause }) => kinds.has(cause));
-  const headline = culprits.length > 0 ? slowByItself : `Nothing that is slower than in ${other}`;
-  const words = { headline, evidence: run.diagnoses[0]!.evidence };
-  run.culprits = culprits;
+  const words = describeCalm(run, describeTime(run.labels, calls), run.culprits.length > 0);
   run.diagnoses = kept.length > 0 ? kept : [toDiagnosis({ cause: 'none', words, stretches: [] }, run)];
 }
 
-/** Puts what grew first. Without a cause of its own it leaves the run's, if that names one. */
-function leadWith(run: Run, culprit: Culprit | undefined, cause: Diagnosis['cause'], words: Words): void {
+/** Puts it first. Without a cause of its own it leaves the run's, if that names one. */
+function leadWith(run: Run, { cause, words, culprit }: Blame): void {
   const isElsewhere = ({ function: name, file, line }: Culprit) =>
     name !== culprit!.function || file !== culprit!.file || (line !== culprit!.line && culprit!.activity !== 'cpu');
   if (culprit) run.culprits = [culprit, ...(run.culprits ?? []).filter(isElsewhere)];
@@ -60,23 +57,22 @@ function blameGrowth(match: Match, findings: readonly Finding[]): void {
   );
   const evidence = own.filter(({ kind }) => kind === 'function-grew').map(({ headline }) => headline);
   const larger = own.find(({ kind, label }) => kind === 'larger-reply' && (!growth?.label || growth.label === label));
-  const isOfCounts = ['repeated-query', 'connection-leak'].includes(growth?.fault?.cause ?? '');
-  const query = larger && findLargerQuery(earlier, variant, larger.label!);
-  for (const run of variant.runs.filter(({ diagnoses }) => diagnoses.length > 0)) {
+  const isOfCounts = growth?.fault?.cause === 'repeated-query';
+  const findBlame = (): Blame | undefined => {
     if (larger && !isOfCounts) {
       const remedy = 'If the client does not need it all, return fewer rows or fields.';
-      const words = {
-        headline: 'A larger reply',
-        evidence: [larger.headline],
-        remedy,
-      };
-      leadWith(run, query ? { ...query.culprit, activity: 'reply' } : growth?.culprit, 'none', words);
-    } else if (growth?.fault && !growth.isMore) leadWith(run, growth.culprit, growth.fault.cause, growth.fault.words);
-    else if (growth) {
-      const headline = growth.isMore ? `More queries than in ${title}` : slowByItself;
-      leadWith(run, growth.culprit, 'none', { headline, evidence });
+      const words = { headline: 'A larger reply', evidence: [larger.headline], remedy };
+      // A query that takes longer reads more, and is not slow for that.
+      const grown =
+        growth?.culprit.activity === 'query' ? { ...growth.culprit, activity: 'reply' as const } : growth?.culprit;
+      return { cause: 'none', words, culprit: blameReply(variant, larger) ?? grown };
     }
-  }
+    if (!growth || (growth.fault && !growth.isMore)) return growth?.fault;
+    const headline = growth.isMore ? `More queries than in ${title}` : slowByItself;
+    return { cause: 'none', words: { headline, evidence }, culprit: growth.culprit };
+  };
+  const blame = findBlame();
+  if (blame) for (const run of variant.runs.filter(isOpenToBlame)) leadWith(run, blame);
 }
 
 function markSharedExceptions(variant: Variant, other: Variant): void {
@@ -90,13 +86,40 @@ function markSharedExceptions(variant: Variant, other: Variant): void {
   }
 }
 
-/** A missed comparison says what got worse. Only a limit on the variant by itself asks what else is slow. */
-function missesOwnLimit({ budgetResults }: Variant, budgets: readonly Budget[]): boolean {
-  const own = [
-    scriptsOwnLimits,
-    ...budgets.flatMap(({ text, relativeToBaseline }) => (relativeToBaseline ? [] : text)),
-  ];
-  return budgetResults.some(({ budget, outcome }) => outcome === 'missed' && own.includes(budget));
+const listOwnLimits = ({ budgetResults }: Variant, budgets: readonly Budget[], outcome: Outcome) =>
+  budgets.filter(
+    ({ text, relativeToBaseline }) =>
+      !relativeToBaseline && budgetResults.some((result) => result.budget === text && result.outcome === outcome),
+  );
+
+/** Where a run misses a limit though nothing holds requests up. */
+function blameMiss(variant: Variant, missed: Budget[]): void {
+  for (const run of variant.runs.filter(isOpenToBlame)) {
+    const isUnexplained = run.diagnoses.every((each) => isOfSlowness(each) || each.cause === 'queueing');
+    const blame = isUnexplained && blameLargestPart(run, variant, missed);
+    if (blame) leadWith(run, blame);
+  }
+}
+
+/** In a comparison, what is slow by itself is at fault only in a label that is slower than on the other side. */
+function findFaultByComparison(variant: Variant, matches: Match[]): (culprit: Culprit) => boolean {
+  const slower = matches.flatMap(({ earlier, comparison }) =>
+    [comparison, ...comparison.labels].filter((subject: Subject) =>
+      earlier === variant ? gainIn(subject) : (slowdownIn(subject) ?? failingIn(subject)),
+    ),
+  );
+  return ({ labels }) =>
+    slower.some(
+      (subject) =>
+        labels.length === 0 || variant.labels.length === 1 || ('name' in subject && labels.includes(subject.name)),
+    );
+}
+
+/** Alone, a latency budget that is met clears what it covers. A loop is counted, and is one however quick. */
+function findFaultByBudgets(met: Budget[]): (culprit: Culprit) => boolean {
+  const cleared = met.flatMap(({ metric, label }) => (isLatencyMetric(metric) ? [label ?? everyLabel] : []));
+  return ({ labels, repeats = 1 }) =>
+    repeats >= leastRepeats || !cleared.some((label) => label === everyLabel || labels.includes(label));
 }
 
 export function reviseBlame(
@@ -105,21 +128,21 @@ export function reviseBlame(
   findings: readonly Finding[],
   budgets: readonly Budget[],
 ): void {
-  for (const variant of variants) {
+  for (const variant of variants.filter(({ capacity }) => !capacity)) {
     const asLater = matches.filter((match) => match.variant === variant);
-    const asEarlier = matches.filter((match) => match.earlier === variant);
-    const [first] = [...asLater, ...asEarlier];
-    if (!first || variant.capacity) continue;
-    const other = asLater.length > 0 ? first.earlier : first.variant;
-    const list = ({ comparison }: Match): Subject[] => [comparison, ...comparison.labels];
-    const slower = [
-      ...asLater.flatMap(list).filter((subject) => slowdownIn(subject) ?? failingIn(subject)),
-      ...asEarlier.flatMap(list).filter(gainIn),
-    ];
-    const title = asLater.length > 0 ? first.title : named(other.name);
-    if (!missesOwnLimit(variant, budgets)) for (const run of variant.runs) withholdBlame(run, slower, title);
+    const own = [...asLater, ...matches.filter((match) => match.earlier === variant)];
+    const missed = listOwnLimits(variant, budgets, 'missed');
+    // A missed comparison says what got worse. Only a limit on the variant by itself asks what else is slow.
+    if (missed.length === 0 && !variant.budgetResults.some(({ budget }) => budget === scriptsOwnLimits)) {
+      const isAtFault =
+        own.length > 0
+          ? findFaultByComparison(variant, own)
+          : findFaultByBudgets(listOwnLimits(variant, budgets, 'met'));
+      for (const run of variant.runs) withholdBlame(run, variant, isAtFault);
+    }
+    blameMiss(variant, missed);
     const grown = asLater.find(explainMatch) ?? asLater[0];
     if (grown) blameGrowth(grown, findings);
-    markSharedExceptions(variant, other);
+    if (own[0]) markSharedExceptions(variant, own[0].variant === variant ? own[0].earlier : own[0].variant);
   }
 }

@@ -45,9 +45,18 @@ function withoutFlattery(judgement: Judgement, match: Match | string): Judgement
 }
 
 /** Nor can a count of queries that may lack some, on either side. */
-function withoutUncounted(judgement: Judgement, variant: Judged, match: Match | string | null): Judgement {
-  const earlier = typeof match === 'object' && match && findUncounted(match.earlier);
-  const gap = findUncounted(variant) ?? (earlier && `in ${match.title}, ${earlier}`);
+function withoutUncounted(
+  judgement: Judgement,
+  budget: Budget,
+  variant: Judged,
+  match: Match | string | null,
+): Judgement {
+  const label =
+    budget.label === everyLabel
+      ? null
+      : (variant.extraRun?.labels.find((row) => row.label === budget.label)?.label ?? null);
+  const earlier = typeof match === 'object' && match && findUncounted(match.earlier, label);
+  const gap = findUncounted(variant, label) ?? (earlier && `in ${match.title}, ${earlier}`);
   return gap && judgement.outcome === 'met' ? unknown(`${judgement.message} But ${gap}.`) : judgement;
 }
 
@@ -85,7 +94,9 @@ export function judgeBudgets(
       };
     }
     const whole =
-      metric === 'queries' ? withoutUncounted(judgement, variant, relativeToBaseline ? match : null) : judgement;
+      metric === 'queries'
+        ? withoutUncounted(judgement, budget, variant, relativeToBaseline ? match : null)
+        : judgement;
     return toResult(text, whole, label === everyLabel);
   });
   const hasDefaults = isRegressionTest && match !== null;

@@ -2,7 +2,6 @@ import type { Report, Variant } from '../../model/report.js';
 import { isShownAs, redactName } from '../../text/masked-names.js';
 import { list } from '../../text/words.js';
 import { marginInWords, moreRunsAdvice, resultInWords } from '../../text/report/gate.js';
-import { findUncounted } from '../measure/queries.js';
 import { kindOf } from '../warnings/list.js';
 import { isLimitedByBaseline } from './settled.js';
 
@@ -44,11 +43,10 @@ export function judgeGate(report: Report, names: string[]): Gate {
     .flatMap(({ couldHaveMissed }) => couldHaveMissed ?? [])
     .sort((a, b) => factor(b) - factor(a));
   const isRegressionTest = report.against ?? report.baselineComparisons;
-  const uncounted = isRegressionTest && chosen.map(findUncounted).find(Boolean);
-  const note = [
-    widest && marginInWords(widest),
-    uncounted && `It could not rule out a repeated query or a leak: ${uncounted}.`,
-  ]
+  // Of bare result files, nobody expects more than they hold.
+  const isUncounted =
+    isRegressionTest && report.command?.startsWith('loadlab run ') && chosen.some(({ extraRun }) => !extraRun);
+  const note = [widest && marginInWords(widest), isUncounted && 'Queries and leaks were not checked.']
     .filter(Boolean)
     .join(' ');
   return { outcome: 'met', reasons, ...(note && { note }) };

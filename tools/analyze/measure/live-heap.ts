@@ -23,14 +23,6 @@ export const isHeapMeasured = (recording: Partial<CallRecording>): boolean => sp
 
 const measurePace = (from: Point, to: Point) => (to.bytes - from.bytes) / (to.requests - from.requests || NaN);
 
-/** The bytes for each request that stayed at rest, as far as the second half of the load still added them. */
-export function measureLastingPace(recording: Partial<CallRecording>): number {
-  const { loaded, rest } = splitCourse(recording) ?? {};
-  if (!loaded) return 0;
-  const middle = loaded[(loaded.length - 1) >> 1]!;
-  return Math.min(measurePace(loaded[0]!, rest!), measurePace(middle, loaded.at(-1)!)) || 0;
-}
-
 /**
  * A healthy heap grows under load too, by 10 to 20 kB for each connection and by any backlog, and gives that back at
  * rest. A young process levels off, and a table that is built once is a step. A leak stays, and keeps its pace.

@@ -2,7 +2,7 @@
 import type { Call, CallRecording } from '../../model/calls.js';
 import { limits } from '../../model/limits.js';
 import type { Run } from '../../model/run.js';
-import { list, verb } from '../../text/words.js';
+import { list, percent, verb } from '../../text/words.js';
 import { sum } from '../numbers.js';
 
 export interface QueryCount {
@@ -53,10 +53,21 @@ export function listUnseenLabels({ extraRun }: Partial<CallRecording>, { labels,
   return isNotable ? unseen.map(({ name }) => `"${name}"`) : [];
 }
 
-/** Why there may be more queries than were counted, as a clause. */
-export function findUncounted({ extraRun }: Partial<CallRecording>): string | undefined {
-  const { unhooked = [], problems = [] } = extraRun ?? {};
-  if (unhooked.length > 0)
-    return `${list(unhooked)} ${verb(unhooked.length, 'have', 'has')} no hook, so queries may be missing`;
-  return problems[0] && `queries may be missing (${problems[0].replace(/\.$/, '')})`;
+/** A probe also names the clients of other servers that it has no hook for. They send no query. */
+const OUTGOING_CLIENT = /http|grpc|curl|webclient|ktor|niquests|treq/i;
+
+/** The label, or with null any, if it failed in the extra run, where a request may then have ended before its queries. */
+export const findFailing = ({ extraRun }: Partial<CallRecording>, label: string | null) =>
+  extraRun?.failing?.find((row) => label === null || row.label === label);
+
+/** Why there may be more queries than were counted, of one label or of any, as a clause. */
+export function findUncounted(recording: Partial<CallRecording>, label: string | null = null): string | undefined {
+  const { unhooked = [], problems = [] } = recording.extraRun ?? {};
+  const drivers = unhooked.filter((name) => !OUTGOING_CLIENT.test(name));
+  if (drivers.length > 0)
+    return `${list(drivers)} ${verb(drivers.length, 'have', 'has')} no hook, so queries may be missing`;
+  if (problems[0]) return `queries may be missing (${problems[0].replace(/\.$/, '')})`;
+  const failing = findFailing(recording, label);
+  const whose = failing?.label ? `"${failing.label}"` : 'the requests';
+  return failing && `${percent(failing.errorRate)} of ${whose} failed in the extra run, so queries may be missing`;
 }

@@ -42,14 +42,16 @@ function upFrom({ change }: Finding, inWords: (value: number) => string, unit = 
 
 function explainLeak(trouble: Trouble): Explanation | undefined {
   const { variant, blame } = trouble;
-  const site = blame.culprits?.[0];
-  if (site?.activity !== 'leak') return undefined;
+  // A starved server has no culprit, and its leak is a finding.
+  const finding = findKind(trouble, 'connection-leak');
+  const site = finding?.call ?? blame.culprits?.find(({ activity }) => activity === 'leak');
+  if (!site) return undefined;
   const holder = connectionLeaks(variant.extraRun ?? { pools: [] }).find(
     ({ holder }) => holder.file === site.file && holder.line === site.line,
   )?.holder;
   const count = holder ? `${number(holder.leaked)} of the ${counted(holder.taken, 'connection')}` : 'Connections';
   const why = `${count} that ${named(holder?.label ?? 'it')} took from ${site.statement} never came back.`;
-  return { why, site, remedy: blame.diagnoses[0]?.remedy, findings: [findKind(trouble, 'function-grew')] };
+  return { why, site, remedy: finding ? undefined : blame.diagnoses[0]?.remedy, findings: [finding] };
 }
 
 function explainMemory(trouble: Trouble): Explanation | undefined {

@@ -10,6 +10,7 @@ import { shortfalls, type Statement, type Summary } from './summary.js';
 import { findTrouble } from './trouble.js';
 
 const looks: Record<string, Omit<Statement, 'text'>> = {
+  'connection-leak': { title: 'Connections leak', tone: 'bad' },
   'label-failing': { title: 'Failing', tone: 'bad' },
   'label-gone': { title: 'Gone', tone: 'bad' },
   'failure-stretch': { title: 'Failing for a time', tone: 'bad' },

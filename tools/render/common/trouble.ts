@@ -38,7 +38,11 @@ function isInTrouble({ variant, blame, findings }: Trouble, report: Report): boo
     const isShort = report.variants.length === 1 || variant.budget === 'missed' || isBehind(report, variant);
     return isShort && isBlamed && variant.capacity.firstMiss?.outcome === 'missed';
   }
-  if (cause === 'connection-leak' || findings.some(({ isInVerdict }) => isInVerdict)) return true;
+  if (
+    cause === 'connection-leak' ||
+    findings.some(({ kind, isInVerdict }) => isInVerdict ?? kind === 'connection-leak')
+  )
+    return true;
   if (variant.budget === 'met' || variant.budget === 'missed') return variant.budget === 'missed';
   // To price something, a scenario fills the CPU on purpose.
   if (report.variants.some(({ asked }) => asked?.kind === 'cost')) return failedShare(variant) >= limits.notableLoss;

@@ -5,10 +5,17 @@ import { activityInWords, placeInWords } from '../../../model/culprit-words.js';
 import { limits } from '../../../model/limits.js';
 import type { CauseCode, Label } from '../../../model/run.js';
 import type { Culprit } from '../../../model/stacks.js';
-import { timeParts } from '../../../model/time.js';
 import { counted, duration, named, number, percent } from '../../../text/words.js';
 import { groupBy, lowest, rounded, sum } from '../../numbers.js';
-import { isOftenFull, meanMs, quickestMs, timeCalls, type TimedCall } from '../time/labels.js';
+import {
+  addUpMs,
+  findLargestPart,
+  isOftenFull,
+  meanMs,
+  quickestMs,
+  timeCalls,
+  type TimedCall,
+} from '../time/labels.js';
 import { noticeableMs } from '../time/seconds.js';
 import type { Words } from './words.js';
 
@@ -23,11 +30,8 @@ export interface CallFault {
 /** The labels of a run, with their time divided, and the calls of its variant. */
 export type CallEvidence = CallRecording & { labels: Label[] };
 
-/** With nothing to compare it to, a statement or a call that costs a request this much is slow. */
+/** With no budget and no other variant to say what is slow, a statement or a call that costs a request this much is. */
 const slowMs = { query: 50, http: 100 };
-
-const addUp = (labels: Label[], readMs: (label: Label) => number) =>
-  sum(labels.map((label) => label.requests * readMs(label)));
 
 function blame(
   site: Call | Holder,
@@ -36,7 +40,7 @@ function blame(
   labels: Label[],
 ): Culprit {
   const { function: name, file, line, label } = site;
-  const share = rounded(ms / (addUp(labels, meanMs) || 1));
+  const share = rounded(ms / (addUpMs(labels, meanMs) || 1));
   return { function: name, file, line, ...facts, call: null, share, labels: label === null ? [] : [label] };
 }
 
@@ -48,9 +52,19 @@ const headlines = {
   'slow-call': 'A slow outgoing call',
 };
 
-export function describeCall(call: TimedCall, { labels }: CallEvidence): CallFault {
-  const { kind, statement, repeats, ms } = call;
+/** Of a loop, with the work between its calls. That takes the share of a request which it took in the extra run. */
+function weighCall(call: TimedCall, label: Label | undefined, { extraRun }: CallRecording): number {
+  const wholeMs = extraRun.labels.find((row) => row.label === call.label)?.meanMs;
+  if (!label || !wholeMs || !call.loopMsPerRequest) return call.ms;
+  const servedMs = meanMs(label) - label.time!.queued;
+  return Math.max(call.ms, Math.min(call.loopMsPerRequest, servedMs * Math.min(1, call.loopMsPerRequest / wholeMs)));
+}
+
+export function describeCall(call: TimedCall, evidence: CallEvidence): CallFault {
+  const { labels } = evidence;
+  const { kind, statement, repeats } = call;
   const own = labels.filter(({ name }) => name === call.label);
+  const ms = weighCall(call, own[0], evidence);
   const cause = isRepeated(call) ? 'repeated-query' : kind === 'query' ? 'slow-query' : 'slow-call';
   const facts = { activity: kind, statement, ...(repeats > 1 && { repeats }) };
   const culprit = blame(call, facts, ms * (own[0]?.requests ?? 0), labels);
@@ -73,19 +87,18 @@ const namePool = ({ name, size }: Pool) => (size === null ? name : `${name} (${c
 
 /** The line that keeps the connections is to blame, and never one that waits for them. */
 export function describePool(pool: Pool, holder: Holder, { calls, labels }: CallEvidence): CallFault {
-  const waiting = labels.filter(({ name }) =>
-    calls.some((call) => call.label === name && call.statement === pool.name),
+  // Where the pool was empty before the load, the extra run finished no request, and only the stacks show who waits.
+  const waiting = labels.filter(
+    ({ name }) => calls.length === 0 || calls.some((call) => call.label === name && call.statement === pool.name),
   );
-  const waitedMs = addUp(waiting, ({ time }) => time?.pool ?? 0);
+  const waitedMs = addUpMs(waiting, ({ time }) => time?.pool ?? 0);
   const isLeak = connectionLeaks({ pools: [pool] }).some((leak) => leak.holder === holder);
-  const who = [
-    placeInWords(holder) ?? 'Code outside your own',
-    ...(holder.label === null ? [] : [named(holder.label)]),
-  ].join(', for ');
+  const place = placeInWords(holder) ?? 'Code outside your own';
+  const who = holder.label === null ? place : `${place}, for ${named(holder.label)},`;
   const evidence = [
     isLeak
-      ? `${who}, took ${counted(holder.taken, 'connection')} from ${namePool(pool)} and never gave back ${number(holder.leaked)}.`
-      : `${who}, accounts for ${percent(holder.heldShare)} of the time for which connections were out. It holds each for ` +
+      ? `${who} never gave back ${number(holder.leaked)} of the ${number(holder.taken)} that it took from ${namePool(pool)}.`
+      : `${who} accounts for ${percent(holder.heldShare)} of the time for which connections were out. It holds each for ` +
         `${duration(holder.meanHeldMs)}, and runs a query for ${percent(holder.busyShare)} of that.`,
   ];
   if (pool.fullShare > 0)
@@ -116,7 +129,8 @@ export function isCostlyLoop(call: Call, { extraRun }: CallRecording): boolean {
   const wholeMs = extraRun.labels.find(({ label }) => label === call.label)?.meanMs ?? Infinity;
   return (
     (isRepeated(call) || isRepeatedCall(call)) &&
-    Math.max(call.msPerRequest, call.perRequest * limits.resolutionMs) >= limits.culpritShare * wholeMs
+    Math.max(call.loopMsPerRequest ?? call.msPerRequest, call.perRequest * limits.resolutionMs) >=
+      limits.culpritShare * wholeMs
   );
 }
 
@@ -137,8 +151,7 @@ function isSlow(call: TimedCall, { calls, labels }: CallEvidence, isCrowded: boo
 
 /** The largest call in the label's largest part, if that is at fault. */
 function judgeLabel(label: Label, evidence: CallEvidence, isCrowded: boolean): CallFault[] {
-  const time = label.time!;
-  const part = timeParts.filter((each) => each !== 'queued').reduce((a, b) => (time[b] > time[a] ? b : a));
+  const part = findLargestPart(label);
   const call = timeCalls(label, evidence.calls).find(({ kind }) => kind === part);
   if (call?.kind !== 'pool') return call && isSlow(call, evidence, isCrowded) ? [describeCall(call, evidence)] : [];
   const held = call.ms >= noticeableMs && findHolder(call, evidence);
@@ -150,9 +163,9 @@ function judgeLabel(label: Label, evidence: CallEvidence, isCrowded: boolean): C
   return [{ ...slow, labels: full.labels }];
 }
 
-export const weighFault = ({ labels }: CallFault) => addUp(labels, (label) => meanMs(label) - label.time!.queued);
+export const weighFault = ({ labels }: CallFault) => addUpMs(labels, (label) => meanMs(label) - label.time!.queued);
 
-/** The largest fault of each kind. A leak makes every other call wait, and is the only one. */
+/** The largest fault of each kind, or else the worst leak alone. */
 export function findCallFaults(evidence: CallEvidence, isCrowded: boolean): CallFault[] {
   const { calls, extraRun, labels } = evidence;
   const [leak] = connectionLeaks(extraRun);

@@ -1,16 +1,15 @@
 // Names the causes: those under which requests spent the most time come first.
 import { limits } from '../../../model/limits.js';
-import type { CauseCode, Diagnosis } from '../../../model/run.js';
-import { counted, percent } from '../../../text/words.js';
-import { highest, mean, sum } from '../../numbers.js';
+import type { CauseCode, Diagnosis, Run } from '../../../model/run.js';
+import { mean, sum } from '../../numbers.js';
 import { joined, type Stretch, stretchesOf, within } from '../../stretches.js';
 import { passesThrough } from '../time/labels.js';
 import { type Charge, countHeld, noticeableMs, type Second } from '../time/seconds.js';
 import { splitAtOwn } from '../time/threads.js';
 import { type CallFault, weighFault } from './calls.js';
 import { describeRise, findDelay } from './delay.js';
-import { describeDelay, inferLimit, notWatchedInWords } from './limit.js';
-import { countSeconds, isCrowdedOut, type Observed, recorded, shortestSeconds, wasWatched } from './observed.js';
+import { describeDelay, inferLimit } from './limit.js';
+import { countSeconds, isCrowdedOut, type Observed, recorded, shortestSeconds } from './observed.js';
 import { findRemedy } from './remedies.js';
 import * as say from './words.js';
 
@@ -56,7 +55,6 @@ export interface Found {
 /** A cause that explains less of the time than this, beside the first, is not named. */
 const notableShare = 0.2;
 const mostSpans = 20;
-export const noBottleneck = 'No bottleneck found';
 
 /** Collections come in bursts, so a bucket is judged with its neighbours. What computes between them is allocating. */
 function isCollecting(observed: Observed, seconds: Second[], bucket: number): boolean {
@@ -91,7 +89,9 @@ function findOnThreads(observed: Observed, seconds: Second[]): Found[] {
     const words = causes[cause].describe!({ ...observed, stretches, seconds });
     words.evidence.push(...describeRise(observed, stretches));
     const weight = sum(within(seconds, own).map(({ inFlight }) => inFlight));
-    return { cause, words, stretches, weight, isOnThreads: true };
+    // A thread that waits for a core which its database has is in no line that is to blame.
+    const rivals = cause === 'cpu-saturation' && say.findCpuRivals({ ...observed, stretches });
+    return { cause, words, stretches, weight, isOnThreads: !rivals || rivals.beside <= rivals.server };
   });
 }
 
@@ -122,7 +122,7 @@ function isCausedBy({ stack, use, bucket }: Charge, { cause, culprit }: CallFaul
   const { own } = splitAtOwn(stack);
   // To make an outgoing call on the event loop is the fault, however long it takes.
   if (cause === 'slow-call' && seconds[bucket]!.taken === 'loop') return false;
-  if (use === 'pool' || cause === 'connection-leak') return true;
+  if (use === 'pool') return true;
   const isInFunction = stack.frames.some((frame) => frame.file === culprit.file && frame.function === culprit.function);
   if (cause === 'repeated-query') return !own || isInFunction;
   // An embedded database computes on the thread that calls it.
@@ -131,17 +131,27 @@ function isCausedBy({ stack, use, bucket }: Charge, { cause, culprit }: CallFaul
 
 export function findCauses(subjects: [Observed, ...Observed[]], seconds: Second[], faults: CallFault[]): Found[] {
   const [observed] = subjects;
+  const onThreads = findOnThreads(observed, seconds);
+  const inFlight = sum(seconds.map((second) => second.inFlight));
+  // Nothing else can be told of a server that lacked the CPU, nor behind a leak, which makes every other call wait.
+  const starved = onThreads.find(({ words, weight }) => words.isStarvedOfCpu && weight >= notableShare * inFlight);
+  if (starved) return [starved];
   const bucketMs = 1000 * observed.timeline.bucketSeconds;
   const claim = ({ charges }: Second, fault: CallFault) =>
     charges.filter((charge) => faults.find((each) => isCausedBy(charge, each, seconds)) === fault);
   const ofCalls = faults.map((fault): Found => {
     const behind = sum(seconds.flatMap((second) => claim(second, fault)).map(({ queued }) => queued));
-    const weight = fault.cause === 'connection-leak' ? Infinity : weighFault(fault) / bucketMs + behind;
-    return { cause: fault.cause, words: fault.words, stretches: [], weight, fault };
+    return {
+      cause: fault.cause,
+      words: fault.words,
+      stretches: [],
+      weight: weighFault(fault) / bucketMs + behind,
+      fault,
+    };
   });
-  const onThreads = findOnThreads(observed, seconds);
+  if (ofCalls[0]?.cause === 'connection-leak') return ofCalls;
   const byCalls = sum(ofCalls.map(({ weight }) => weight));
-  const restOfRun = sum(seconds.map(({ inFlight }) => inFlight)) - byCalls;
+  const restOfRun = inFlight - byCalls;
   const countOwn = ({ weight, stretches, fault }: Found) => {
     const claimed = within(seconds, stretches).flatMap((second) => faults.flatMap((each) => claim(second, each)));
     return fault ? weight : Math.min(weight - countHeld(claimed), restOfRun);
@@ -158,15 +168,17 @@ export function findCauses(subjects: [Observed, ...Observed[]], seconds: Second[
     .map((each) => ({ each, own: countOwn(each) }))
     .sort((a, b) => b.own - a.own)
     .map(({ each }) => each);
-  if (!main) return [];
-  // Counts are exact on any machine, and times are not.
-  const isNotable = ({ cause, weight, stretches, fault }: Found) =>
+  if (!main || main.words.isStarvedOfCpu) return main ? [main] : [];
+  const isNotable = ({ cause, words, weight, stretches, fault }: Found) =>
     cause === 'repeated-query' ||
-    (!main.words.isStarvedOfCpu &&
+    (!words.isStarvedOfCpu &&
       weight >= notableShare * main.weight &&
       (fault !== undefined || countSeconds(stretches, observed) >= shortestSeconds));
   return [main, ...others.filter(isNotable)];
 }
+
+export const isStarved = (run: Pick<Run, 'diagnoses'> | undefined): boolean =>
+  run?.diagnoses.some(({ isStarvedOfCpu }) => isStarvedOfCpu) ?? false;
 
 export function toDiagnosis(
   { cause, words, stretches }: Pick<Found, 'words' | 'stretches'> & Pick<Diagnosis, 'cause'>,
@@ -181,29 +193,6 @@ export function toDiagnosis(
   const remedy = words.remedy ?? findRemedy(diagnosis, server?.runtime);
   return { ...diagnosis, ...(remedy && { remedy }) };
 }
-
-/** Where nothing held requests up. A line that is slow by itself is still no all-clear. */
-export function describeNothing(observed: Observed, hasCulprit: boolean): say.Words {
-  const { server, summary, errors, episodes = [] } = observed;
-  const rose = episodes.some(({ course }) => course.metric !== 'error-rate');
-  const headline = rose ? 'No cause found for the rise in latency' : hasCulprit ? slowByItself : noBottleneck;
-  const [peakQueue, peakCpu] = [highest(recorded(observed, 'queue')), highest(recorded(observed, 'cpu'))];
-  const queue = peakQueue ? `peaked at ${counted(peakQueue, 'item')}` : 'stayed empty';
-  const evidence = [
-    ...(observed.isLatencySteady ? ['Latency showed no lasting rise during the run.'] : []),
-    ...(peakQueue === null ? [] : [`The thread pool's queue ${queue}.`]),
-    ...(peakCpu === null ? [] : [`The server's CPU peaked at ${percent(peakCpu / 100)}.`]),
-    ...(server ? [] : ['Without server figures, a queue that stood for the whole run would not show.']),
-    ...(server && !wasWatched(observed) ? [notWatchedInWords] : []),
-  ];
-  if (summary.errorRate! < limits.notableLoss) return { headline, evidence };
-  return {
-    headline: `${headline}, ${rose || hasCulprit ? 'and' : 'but'} ${percent(summary.errorRate!)} of the requests failed`,
-    evidence: [`The commonest error was "${errors[0]!.cause}".`, ...evidence],
-  };
-}
-
-export const slowByItself = 'The code is slow by itself';
 
 /** Such as "thread-pool starvation (unless the CPU was full)"; undefined when the diagnosis explains nothing. */
 export function causeInWords({ cause, unless }: Diagnosis): string | undefined {

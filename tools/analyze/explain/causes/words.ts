@@ -1,6 +1,6 @@
 // The evidence for each cause that shows on the server's threads.
 import type { Diagnosis } from '../../../model/run.js';
-import { counted, duration, number, percent, rate } from '../../../text/words.js';
+import { counted, duration, list, number, percent, rate } from '../../../text/words.js';
 import { highest, lowest } from '../../numbers.js';
 import { mostOf, type Stretch, within } from '../../stretches.js';
 import type { Second } from '../time/seconds.js';
@@ -101,32 +101,56 @@ export function describeStarvation(during: During): Words {
   };
 }
 
-/** A server is starved of CPU when a full machine gave it less than it can use, and less than the rest took. */
-export function describeCpu(during: During): Words {
+/** The cores that each took, if a full machine gave the server less than it can use. */
+export function findCpuRivals(during: Observed & Pick<During, 'stretches'>) {
   const { machine, stretches } = during;
-  const { processors, cpuMsPerRequest } = during.server!;
-  const [own, core] = [meanOfRole(during, 'cpu') || 0, meanOfRole(during, 'core') || 0];
-  const [server, generator] = [meanIn(during.serverCores, stretches), meanIn(machine?.generatorCores, stretches)];
-  const beside = meanIn(machine?.dependencyCores, stretches) || 0;
-  const others = Math.max(0, meanIn(machine?.busyCores, stretches) - server - generator);
-  const isShared = wasCrowded(during) && Math.max(own, core) < fullPercent;
-  const isStarved = isShared && generator + others > server;
-  const use = isShared
-    ? `the server wanted more CPU than the machine gave it: it used ${server.toFixed(2)} cores, ` +
-      `the load generator ${generator.toFixed(2)} and other programs ${others.toFixed(2)}`
-    : core > own
-      ? `a process that runs one thread at a time used ${percent(core / 100)} of a core`
-      : `the server used ${percent(own / 100)} of its ${processors ? counted(processors, 'processor') : 'CPU'}`;
-  const cost = cpuMsPerRequest === null ? '' : `, at ${number(cpuMsPerRequest)} ms of CPU a request`;
-  const program = 2 * beside > others ? 'its database and services' : 'other programs';
-  const rival = others > generator ? program : 'the load generator';
-  const answered = rate(meanIn(during.timeline.succeededPerSecond, stretches));
+  const used = Math.max(...(['cpu', 'core'] as const).map((role) => meanIn(recorded(during, role), stretches) || 0));
+  if (used >= fullPercent || !mostOf(stretches, (bucket) => isMachineFull(during, bucket))) return undefined;
+  const [server, generator, beside, all] = [
+    during.serverCores,
+    machine?.generatorCores,
+    machine?.dependencyCores,
+    machine?.busyCores,
+  ].map((cores) => meanIn(cores, stretches) || 0) as [number, number, number, number];
+  return { server, generator, beside, others: Math.max(0, all - server - generator - beside) };
+}
+
+/** A server is starved of CPU when the rest of the machine took more than it did with its database and services. */
+function describeSharedCpu(during: During, rivals: NonNullable<ReturnType<typeof findCpuRivals>>): Words {
+  const { server, generator, beside, others } = rivals;
+  const isStarved = generator + others > server + beside;
+  const isDatabase = !isStarved && beside > Math.max(generator, others);
+  const stranger = others > generator ? 'other programs' : 'the load generator';
+  const uses = [
+    `it used ${server.toFixed(2)} cores`,
+    ...(beside > 0 ? [`its database and services ${beside.toFixed(2)}`] : []),
+    `the load generator ${generator.toFixed(2)}`,
+    `other programs ${others.toFixed(2)}`,
+  ];
   return {
-    headline: isShared ? `CPU saturation, on cores shared with ${rival}` : 'CPU saturation',
-    evidence: [`${lasted(during)} ${use}.`, `Meanwhile it answered ${answered}${cost}.`],
+    headline: `CPU saturation, on cores shared with ${isDatabase ? 'its database and services' : stranger}`,
+    evidence: [`${lasted(during)} the server wanted more CPU than the machine gave it: ${list(uses)}.`],
+    ...(isDatabase &&
+      beside > server && { remedy: 'Ask less of its database and services, or give them other cores.' }),
     ...(isStarved && {
       isStarvedOfCpu: true,
-      remedy: `Give the server cores that it does not share with ${rival}, and run again before you change its code.`,
+      remedy: `Run again on cores that it does not share with ${stranger}, before you change any code.`,
     }),
   };
+}
+
+export function describeCpu(during: During): Words {
+  const { processors, cpuMsPerRequest } = during.server!;
+  const [own, core] = [meanOfRole(during, 'cpu') || 0, meanOfRole(during, 'core') || 0];
+  const use =
+    core > own
+      ? `a process that runs one thread at a time used ${percent(core / 100)} of a core`
+      : `the server used ${percent(own / 100)} of its ${processors ? counted(processors, 'processor') : 'CPU'}`;
+  const rivals = findCpuRivals(during);
+  const words = rivals
+    ? describeSharedCpu(during, rivals)
+    : { headline: 'CPU saturation', evidence: [`${lasted(during)} ${use}.`] };
+  const cost = cpuMsPerRequest === null ? '' : `, at ${number(cpuMsPerRequest)} ms of CPU a request`;
+  const answered = rate(meanIn(during.timeline.succeededPerSecond, during.stretches));
+  return { ...words, evidence: [...words.evidence, `Meanwhile it answered ${answered}${cost}.`] };
 }

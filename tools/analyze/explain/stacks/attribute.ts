@@ -1,18 +1,14 @@
-// Whose requests run a line. Where the evidence does not single a label out, none is named.
+// Whose requests run a line. A label is named only where a probe saw that, and never from timing.
 import type { Call } from '../../../model/calls.js';
 import type { Label } from '../../../model/run.js';
 import type { RecordedStack } from '../../../model/stacks.js';
 import { sum } from '../../numbers.js';
-import { meanMs, quickestMs } from '../time/labels.js';
 import { splitAtOwn } from '../time/threads.js';
 
 export interface Weighed {
   stack: RecordedStack;
   threadMs: number;
 }
-
-/** A label is named when the others together can account for no more than this share of a line's time. */
-const strayShare = 0.25;
 
 export const addUpTime = (some: Weighed[]) => sum(some.map(({ threadMs }) => threadMs));
 
@@ -50,27 +46,8 @@ function byCalls(place: Weighed[], labels: Label[], calls: Call[]): Label[] {
   return names.size === 1 ? labels.filter(({ name }) => names.has(name)) : [];
 }
 
-/**
- * The label that alone has room for the line's time, beside its calls. Behind a queue every label has, but only the one
- * that runs the line takes as long as it does even at its quickest.
- */
-function byTiming(threadMs: number, labels: Label[], calls: Call[]): Label[] {
-  const rank = (readMs: (label: Label) => number) =>
-    labels
-      .map((label) => {
-        const inCalls = sum(calls.map((call) => (call.label === label.name ? call.msPerRequest : 0)));
-        return { label, ms: label.requests * Math.max(0, readMs(label) - inCalls) };
-      })
-      .sort((a, b) => b.ms - a.ms);
-  const [slowest, ...others] = rank(meanMs);
-  if (sum(others.map(({ ms }) => ms)) < strayShare * Math.min(threadMs, slowest!.ms)) return [slowest!.label];
-  const [first, second] = rank(quickestMs);
-  const fits = first!.ms <= 2 * threadMs && threadMs <= 2 * first!.ms && 2 * second!.ms < Math.min(threadMs, first!.ms);
-  return fits ? [first!.label] : [];
-}
-
 export function findLabels(place: Weighed[], labels: Label[], calls: Call[]): Label[] {
   if (labels.length === 1) return labels;
-  const found = [byRoute(place, labels), byCalls(place, labels, calls), byTiming(addUpTime(place), labels, calls)];
-  return found.find(({ length }) => length > 0) ?? [];
+  const routed = byRoute(place, labels);
+  return routed.length > 0 ? routed : byCalls(place, labels, calls);
 }

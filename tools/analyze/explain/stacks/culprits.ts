@@ -4,7 +4,8 @@ import type { Label } from '../../../model/run.js';
 import type { Culprit, RecordedStack, StackWindow } from '../../../model/stacks.js';
 import { groupBy, rounded, sum } from '../../numbers.js';
 import { shortestSeconds } from '../causes/observed.js';
-import { type Charge, countHeld, noticeableMs, type Second } from '../time/seconds.js';
+import { addUpMs } from '../time/labels.js';
+import { type Charge, countHeld, type Second } from '../time/seconds.js';
 import { splitAtOwn } from '../time/threads.js';
 import { addUpTime, type Weighed } from './attribute.js';
 
@@ -18,8 +19,8 @@ export interface Place {
 
 interface Context {
   labels: Label[];
-  /** Whether something on the threads held requests up, and whether that was the machine's lack of CPU. */
-  cause: 'code' | 'machine' | null;
+  /** Whether something on the threads held requests up. */
+  isHeldUp: boolean;
   seconds: Second[];
   bucketSeconds: number;
   revealed: StackWindow[];
@@ -86,15 +87,18 @@ function findRevealed(activity: Culprit['activity'], revealed: StackWindow[]): W
   return addUpTime(place) > addUpTime(alike) / 2 && findOwn(place[0]!.stack) ? place : undefined;
 }
 
-/** Whether the line alone, without any wait for a core, costs a typical request of some label this much. */
-function costsAtLeast(leastMs: number, { ownMs }: Place, labels: Label[]): boolean {
-  const slow = labels.filter(({ latencyMs }) => (latencyMs.all?.p50 ?? 0) >= leastMs);
-  return slow.length > 0 && ownMs >= leastMs * sum(slow.map(({ requests }) => requests));
+/** Whether the line alone, without any wait for a core, is slow for a typical request of some label. */
+function isSlowByItself({ stacks, ownMs }: Place, labels: Label[]): boolean {
+  const [{ stack }] = stacks as [Weighed];
+  // All that the runtime computes is no one line.
+  if (stack.activity === 'cpu' && !findOwn(stack)) return false;
+  const slow = labels.filter(({ latencyMs }) => (latencyMs.all?.p50 ?? 0) >= limits.slowLineMs);
+  return slow.length > 0 && ownMs >= addUpMs(slow, () => limits.slowLineMs);
 }
 
 /** The places that take a notable share of request time throughout, and either hold requests up or are slow by themselves. */
 export function findCulprits(places: (Place & { labels: Label[] })[], context: Context): Culprit[] {
-  const { cause, seconds, bucketSeconds, revealed } = context;
+  const { isHeldUp, seconds, bucketSeconds, revealed } = context;
   // What only the first requests run, such as loading and compiling, is start-up.
   const startBuckets = Math.min(shortestSeconds / bucketSeconds, seconds.length / 2);
   const found = places.flatMap((place) => {
@@ -108,12 +112,7 @@ export function findCulprits(places: (Place & { labels: Label[] })[], context: C
     if (activity === 'gc' || Math.min(share, shareFrom(Math.floor(startBuckets))) < limits.culpritShare) return [];
     if (new Set(charges.map(({ bucket }) => bucket)).size < startBuckets) return [];
     const { labels } = place;
-    if (cause !== 'code') {
-      // All that the runtime computes is no one line. On a starved server, only the CPU's own clock can be trusted.
-      if (activity === 'cpu' ? !findOwn(stack) : cause === 'machine') return [];
-      const leastMs = cause === 'machine' ? noticeableMs : limits.slowLineMs;
-      if (!costsAtLeast(leastMs, place, labels.length > 0 ? labels : context.labels)) return [];
-    }
+    if (!isHeldUp && !isSlowByItself(place, labels.length > 0 ? labels : context.labels)) return [];
     const named = (!findOwn(stack) && findRevealed(activity, revealed)) || place.stacks;
     return { ...describePlace(named), activity, share: rounded(share), labels: labels.map(({ name }) => name) };
   });

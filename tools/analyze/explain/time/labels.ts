@@ -20,6 +20,12 @@ export type TimedCall = Call & { ms: number };
 
 export const meanMs = ({ latencyMs }: Label) => latencyMs.all?.mean ?? 0;
 export const quickestMs = ({ latencyMs }: Label) => latencyMs.succeeded?.min ?? 0;
+/** Of all the requests of these labels. */
+export const addUpMs = (labels: Label[], readMs: (label: Label) => number) =>
+  sum(labels.map((label) => label.requests * readMs(label)));
+/** Beside any queue, which is the wake of something else. */
+export const findLargestPart = ({ time }: Label): TimePart =>
+  timeParts.filter((part) => part !== 'queued').reduce((a, b) => (time![b] > time![a] ? b : a));
 export const isOftenFull = ({ fullShare }: Pool) => fullShare >= limits.culpritShare;
 
 /** The same to each request, as far as its label has room. Gives what a request of each label got. */

@@ -1,16 +1,19 @@
-// The default gate's checks of what the extra run counted. One that no probe can make is left out, and so claims no pass.
-import { connectionLeaks, findNewLeaks, isRepeated } from '../../../model/call-faults.js';
+// The default gate's checks of what the extra run counted. They apply where there was one, and are else left out.
+import { connectionLeaks, isRepeated } from '../../../model/call-faults.js';
 import type { Call } from '../../../model/calls.js';
 import { changeIn } from '../../../model/changes.js';
 import type { LabelComparison } from '../../../model/comparison.js';
 import { placeInWords } from '../../../model/culprit-words.js';
+import type { Variant } from '../../../model/report.js';
 import { growthInWords } from '../../../text/report/work.js';
 import { counted, list, number } from '../../../text/words.js';
-import { findHeapGrowth, isHeapMeasured, measureLastingPace } from '../../measure/live-heap.js';
-import { findUncounted, listQueries } from '../../measure/queries.js';
+import { findHeapGrowth, isHeapMeasured } from '../../measure/live-heap.js';
+import { findUncounted, listQueries, listUnseenLabels } from '../../measure/queries.js';
 import { findMoreQueries, findNewLoop, isNewAndMeasured, listEarlierQueries } from '../faults.js';
 import { type LabelJudgement, ofAllLabels } from './absolute.js';
 import { type Judgement, type Match, met, missed, unknown } from './judgement.js';
+
+const optOut = 'To gate without the extra run, add --no-calls.';
 
 function describeLoop(loop: Call): string {
   const site = placeInWords(loop);
@@ -44,8 +47,9 @@ function judgeUnseen(names: string[], { variant, earlier, title }: Match): Judge
     (call) => call.label === null && isRepeated(call) && !known.has(call.statement),
   );
   if (loop) return unknown(`${words}. ${describeLoop(loop)}, and its label is not known.`);
-  return variant.extraRun!.labels.length === 0
-    ? unknown(`${words}.`)
+  const isNotable = variant.runs.some((run) => listUnseenLabels(variant, run).length > 0);
+  return variant.extraRun!.labels.length === 0 || isNotable
+    ? unknown(`${words}. ${optOut}`)
     : met(`${words}. No other repeats a query that it does not in ${title}.`);
 }
 
@@ -66,31 +70,29 @@ export function judgeLoops(labels: LabelComparison[], match: Match): Judgement |
     : met(`No label repeats a query that it does not in ${match.title}.`);
 }
 
-/** A leak that the earlier side has too is not this change's doing. */
-export function judgeLeaks({ variant, earlier, title }: Match): Judgement | undefined {
-  const { extraRun = { pools: [] } } = variant;
-  if (variant.extraRun?.hasFailed)
-    return unknown(`Neither a leak nor a repeated query is ruled out. ${variant.extraRun.problems[0]}`);
-  const newHolders = new Set(findNewLeaks(earlier.extraRun, extraRun).map(({ holder }) => holder));
-  const leaks = connectionLeaks(extraRun).map(({ pool, holder }) => ({
-    text: `${placeInWords(holder) ?? 'The service'} never gave ${counted(holder.leaked, 'connection')} back to ${pool.name}.`,
-    isOld: !newHolders.has(holder),
-  }));
+function listLeaks(variant: Variant): { kind: 'connections' | 'memory'; text: string }[] {
   const growth = findHeapGrowth(variant);
-  if (growth) {
-    // The same growth may have stayed just short of a finding there.
-    const earlierPace = findHeapGrowth(earlier)?.bytesPerRequest ?? measureLastingPace(earlier);
-    leaks.push({
-      text: `The live heap grew ${growthInWords(growth)}.`,
-      isOld: growth.bytesPerRequest < 2 * earlierPace,
-    });
+  const lost = connectionLeaks(variant.extraRun ?? { pools: [] }).map(({ pool, holder }) => ({
+    kind: 'connections' as const,
+    text: `${placeInWords(holder) ?? 'The service'} never gave ${counted(holder.leaked, 'connection')} back to ${pool.name}.`,
+  }));
+  return growth ? [...lost, { kind: 'memory', text: `The live heap grew ${growthInWords(growth)}.` }] : lost;
+}
+
+/** Any leak fails. What the extra run may have missed is said here, for this check and for that of loops. */
+export function judgeLeaks({ variant, earlier, title }: Match): Judgement | undefined {
+  const leaks = listLeaks(variant).slice(0, 2);
+  if (leaks.length > 0) {
+    const shared = listLeaks(earlier).find(({ kind }) => leaks.some((leak) => leak.kind === kind));
+    const also = shared ? ` There is a leak of ${shared.kind} in ${title} too.` : '';
+    return missed(leaks.map(({ text }) => text).join(' ') + also);
   }
-  const fresh = leaks.filter(({ isOld }) => !isOld).map(({ text }) => text);
-  if (fresh.length > 0) return missed(fresh.slice(0, 2).join(' '));
-  if (leaks[0]) return met(`No leak is new, but ${title} has this one too. ${leaks[0].text}`);
-  const seen = [
-    variant.extraRun?.pools.length && !findUncounted(variant) ? 'connections' : [],
-    isHeapMeasured(variant) ? 'memory' : [],
-  ].flat();
-  return seen.length > 0 ? met(`No leak of ${list(seen).replace(' and ', ' or ')} was seen.`) : undefined;
+  const { extraRun } = variant;
+  const doubt = 'Neither a leak nor a repeated query is ruled out';
+  if (extraRun?.hasFailed) return unknown(`${doubt}. ${extraRun.problems[0]}`);
+  const gap = findUncounted(variant);
+  if (gap) return unknown(`${doubt}: ${gap}. ${optOut}`);
+  const ofPools = extraRun?.pools.length ? 'connections' : undefined;
+  if (isHeapMeasured(variant)) return met(`No leak of ${ofPools ? 'connections or ' : ''}memory was seen.`);
+  return ofPools && met('No leak of connections was seen. The extra run was too short to show one of memory.');
 }

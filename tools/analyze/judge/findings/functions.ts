@@ -1,21 +1,26 @@
+import { connectionLeaks } from '../../../model/call-faults.js';
 import { placeInWords } from '../../../model/culprit-words.js';
 import type { Finding } from '../../../model/findings.js';
 import { cleanRunsOf } from '../../../model/metrics.js';
 import { shortenStatement } from '../../../text/report/statements.js';
 import { duration, named } from '../../../text/words.js';
-import { findGrowth, findNewFault, type Growth } from '../../explain/growth.js';
+import { isStarved } from '../../explain/causes/diagnose.js';
+import { findGrowth, findNewLoop, type Growth } from '../../explain/growth.js';
 import type { Match } from '../budgets/judgement.js';
 import { failingIn, slowdownIn, type Subject } from '../reading.js';
 
 const isWorse = (subject: Subject) => slowdownIn(subject) ?? failingIn(subject);
 const gotWorse = ({ comparison }: Match) => [comparison, ...comparison.labels].some(isWorse);
 
-/** A new leak or loop of queries; or what grew in a variant that is slower or fails more, as a whole or in a label. */
+/** A new loop of queries; or what grew in a variant that is slower or fails more, as a whole or in a label. */
 export function explainMatch(match: Match): Growth | undefined {
   const { earlier, variant, comparison } = match;
   if (variant.capacity || earlier.capacity) return undefined;
+  // A lack of CPU and a leak each make everything else slower.
+  const isLeaking = variant.extraRun && connectionLeaks(variant.extraRun).length > 0;
+  if (isLeaking || isStarved(variant.runs[variant.overview?.typicalRun ?? 0])) return undefined;
   const worse = comparison.labels.filter((label) => isWorse(comparison) ?? isWorse(label)).map(({ name }) => name);
-  return findNewFault(earlier, variant) ?? (gotWorse(match) ? findGrowth(earlier, variant, worse) : undefined);
+  return findNewLoop(earlier, variant) ?? (gotWorse(match) ? findGrowth(earlier, variant, worse) : undefined);
 }
 
 function describeGrowth({ culprit, fault, label, from, to }: Growth, { variant, title }: Match): string {
@@ -27,8 +32,7 @@ function describeGrowth({ culprit, fault, label, from, to }: Growth, { variant, 
   const takes = `it takes ${duration(to)} of ${label === null ? 'the average request' : named(label)}, ${before}`;
   if (activity === 'query' || activity === 'http')
     return `${shortenStatement(statement)}${place ? `, from ${place},` : ''} ${grew}: ${takes}.`;
-  const holder = `${place ?? 'Code outside your own'} ${activity === 'leak' ? 'leaks its connections' : 'holds its connections longest'}`;
-  return `The wait for ${statement} ${grew}: ${takes}. ${holder}.`;
+  return `The wait for ${statement} ${grew}: ${takes}. ${place ?? 'Code outside your own'} holds its connections longest.`;
 }
 
 /** For each variant that got worse, the call or the function whose time for each request grew most. */
@@ -39,7 +43,7 @@ export function grownFunctions({ matches }: { matches: readonly Match[] }): Find
     // The finding of more queries has told of a loop.
     if (!growth || growth.to <= growth.from || growth.fault?.cause === 'repeated-query') return [];
     const { culprit, fault, label, from, to } = growth;
-    const metric = `${!fault ? 'thread' : culprit.activity === 'leak' ? 'pool' : culprit.activity}-time`;
+    const metric = `${fault ? culprit.activity : 'thread'}-time`;
     const singleRun = [earlier, variant].some((each) => cleanRunsOf(each).length === 1);
     const change = { against: isBaseline ? null : earlier.name, metric, from, to, singleRun };
     const { statement = '', function: name, file, line, repeats } = culprit;

@@ -5,6 +5,7 @@ import type { Match } from '../budgets/judgement.js';
 import { findingsAlongTime } from './along-time.js';
 import { grownFunctions } from './functions.js';
 import { labelFindings } from './labels.js';
+import { leakFindings } from './leaks.js';
 import { memoryFindings, workFindings } from './work.js';
 
 export interface FindingEvidence {
@@ -19,6 +20,7 @@ const finders: ((evidence: FindingEvidence) => Finding[])[] = [
   labelFindings,
   workFindings,
   memoryFindings,
+  leakFindings,
   grownFunctions,
   findingsAlongTime,
 ];

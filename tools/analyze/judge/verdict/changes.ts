@@ -42,11 +42,11 @@ export function differ(variants: readonly Variant[], { contests }: Judging): boo
 const listAlongside = ({ variant, change }: Finding, { findings }: Judging) =>
   findings.filter((one) => one.variant === variant && one.change?.against === change?.against);
 
-/** None for the code that grew, which is a cause and no answer. */
+/** None for the code that grew, which is a cause and no answer, nor for a leak, which `onLeaks` tells. */
 export function onFinding(finding: Finding, judging: Judging): Statement[] {
   const { kind, variant: name, label } = finding;
   const { variants, isAgainstRef } = judging;
-  if (kind === 'function-grew') return [];
+  if (kind === 'function-grew' || kind === 'connection-leak') return [];
   if (kind === 'memory-growth') return [{ kind: 'memory', name, finding }];
   if (kind === 'drift' || kind === 'tail-rise' || kind === 'failure-stretch') {
     const text = findingInWords(finding, variants.length > 1);
@@ -83,7 +83,10 @@ export function rankFindings(judging: Judging): Finding[] {
     const variant = judging.variants.find((one) => one.name === name)!;
     // That every request failed is told of the variant as a whole.
     return (
-      isJudged(variant) && kind !== 'function-grew' && (kind !== 'label-failing' || variant.overview!.successRate !== 0)
+      isJudged(variant) &&
+      kind !== 'function-grew' &&
+      kind !== 'connection-leak' &&
+      (kind !== 'label-failing' || variant.overview!.successRate !== 0)
     );
   };
   return judging.findings.filter(isTellable).sort((a, b) => rank(a) - rank(b));

@@ -1,4 +1,5 @@
 // What statements about variants are made of, and those that any kind of verdict makes.
+import { connectionLeaks } from '../../../model/call-faults.js';
 import { isClean, metricInWords } from '../../../model/metrics.js';
 import type { Variant } from '../../../model/report.js';
 import type { Entry, Gap } from '../../../text/report/phrases.js';
@@ -64,6 +65,6 @@ export function budgetOutcomes(variants: readonly Variant[]): Statement[] {
 
 /** It goes before any change in a label, which may be only its wake. */
 export function onLeaks(variants: readonly Variant[]): Statement[] {
-  const leaking = variants.filter((variant) => typicalRun(variant)?.diagnoses[0]?.cause === 'connection-leak');
+  const leaking = variants.filter(({ extraRun }) => extraRun && connectionLeaks(extraRun).length > 0);
   return leaking.length > 0 ? [{ kind: 'leak', names: listNames(leaking) }] : [];
 }
