@@ -106,3 +106,14 @@ test(
     assert.equal((await numbers()).length, 20);
   },
 );
+
+test('responses that come in waves are drawn at their exact mean', needsBrowser, async (context) => {
+  const waves = [0, 5000, 10_000, 15_000].flatMap((at) => Array(40).fill({ at, ms: 4500 }));
+  const samples = [
+    ...waves,
+    ...Array.from({ length: 20 }, (_, second) => ({ at: second * 1000, ms: 4500 - (second % 5) * 1000 })),
+  ];
+  const { page } = await openHtml(context, renderHtml(reportOf({ a: [runOf(samples)] })));
+  assert.deepEqual((await chartsOn(page))[0].lines[0].values, Array(20).fill(9));
+  assert.match(await page.innerText('.stack figcaption'), /in 5 s steps/);
+});

@@ -63,7 +63,8 @@ export interface Board {
   isInTrouble: boolean;
   /** The index of the variant that it is compared with, or null for the --baseline report. */
   against: number | null;
-  succeeded: Tile;
+  /** With `pooledBuckets`, each stretch of that many is drawn at its mean. */
+  succeeded: Tile & { pooledBuckets?: number };
   errors: Tile;
   /** The first is the one that the answer rests on. */
   latencies: LatencyTile[];

@@ -1,4 +1,5 @@
 // What the charts of the first screen show.
+import { groupBy, sum } from '../../../model/numbers.js';
 import type { Tile } from '../../common/page-data.js';
 import type { Line, Plot } from '../../common/plot.js';
 import { curvePlots, distributionPlot } from './curve-plots.js';
@@ -30,13 +31,24 @@ function plotTile(tile: Tile, runs: ShownRun[], more: Partial<Plot> = {}): TileP
 /** The page leaves out the error rate of a run in which nothing failed. */
 function withErrorPercent(shown: ShownRun): ShownRun {
   const { series, recordsFailures } = shown.run;
-  const shares = series.errorRate ?? series.sentPerSecond!.map((sent) => (sent && recordsFailures ? 0 : null));
+  const shares = series.errorRate ?? series.sentPerSecond!.map(() => (recordsFailures ? 0 : null));
   const errorPercent = shares.map((share) => (share === null ? null : share * 100));
   return { ...shown, run: { ...shown.run, series: { errorPercent } } };
 }
 
 function narrowToLabel(shown: ShownRun, label: number | undefined): ShownRun {
   return label === undefined ? shown : { ...shown, run: { ...shown.run, series: {}, ...shown.run.labels[label] } };
+}
+
+/** The last stretch takes in what is left over, which alone might hold one wave or none. */
+function pool(line: Line, buckets: number): Line {
+  const last = Math.max(0, Math.floor(line.points.length / buckets) - 1);
+  const stretches = groupBy([...line.points.entries()], ([bucket]) => Math.min(last, Math.floor(bucket / buckets)));
+  const points = stretches.flatMap((stretch) => {
+    const y = sum(stretch.map(([, point]) => point.y ?? 0)) / stretch.length;
+    return stretch.map(([, { x }]) => ({ x, y }));
+  });
+  return { ...line, points, isStepped: true };
 }
 
 /** The load behind the successes: where a line leaves it, the server fell behind or failed. */
@@ -64,6 +76,8 @@ export function stackedPlots(view: View): TilePlot[] {
   });
   for (const line of errors.plot.lines)
     Object.assign(line, { isStepped: true, shade: line.variants?.includes(data.board.focus) ? 'bad' : undefined });
+  const { pooledBuckets } = data.board.succeeded;
+  if (pooledBuckets) succeeded.plot.lines = succeeded.plot.lines.map((line) => pool(line, pooledBuckets));
   const latency = chosenLatency(view);
   return [
     succeeded,

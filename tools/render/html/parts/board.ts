@@ -6,6 +6,7 @@ import { limits } from '../../../model/limits.js';
 import { isLatencyMetric } from '../../../model/metrics.js';
 import type { Overview, Report } from '../../../model/report.js';
 import type { Run } from '../../../model/run.js';
+import { formatElapsed } from '../../../text/durations.js';
 import { NO_VALUE } from '../../../text/format.js';
 import { duration, number, percent, rate } from '../../../text/words.js';
 import type { Board, LatencyTile, PageData, Tile } from '../../common/page-data.js';
@@ -17,6 +18,7 @@ import { BY_TIME_SENT } from './panels.js';
 import { serverTiles } from './server-tiles.js';
 
 const SPARSE_SHARE = 0.25;
+const POOLED_BUCKETS = 5;
 const FEWEST_LABEL_POINTS = 3;
 
 type Figure = number | null | undefined;
@@ -35,8 +37,21 @@ function readPair(focus: Focus | undefined, metric: string, read: (overview: Ove
   return [read(variant.overview!), other];
 }
 
+/** Users who wait for each other get their responses in waves, and the rate of single buckets is all teeth. */
+function comesInWaves({ bursts, timeline: { plannedPerSecond, succeededPerSecond, failedPerSecond } }: Run): boolean {
+  const { length } = succeededPerSecond;
+  const empty = succeededPerSecond.filter((succeeded, bucket) => !succeeded && !failedPerSecond[bucket]).length;
+  return !plannedPerSecond && bursts.length === 0 && length >= 3 * POOLED_BUCKETS && empty >= SPARSE_SHARE * length;
+}
+
 /** Counted when they were sent, the successes of a server that falls behind would seem to keep up. */
-function succeededTile(focus: Focus | undefined): Tile {
+function succeededTile(focus: Focus | undefined): Board['succeeded'] {
+  const run = focus && typicalRun(focus.variant);
+  const pooled = run &&
+    comesInWaves(run) && {
+      pooledBuckets: POOLED_BUCKETS,
+      meaning: `a second, in ${formatElapsed(POOLED_BUCKETS * run.timeline.bucketSeconds)} steps`,
+    };
   return {
     series: 'succeededPerSecond',
     title: 'Successful requests',
@@ -44,6 +59,7 @@ function succeededTile(focus: Focus | undefined): Tile {
     unit: 'req/s',
     timing: 'by time ended',
     isCount: true,
+    ...pooled,
     isBad: focus?.variant.overview?.successRate === 0,
     ...toFigures(...readPair(focus, 'throughput', (overview) => overview.activeSuccessPerSecond), rate),
   };

@@ -27,8 +27,16 @@ function Answer({ text, variants }: { text: string; variants: Report['variants']
     .flatMap(({ name, group }) => [name, group])
     .sort((a, b) => b.length - a.length)
     .map((name) => name.replace(/[^\w\s]/g, '\\$&'));
-  const parts = text.split(new RegExp(`(?<=^|[ ("])(${names.join('|')})(?=$|[ ,;:)"]|\\.(?!\\S))`));
-  return <p class="verdict">{parts.map((part, index) => (index % 2 ? <b>{part}</b> : part))}</p>;
+  const parts = text.split(new RegExp(`(?<=^|[ (])("?)(${names.join('|')})\\1(?=$|[ ,;:)]|\\.(?!\\S))`));
+  // The quotes stay in the text, for a copy and for a page without styles.
+  const setOff = (name: string, quote: string) => (
+    <b>
+      {quote && <span class="quote">{quote}</span>}
+      {name}
+      {quote && <span class="quote">{quote}</span>}
+    </b>
+  );
+  return <p class="verdict">{parts.map((part, at) => [part, null, setOff(part, parts[at - 1] ?? '')][at % 3])}</p>;
 }
 
 interface Props {
