@@ -3,7 +3,7 @@ import type { ServedRequest } from '../../model/call-events.js';
 import type { Label } from '../../model/run.js';
 
 /** The method and the path in "GET /orders/17", "/orders/{id}" or a URL. */
-function splitRequest(text: string) {
+export function splitRequest(text: string) {
   const [, method, path] = /^(?:([A-Z]+) )?(?:\w+:\/\/[^/]*)?(\/[^\s?]*)/.exec(text) ?? [];
   return { method, segments: path?.split('/').filter(Boolean) };
 }

@@ -13,32 +13,20 @@ import { countSeconds, isCrowdedOut, type Observed, recorded, shortestSeconds } 
 import { findRemedy } from './remedies.js';
 import * as say from './words.js';
 
-interface Cause {
-  /** Completes "it shows". A cause that explains nothing has none, and the verdict passes over it. */
-  noun?: string;
-  /** Completes "unless", where another cause cannot rule this one out. */
-  clause?: string;
-  /** For one that shows on the server's threads. */
-  describe?(during: say.During): say.Words;
-}
+/** The words of each cause that shows on the server's threads. */
+const describers: Partial<Record<CauseCode, (during: say.During) => say.Words>> = {
+  'memory-pressure': say.describeCollector,
+  'lock-contention': say.describeLock,
+  'thread-pool-starvation': say.describeStarvation,
+  'cpu-saturation': say.describeCpu,
+  'event-loop-blocked': say.describeLoop,
+  'concurrency-limit': say.describeLimit,
+};
 
-const causes: Record<CauseCode, Cause> = {
-  'memory-pressure': { noun: 'memory pressure', describe: say.describeCollector },
-  'lock-contention': { noun: 'lock contention', describe: say.describeLock },
-  'thread-pool-starvation': {
-    noun: 'thread-pool starvation',
-    clause: 'the thread pool was starved',
-    describe: say.describeStarvation,
-  },
-  'cpu-saturation': { noun: 'CPU saturation', clause: 'the CPU was full', describe: say.describeCpu },
-  'event-loop-blocked': { noun: 'a blocked event loop', describe: say.describeLoop },
-  'concurrency-limit': { noun: 'a fixed concurrency limit', describe: say.describeLimit },
-  'repeated-query': { noun: 'a repeated query' },
-  'slow-query': { noun: 'a slow query' },
-  'slow-call': { noun: 'a slow outgoing call' },
-  'pool-exhausted': { noun: 'an exhausted connection pool' },
-  'connection-leak': { noun: 'a connection leak' },
-  queueing: {},
+/** Each completes "unless", where another cause cannot rule this one out. */
+const clauses: Partial<Record<CauseCode, string>> = {
+  'thread-pool-starvation': 'the thread pool was starved',
+  'cpu-saturation': 'the CPU was full',
 };
 
 export interface Found {
@@ -86,7 +74,7 @@ function findOnThreads(observed: Observed, seconds: Second[]): Found[] {
     const own = stretchesOf(each.map((one, bucket) => one === cause && counts(bucket)));
     if (!cause || own.length === 0) return [];
     const stretches = joined(own, 1);
-    const words = causes[cause].describe!({ ...observed, stretches, seconds });
+    const words = describers[cause]!({ ...observed, stretches, seconds });
     words.evidence.push(...describeRise(observed, stretches));
     const weight = sum(within(seconds, own).map(({ inFlight }) => inFlight));
     // A thread that waits for a core which its database has is in no line that is to blame.
@@ -188,14 +176,8 @@ export function toDiagnosis(
   for (let gap = 2; shown.length > mostSpans; gap *= 2) shown = joined(shown, gap);
   const { bucketSeconds } = timeline;
   const spans = shown.map(({ from, to }) => ({ fromSeconds: from * bucketSeconds, toSeconds: to * bucketSeconds }));
-  const headline = words.unless ? `${words.headline}, unless ${causes[words.unless].clause}` : words.headline;
+  const headline = words.unless ? `${words.headline}, unless ${clauses[words.unless]}` : words.headline;
   const diagnosis = { cause, unless: null, threadsNeeded: null, threadsAvailable: null, ...words, headline, spans };
   const remedy = words.remedy ?? findRemedy(diagnosis, server?.runtime);
   return { ...diagnosis, ...(remedy && { remedy }) };
-}
-
-/** Such as "thread-pool starvation (unless the CPU was full)"; undefined when the diagnosis explains nothing. */
-export function causeInWords({ cause, unless }: Diagnosis): string | undefined {
-  const noun = cause === 'none' ? undefined : causes[cause].noun;
-  return noun && unless ? `${noun} (unless ${causes[unless].clause})` : noun;
 }

@@ -1,4 +1,5 @@
 // The evidence for each cause that shows on the server's threads.
+import type { Role } from '../../../model/roles.js';
 import type { Diagnosis } from '../../../model/run.js';
 import { counted, duration, list, number, percent, rate } from '../../../text/words.js';
 import { highest, lowest } from '../../numbers.js';
@@ -15,10 +16,8 @@ export type Words = Pick<Diagnosis, 'headline' | 'evidence'> & Partial<Omit<Diag
 export type During = Observed & { stretches: Stretch[]; seconds: Second[] };
 
 const lasted = (during: During) => `For ${number(countSeconds(during.stretches, during))} s`;
-const meanOfRole = (during: During, role: Parameters<typeof recorded>[1]) =>
-  meanIn(recorded(during, role), during.stretches);
-const peakOfRole = (during: During, role: Parameters<typeof recorded>[1]) =>
-  highest(within(recorded(during, role), during.stretches));
+const meanOfRole = (during: During, role: Role) => meanIn(recorded(during, role), during.stretches);
+const peakOfRole = (during: During, role: Role) => highest(within(recorded(during, role), during.stretches));
 const wasCrowded = (during: During) => mostOf(during.stretches, (bucket) => isMachineFull(during, bucket));
 
 function countThreads({ seconds, stretches }: During, use: Use | 'all'): number {

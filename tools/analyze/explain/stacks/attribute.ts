@@ -2,6 +2,7 @@
 import type { Call } from '../../../model/calls.js';
 import type { Label } from '../../../model/run.js';
 import type { RecordedStack } from '../../../model/stacks.js';
+import { splitRequest } from '../../calls/labels.js';
 import { sum } from '../../numbers.js';
 import { splitAtOwn } from '../time/threads.js';
 
@@ -12,17 +13,12 @@ export interface Weighed {
 
 export const addUpTime = (some: Weighed[]) => sum(some.map(({ threadMs }) => threadMs));
 
-/** The method and the path in "GET /orders/17", "/orders/{id}" or a URL. */
-function requestIn(text: string) {
-  const [, method, path] = /^(?:([A-Z]+) )?(?:\w+:\/\/[^/]*)?(\/[^\s?]*)/.exec(text) ?? [];
-  return { method, segments: path?.toLowerCase().split('/').filter(Boolean) };
-}
-
 function serves(route: string, label: string): boolean {
-  const [a, b] = [requestIn(route), requestIn(label)];
+  const [a, b] = [splitRequest(route), splitRequest(label)];
   if (!a.segments || a.segments.length !== b.segments?.length) return false;
   const fits = (segment: string, at: number) =>
-    segment === b.segments![at] || [segment, b.segments![at]!].some((each) => /^[:{$<*]/.test(each));
+    segment.toLowerCase() === b.segments![at]!.toLowerCase() ||
+    [segment, b.segments![at]!].some((each) => /^[:{$<*]/.test(each));
   return (!a.method || !b.method || a.method === b.method) && a.segments.every(fits);
 }
 
