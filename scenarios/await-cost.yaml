@@ -3,13 +3,14 @@ question: What does await cost once the CPU is full?
 
 k6: ../k6/spike.js
 # A full queue magnifies any change in the machine's speed, so the spike is short, and repeated in turns.
-stages: 4s:600,2s:0
+stages: 3s:600,2s:0
+vus: 1500 # One for each request. Raise it with the stages.
 repeat: 5
 
 method: POST
 body: { LotteryUid: lottery-1 }
 waitMs: 100
-work: 3000 # About 3.5 ms of CPU a request, so one core is full at half the peak, as the published server was.
+work: 3700 # About 4 ms of CPU a request, so one core is full at about 240 requests a second.
 processors: 1
 minThreads: 64
 
@@ -24,4 +25,5 @@ variants:
 
 full:
   stages: 20s:600,10s:0
-  vus: 6000 # More requests wait at once than the script expects.
+  work: 3000 # Full at about 300 a second, as the published server was.
+  vus: 6000

@@ -41,14 +41,13 @@ test('a remedy is answered first, by what it did', () => {
   assert.match(answerTo(400, flatRun(5, { failing: 100 })), /^plain holds up best.*tried falls behind/);
 });
 
-test('the variants that the question leaves out are still told', () => {
-  const variants = {
-    a: [flatRun(2000)],
-    b: [flatRun(101)],
-    c: asking('remedy', 'C', flatRun(1900)),
-    d: [flatRun(100)],
-  };
-  assert.match(textOf(variants), /^C does not clearly help.* b and d meet the budget\./);
+test('a remedy that misses a budget which others meet is not enough, whether or not it gains a little', () => {
+  const answerTo = (ms) =>
+    textOf({ a: [flatRun(2000)], b: [flatRun(101)], c: asking('remedy', 'C', flatRun(ms)), d: [flatRun(100)] });
+  const rest = ' b holds up, with p95 101 ms. The comparison rests on one run.';
+  const opening = 'C is not enough: it misses the budget, with p95';
+  assert.equal(answerTo(1900), `${opening} 1.9 s against 2 s in a, and shows no clear gain.${rest}`);
+  assert.equal(answerTo(1000), `${opening} 1 s against 2 s in a.${rest}`);
 });
 
 test('a cost is given by its size or else its bound, and in work items', () => {

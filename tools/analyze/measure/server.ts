@@ -18,6 +18,8 @@ export interface ServerFigures {
 }
 
 const leastCoverage = 0.8;
+/** With fewer than this share of the answers that their time would hold, the readings have missed a backlog. */
+const evenlyAnswered = 0.95;
 
 /** CPU is recorded in cores or in percent, and the number of processors turns one into the other. */
 function cpuIn(unit: 'cores' | '%', cpu: RecordedSeries, processors: number | null): RecordedSeries[] {
@@ -41,7 +43,8 @@ function addUpSeries(series: RecordedSeries | undefined, buckets: readonly Bucke
   });
   // A backlog may be answered all at once after the last reading, though its work was done before.
   const byTime = (countAnswered(buckets) * coveredSeconds) / runSeconds;
-  return { amount: sum(growth.map(({ amount }) => amount)), requests: Math.max(sum(answered), byTime) };
+  const requests = sum(answered) < evenlyAnswered * byTime ? byTime : sum(answered);
+  return { amount: sum(growth.map(({ amount }) => amount)), requests };
 }
 
 /** Work that was done or queued by the run's last reading is its own, however fast the queue then drained. */

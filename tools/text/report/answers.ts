@@ -18,6 +18,14 @@ export interface Effect {
   interval: number[] | null;
 }
 
+interface Remedy {
+  subject: string;
+  effect: Effect;
+  from: Entry;
+  to: Entry;
+  runs: number;
+}
+
 function bracket({ lowPerSecond: low, highPerSecond: high, atLeast }: Omit<Bracket, 'name'>): string {
   if (low === null) return high === null ? 'no rate that could be judged' : `less than ${rate(high)}`;
   return atLeast || high === null ? `at least ${rate(low)}` : `${number(low)} to ${rate(high)}`;
@@ -44,6 +52,9 @@ function amounts(effects: Effect[], way: 1 | -1, object: string): string {
   return list(parts, Infinity);
 }
 
+const bound = ({ from, effect }: Remedy) =>
+  from.metric === 'throughput' ? `gains ${amount(effect, 1)}` : `saves ${amount(effect, -1)}`;
+
 const REMEDIES = {
   enough: 'is enough',
   helps: 'helps',
@@ -59,14 +70,18 @@ const SEARCH_LIMITS = {
 const onOneSearch = (runs: number) => (runs === 1 ? ', on one search each' : '');
 
 export const answerSentences = {
-  remedy(s: { subject: string; effect: Effect; reach: keyof typeof REMEDIES; from: Entry; to: Entry; runs: number }) {
+  remedy(s: Remedy & { reach: keyof typeof REMEDIES }) {
     const { verdict } = s.effect;
     const answer = `${s.subject} ${REMEDIES[verdict === 'better' ? s.reach : verdict]}`;
     const figures = `${s.from.metric} goes from ${value(s.from)} to ${value(s.to)}`;
     if (verdict !== 'unclear') return `${answer}: ${figures}`;
-    const bound = s.from.metric === 'throughput' ? `gains ${amount(s.effect, 1)}` : `saves ${amount(s.effect, -1)}`;
-    return `${answer}, and ${bound}${s.runs === 1 ? `: ${figures}` : ''}`;
+    return `${answer}, and ${bound(s)}${s.runs === 1 ? `: ${figures}` : ''}`;
   },
+  'no-remedy'(s: Remedy) {
+    const gain = s.effect.verdict === 'better' ? '' : `, and ${s.runs === 1 ? 'shows no clear gain' : bound(s)}`;
+    return `${s.subject} is not enough: it misses the budget, with ${figure(s.to)} against ${value(s.from)} in ${named(s.from.name)}${gain}`;
+  },
+  'holds-up': (s: { entry: Entry }) => `${named(s.entry.name)} holds up, with ${figure(s.entry)}`,
   cost: (s: { subject: string; metric: string; effects: Effect[] }) =>
     s.metric === 'throughput'
       ? `${s.subject} takes ${amounts(s.effects, -1, 'off throughput')}`

@@ -5,8 +5,8 @@ import type { Effect } from '../../../text/report/answers.js';
 import { ifRoom, type Statement } from '../../../text/report/verdict.js';
 import { groupBy, known, median } from '../../numbers.js';
 import { findContest, findRival, holdsUp, isJudged, type Judging, readPrimary, type Standings } from '../ranking.js';
-import { budgetOutcomes, entry, fewestRuns, listNames, losses, objections } from './facts.js';
-import { noneHoldsUp, onLeaders } from './standings.js';
+import { budgetOutcomes, entry, fewestRuns, inOrder, listNames, losses, objections } from './facts.js';
+import { noneHoldsUp } from './standings.js';
 
 /** A variant that the question asks about, and the one that it changes. */
 type Pair = [rival: Variant, variant: Variant];
@@ -25,20 +25,23 @@ function readEffect([rival, variant]: Pair, judging: Judging): Effect {
 
 function onRemedy(pair: Pair, judging: Judging): Statement {
   const [rival, variant] = pair;
+  const effect = readEffect(pair, judging);
+  const facts = { subject: variant.asked!.subject, effect, runs: fewestRuns(pair) };
+  const figures = { from: entry(rival, judging), to: entry(variant, judging) };
+  // Where the budget can be met and it does not, a small gain or none is the same answer.
+  const fallsShort = variant.budget === 'missed' && judging.variants.some(({ budget }) => budget === 'met');
+  if (fallsShort && !holdsUp(rival) && ['better', 'unclear'].includes(effect.verdict))
+    return { kind: 'no-remedy', ...facts, ...figures };
   const isEnough = variant.budget === 'met' && !holdsUp(rival);
-  return {
-    kind: 'remedy',
-    subject: variant.asked!.subject,
-    effect: readEffect(pair, judging),
-    reach: isEnough ? 'enough' : holdsUp(variant) ? 'helps' : 'not-enough',
-    ...{ from: entry(rival, judging), to: entry(variant, judging), runs: fewestRuns(pair) },
-  };
+  const reach = isEnough ? 'enough' : holdsUp(variant) ? 'helps' : 'not-enough';
+  return { kind: 'remedy', ...facts, ...figures, reach };
 }
 
 function onCost(pairs: readonly Pair[], judging: Judging): Statement {
   const effects = pairs.map((pair) => readEffect(pair, judging));
-  // Bounds come last, or their "at most" would seem to hold for the rest.
-  effects.sort((a, b) => Number(a.verdict === 'unclear') - Number(b.verdict === 'unclear'));
+  // The largest leads. Bounds come last, or their "at most" would seem to hold for the rest.
+  const weigh = ({ verdict, ratio }: Effect) => (verdict === 'unclear' ? -1 : Math.abs(Math.log(ratio || 1)));
+  effects.sort((a, b) => weigh(b) - weigh(a));
   return { kind: 'cost', subject: pairs[0]![1].asked!.subject, metric: judging.metric.name, effects };
 }
 
@@ -56,6 +59,9 @@ function onWorkItems(variants: readonly Variant[]): Statement[] {
     : [];
 }
 
+const saysBudget = (answer: Statement) =>
+  answer.kind === 'no-remedy' || (answer.kind === 'remedy' && answer.effect.verdict === 'better');
+
 /** None if the question asks nothing, or the variants that it needs have no figure. */
 export function onQuestion(standings: Standings, judging: Judging): Statement[] {
   const judged = judging.variants.filter(isJudged);
@@ -66,20 +72,20 @@ export function onQuestion(standings: Standings, judging: Judging): Statement[] 
 
   const isCost = ([, variant]: Pair) => variant.asked!.kind === 'cost';
   const questions = groupBy(pairs, (pair) => (isCost(pair) ? pair[1].asked!.subject : pair));
+  const answers = questions.map((alike) => (isCost(alike[0]!) ? onCost(alike, judging) : onRemedy(alike[0]!, judging)));
   const compared = [...new Set(pairs.flat())];
-  const others = judged.filter((variant) => !compared.includes(variant));
-  const otherWins = others.some((variant) => variant === standings.winner && holdsUp(variant));
   const noneHolds = noneHoldsUp(judged);
   // "Enough" and "not enough" have said how a variant stands.
-  const untold = pairs.filter((pair) => isCost(pair) || readEffect(pair, judging).verdict !== 'better');
+  const untold = questions.filter((_, index) => !saysBudget(answers[index]!)).flat();
   const missing = noneHolds.length > 0 ? [] : untold.map(([, variant]) => variant).filter((one) => !holdsUp(one));
+  const [instead] = compared.some(holdsUp) ? [] : inOrder(standings.leaders, judging).filter(holdsUp);
   return [
-    ...questions.map((alike) => (isCost(alike[0]!) ? onCost(alike, judging) : onRemedy(alike[0]!, judging))),
+    ...answers,
     ...noneHolds,
     ...losses(judged),
     ...budgetOutcomes(missing),
     ...pairs.flatMap((pair) => objections(pair, judging)).slice(0, 1),
-    ...ifRoom(otherWins ? onLeaders(standings, judging) : noneHolds.length > 0 ? [] : budgetOutcomes(others)),
+    ...ifRoom(instead ? [{ kind: 'holds-up', entry: entry(instead, judging) }] : []),
     ...(fewestRuns(compared) === 1 ? [{ kind: 'one-run' } as const] : []),
     ...ifRoom(onWorkItems([...new Set(pairs.filter(isCost).flat())])),
   ];

@@ -35,7 +35,17 @@ type Tally = Extract<Statement, { kind: 'tally' }>;
 /** The statements that show a reader each kind of trouble. Where a verdict has none of them, the tally stands in. */
 const toldBy: Partial<Record<Tally['trouble'], Statement['kind'][]>> = {
   lossy: ['loss', 'losses', 'all-failed', 'alone', 'failing'],
-  missed: ['budget', 'budget-reason', 'budget-at', 'missed-at', 'behind', 'none-holds-up', 'remedy', 'all-failed'],
+  missed: [
+    'budget',
+    'budget-reason',
+    'budget-at',
+    'missed-at',
+    'behind',
+    'none-holds-up',
+    'remedy',
+    'no-remedy',
+    'all-failed',
+  ],
 };
 
 function withoutRuns(variants: readonly Variant[]): Statement[] {
@@ -101,7 +111,8 @@ function chooseStatements({ fields, setting, against, baselineComparisons }: Bat
       statements: [...onBisect(against), ...onRegression(versions, judging)],
       winner,
     };
-  const change = highlight(judging);
+  // With one label, the answer to the question has told what changed.
+  const change = comesFirst && variants.every(({ labels }) => labels.length < 2) ? undefined : highlight(judging);
   const opens = change?.opens && !comesFirst && setting === null;
   const statements = [
     ...onBisect(against),
