@@ -86,13 +86,8 @@ export const answerSentences = {
     s.metric === 'throughput'
       ? `${s.subject} takes ${amounts(s.effects, -1, 'off throughput')}`
       : `${s.subject} adds ${amounts(s.effects, 1, `to ${s.metric} latency`)}`,
-  'work-items': (s: { names: string[]; counts: number[] }) =>
-    `A request takes ${list(
-      s.counts.map(
-        (count, index) => `${count.toFixed(1)}${index === 0 ? ' work items' : ''} in ${named(s.names[index]!)}`,
-      ),
-      MOST_NAMES,
-    )}`,
+  'work-items': (s: { against: string; name: string; from: number; to: number }) =>
+    `Work items a request are ${s.from.toFixed(1)} in ${named(s.against)} and ${s.to.toFixed(1)} in ${named(s.name)}`,
   'one-run': () => 'The comparison rests on one run',
 
   capacities: (s: { brackets: Bracket[] }) =>

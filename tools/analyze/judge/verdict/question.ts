@@ -3,9 +3,9 @@ import { cleanRunsOf } from '../../../model/metrics.js';
 import type { Variant } from '../../../model/report.js';
 import type { Effect } from '../../../text/report/answers.js';
 import { ifRoom, type Statement } from '../../../text/report/verdict.js';
-import { groupBy, known, median } from '../../numbers.js';
+import { groupBy, median } from '../../numbers.js';
 import { findContest, findRival, holdsUp, isJudged, type Judging, readPrimary, type Standings } from '../ranking.js';
-import { budgetOutcomes, entry, fewestRuns, inOrder, listNames, losses, objections } from './facts.js';
+import { budgetOutcomes, entry, fewestRuns, inOrder, losses, objections } from './facts.js';
 import { noneHoldsUp } from './standings.js';
 
 /** A variant that the question asks about, and the one that it changes. */
@@ -46,17 +46,11 @@ function onCost(pairs: readonly Pair[], judging: Judging): Statement {
 }
 
 /** Counts are exact, so they show a cost that is lost in the noise of latency. */
-function onWorkItems(variants: readonly Variant[]): Statement[] {
-  const counts = known(
-    variants.map((variant) =>
-      median(
-        cleanRunsOf(variant).map(({ server, summary }) => server?.workItems && server.workItems / summary.requests),
-      ),
-    ),
+function onWorkItems(pair: Pair): Statement[] {
+  const [from, to] = pair.map((variant) =>
+    median(cleanRunsOf(variant).map(({ server, summary }) => server?.workItems && server.workItems / summary.requests)),
   );
-  return counts.length > 1 && counts.length === variants.length
-    ? [{ kind: 'work-items', names: listNames(variants), counts }]
-    : [];
+  return from && to ? [{ kind: 'work-items', against: pair[0].name, name: pair[1].name, from, to }] : [];
 }
 
 const saysBudget = (answer: Statement) =>
@@ -87,6 +81,6 @@ export function onQuestion(standings: Standings, judging: Judging): Statement[] 
     ...pairs.flatMap((pair) => objections(pair, judging)).slice(0, 1),
     ...ifRoom(instead ? [{ kind: 'holds-up', entry: entry(instead, judging) }] : []),
     ...(fewestRuns(compared) === 1 ? [{ kind: 'one-run' } as const] : []),
-    ...ifRoom(onWorkItems([...new Set(pairs.filter(isCost).flat())])),
+    ...ifRoom(pairs.filter(isCost).slice(-1).flatMap(onWorkItems)),
   ];
 }

@@ -70,13 +70,12 @@ export function onSweep(byValue: readonly Standings[], setting: string, judging:
   const partings = groupBy(behindByGroup, (variants) => swept(variants, setting).values.join()).map(
     (alike): Statement => ({ kind, names: listGroups(alike.flat()), where: swept(alike[0]!, setting) }),
   );
-  const { leaders, behind } = parted.at(-1) ?? byValue.at(-1)!;
+  const last = parted.at(-1) ?? byValue.at(-1)!;
+  const [leaders, behind] = [inOrder(last.leaders, judging), last.behind];
   const worst = behind.slice(0, 1);
   const figures: Statement = {
     kind: 'figures-at',
-    entries: (worst[0] ? [leaders[0]!, ...worst] : inOrder(leaders, judging)).map((one) =>
-      entry(one, judging, one.group),
-    ),
+    entries: (worst[0] ? [leaders[0]!, ...worst] : leaders).map((one) => entry(one, judging, one.group)),
     where: swept(leaders, setting),
     gap: worst[0] ? gap(worst[0], [...leaders, ...behind.toReversed()], judging) : null,
   };
