@@ -67,6 +67,11 @@ test('a memory leak and a larger reply are findings, and neither is put down to 
   }
 });
 
+test('the first screen names a dropped index by its statement and its line', async () => {
+  const screen = readFirstScreen(await compared('node-dropped-index'));
+  assert.match(screen, /FROM event WHERE order_id = \?[^]*routes\/orders\.cjs:18/);
+});
+
 test("the page quotes the exception in a leaking shop's log", async () => {
   const leaking = await report(recorded('node-connection-leak'));
   assert.equal(leaking.variants[0].runs[0].exceptions[0].count, 146);
