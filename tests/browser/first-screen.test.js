@@ -117,3 +117,10 @@ test('responses that come in waves are drawn at their exact mean', needsBrowser,
   assert.deepEqual((await chartsOn(page))[0].lines[0].values, Array(20).fill(9));
   assert.match(await page.innerText('.stack figcaption'), /in 5 s steps/);
 });
+
+test('one request past the end of the load is no leap of latency, and no drop', needsBrowser, async (context) => {
+  const samples = [...steady(40, 4, () => ({ ms: 10 })), { at: 4010, ms: 90 }];
+  const { page } = await openHtml(context, renderHtml(reportOf({ a: [runOf(samples)] })));
+  const [succeeded, , latency] = await chartsOn(page);
+  assert.deepEqual([succeeded.lines[0].values, latency.lines[0].values], [Array(4).fill(40), Array(4).fill(10)]);
+});

@@ -25,20 +25,29 @@ export function styleLine({ variant: { color, dash }, index, run }: ShownRun): O
   return { label: run.name, color, dash, variants: [index] };
 }
 
-const NEARLY_LEVEL = 0.95;
+const NEARLY_LEVEL = 0.9;
+const SLIVER = 0.1;
 
 /** A run ends within its last bucket, so a fall there is no fall of the rate. */
 function withoutLastFall(values: (number | null)[]): (number | null)[] {
   return (values.at(-1) ?? 0) < NEARLY_LEVEL * (values.at(-2) ?? 0) ? values.slice(0, -1) : values;
 }
 
+/** A request or two that spill over the end of the load are no course of latency. */
+function endsInSliver(sent: (number | null)[] = []): boolean {
+  const last = sent.at(-1) ?? 0;
+  return last > 0 && last < SLIVER * (sent.at(-2) ?? 0);
+}
+
 export function timeline({ run, hidden }: ShownRun, { series, isCount }: Measure) {
   const { bucketSeconds } = run;
   const values = hidden ? [] : (run.series[series] ?? []);
-  const points = (isCount ? withoutLastFall(values) : values).map((y, bucket) => ({
+  const isLatency = series.endsWith('Ms');
+  const whole = isLatency && endsInSliver(run.series.sentPerSecond) ? values.slice(0, -1) : values;
+  const points = (isCount ? withoutLastFall(values) : whole).map((y, bucket) => ({
     x: (bucket + 0.5) * bucketSeconds,
     y,
-    allFailed: y === null && series.endsWith('Ms') && run.series.errorRate?.[bucket] === 1,
+    allFailed: y === null && isLatency && run.series.errorRate?.[bucket] === 1,
   }));
   return { bucketSeconds, points };
 }
