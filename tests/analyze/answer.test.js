@@ -108,7 +108,7 @@ test('the label that changed opens the verdict, though the totals are alike', as
   const { verdict } = await report([`before=${caseFile('endpoint-before')}`, `after=${caseFile('endpoint-after')}`]);
   assert.match(
     verdict.text,
-    /^Checkout is (3\.9|4)\S* times slower in after than in before, on one run\. .* Over all requests, p95 is \d+ ms in before/,
+    /^Checkout is (3\.9|4)\S* times slower in after than in before, on one run\. Over all requests, p95 is \d+ ms in before/,
   );
   const baseline = reportOf({ api: [shop(50)] });
   assert.match(textOf({ api: [shop(200)] }, { baseline }), /^Checkout is 4 times slower, on one run\./);
