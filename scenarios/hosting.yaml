@@ -6,7 +6,7 @@ route: / # An MVC Razor page.
 
 warmup: 1s
 # After the search, each of the cpuRounds gives every variant 800 a second, or less if one did not sustain that.
-capacity: { start: 800, steps: 5, duration: 2s, cpuRounds: 9 }
+capacity: { start: 800, steps: 5, duration: 3s, cpuRounds: 8 }
 
 budget: [p95<100ms, error-rate<0.1%]
 
