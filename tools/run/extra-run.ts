@@ -94,10 +94,12 @@ async function sendBriefly(sender: Sender, run: ExtraRun, callsFile: string, str
   const kept = load.parameters.filter(({ name }) => changed.every((each) => each.name !== name));
 
   let firstMs: number | undefined;
-  const look = tail(callsFile, (chunk) => void (/"type": ?"request"/.test(`${chunk}`) && (firstMs ??= Date.now())));
-  look();
-  firstMs = undefined;
   const fromMs = Date.now();
+  const look = tail(callsFile, (chunk) => {
+    // A probe may still be writing the warm-up's last requests.
+    const begun = `${chunk}`.matchAll(/"type": ?"request".*?"timeMs": ?(\d+)/g);
+    if ([...begun].some(([, ms]) => Number(ms) > fromMs)) firstMs ??= Date.now();
+  });
   const { problem, output, reachedLimit, warnings } = await start(sender, {
     script,
     parameters: [...kept, ...changed],
