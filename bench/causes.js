@@ -7,7 +7,6 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
 import { stringify } from 'yaml';
-import { summarize } from '../dist/render/common/summary.js';
 import { machine } from './gate/shared.js';
 
 const SHOPS = { node: 'node/shop.js', python: 'python/shop.js', jvm: 'jvm/programs.js', dotnet: 'dotnet/service.js' };
@@ -26,6 +25,7 @@ const many = { type: 'string', multiple: true };
 const { values: flags } = parseArgs({ options: { runtime: many, fault: many, keep: { type: 'string' } } });
 
 await import('../scripts/build.js');
+const { summarize } = await import('../dist/render/common/summary.js');
 const { RATES, SEED } = await import('../tests/runtimes/calls/servers.js');
 const { STEPS } = await import('../tests/runtimes/calls/shop.js');
 const program = fileURLToPath(new URL('../bin/loadlab.js', import.meta.url));
