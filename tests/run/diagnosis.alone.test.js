@@ -1,7 +1,7 @@
 // Each diagnosis on a real run that causes it, and none on a healthy one.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { firstRuns, reportOf, workFolder } from './support.js';
+import { filesNamed, firstRuns, readJson, reportOf, workFolder } from './support.js';
 
 test('real runs are told apart by what held them back', async (t) => {
   const folder = workFolder(t, {
@@ -46,10 +46,18 @@ test('a capacity search behind nginx brackets a known limit, and leaves out its 
     route: '/api/db/async',
     waitMs: 100,
   };
-  const search = { warmup: '1s', capacity: { start: 15, steps: 3, duration: '2s' }, budget: ['p95<600ms'] };
-  const [{ capacity, runs }] = (
-    await reportOf(workFolder(t, { 's.yaml': { ...server, ...search } }), ['run', 's.yaml'])
-  ).variants;
+  const search = {
+    warmup: '1s',
+    capacity: { start: 15, steps: 3, duration: '2s', cpuRounds: 1 },
+    budget: ['p95<600ms'],
+  };
+  const folder = workFolder(t, { 's.yaml': { ...server, ...search } });
+  const [{ capacity, runs }] = (await reportOf(folder, ['run', 's.yaml'])).variants;
+  const rounds = filesNamed(folder, /^run\.json$/).filter((file) => file.includes('cpu-rounds'));
+  assert.deepEqual(
+    rounds.map(readJson).map(({ status, load }) => [status, load.ratePoints[0].perSecond]),
+    [['complete', 15]],
+  );
   assert.deepEqual(
     capacity.steps.map((step) => [step.ratePerSecond, step.outcome]),
     [

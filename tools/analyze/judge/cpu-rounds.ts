@@ -10,7 +10,7 @@ import { median } from '../numbers.js';
 import { findRival } from './ranking.js';
 
 /** A request that failed may have cost next to nothing. */
-const isSustained = (run: Run) => lossesOf({ runs: [run] })[0]! <= limits.notableLoss;
+const isSustained = (run: Run) => lossesOf({ runs: [run] })[0]! <= limits.heavyLoss;
 
 function compareCpu(rival: Variant, variant: Variant, comparisons: number) {
   // Fewer pairs could not belie so small an expectation.
