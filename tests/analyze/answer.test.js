@@ -24,7 +24,7 @@ test('a remedy is answered first, by what it did', () => {
     [
       900,
       flatRun(880),
-      'does not clearly help, and saves at most 22%: p95 goes from 900 ms to 880 ms. No variant holds up',
+      'does not clearly help, and saves at most 22%: p95 goes from 900 ms to 880 ms. Every variant misses the budget',
     ],
     [100, flatRun(900), 'makes it worse: p95 goes from 100 ms to 900 ms.'],
     [

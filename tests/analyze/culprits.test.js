@@ -48,7 +48,7 @@ const causesOf = (run) => run.diagnoses.map(({ cause }) => cause);
 test('the first screen names the top culprit, of the slower variant', () => {
   const run = runWith(queuing, () => [[asleep, 4]], starved);
   for (const variants of [{ api: [run] }, { quick: [runWith(twoLabels(5, 5))], slow: [run] }])
-    assert.match(readFirstScreen(reportOf(variants)), /% of the request time\.\nWhere: Orders\.Load \(Orders\.cs:42\)/);
+    assert.match(readFirstScreen(reportOf(variants)), /% of their time .*\nWhere: Orders\.Load \(Orders\.cs:42\)/);
 });
 
 test('the queue is charged to the line that holds the threads', () => {

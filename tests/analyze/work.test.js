@@ -125,7 +125,10 @@ test('the first screen names the repeated query, and the default gate fails on i
   ]);
   assert.deepEqual(kinds(report), ['label-slower', 'more-queries']);
   const unfelt = compared(plus(loop));
-  assert.match(readFirstScreen(unfelt), /^List orders makes 52 queries a request, up from 2\.\nWhy: 50 are/);
+  assert.match(
+    readFirstScreen(unfelt),
+    /^List orders makes 52 queries a request, up from 2\.\nWhy: 50 of its queries are/,
+  );
   assert.equal(results(unfelt)['no new repeated query'].outcome, 'missed');
   const baseline = reportOf({ shop: main });
   assert.equal(outcome(reportOf({ shop: shop(plus(loop)) }, { baseline })), 'missed');
@@ -182,7 +185,7 @@ test('the gate fails on a leak of memory or connections, and says if the other s
     [{ liveHeap: LEAKING }, /live heap (went|grew) from 54 to 113 MB/],
     [
       { pools: [leakingPool(12)] },
-      /^tree leaks connections\.[^(]*\nWhy: .* Get order took from QueuePool.*\nWhere: .*orders.py:58/,
+      /^tree leaks connections\.[^(]*\nWhy: Get order never gave back .* from QueuePool.*\nWhere: .*orders.py:58/,
     ],
   ]) {
     const report = compared(fault);

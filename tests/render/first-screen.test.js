@@ -3,9 +3,10 @@ import { test } from 'node:test';
 import { DomUtils, parseDocument } from 'htmlparser2';
 import { withGate } from '../../dist/commands/reporting/gate.js';
 import { renderIndex } from '../../dist/render/html/index-page.js';
+import { pageData } from '../../dist/render/html/parts/page-data.js';
 import { renderHtml } from '../../dist/render/html/report.js';
 import { renderMarkdown } from '../../dist/render/markdown.js';
-import { flatRun, reportOf } from '../analyze/builders.js';
+import { flatRun, reportOf, runOf, steady } from '../analyze/builders.js';
 import { spikeReport } from './reports.js';
 
 const { findAll, textContent } = DomUtils;
@@ -61,4 +62,28 @@ test('the caption says from when drain and recovery count', () => {
 test('a figure that only just missed its limit has the digit that differs', () => {
   const report = reportOf({ a: [flatRun(1003)] }, { budgets: ['p95<1s'] });
   assert.match(mainText(renderHtml(report)), /p95 was 1\.003 s, against a limit of 1 s/);
+});
+
+test('one outage is drawn second by second, and not as a mean', () => {
+  const samples = steady(10, 20, () => ({ ms: 10 })).filter(({ at }) => at < 7000 || at >= 13_000);
+  assert.equal(pageData(reportOf({ a: [runOf(samples)] })).board.succeeded.pooledBuckets, undefined);
+});
+
+test('a latency is not red for the budget of another percentile', () => {
+  const run = runOf(steady(50, 10, (_, index) => ({ ms: index % 40 ? 20 : 900 })));
+  const { latencies } = pageData(reportOf({ a: [run] }, { budgets: ['p99<500ms'] }), 'a').board;
+  assert.deepEqual(
+    latencies.flatMap(({ statistic, isBad }) => (isBad ? statistic : [])),
+    ['p99'],
+  );
+});
+
+test('Diagnosis does not repeat the culprit and the remedy of the first screen, and still quotes the line', () => {
+  const report = spikeReport({ threads: { blocking: 6 } });
+  const site = { function: 'load', file: 'a.js', line: 7, source: 'sleep(100)' };
+  report.variants[0].runs[0].culprits = [{ ...site, activity: 'sleep', call: null, share: 0.93, labels: [] }];
+  const text = mainText(renderHtml(report));
+  for (const said of ['93% of the', report.variants[0].runs[0].diagnoses[0].remedy])
+    assert.equal(text.split(said).length, 2, said);
+  assert.ok(text.includes('load (a.js:7): sleep(100)'));
 });

@@ -46,7 +46,7 @@ test('a bare result file gives its error, or says why it has no cause', () => {
   const failing = summarize(reportOf({ api: [flatRun(20, { failing: 30 })] }));
   assert.deepEqual(readLines(failing), { Why: 'The commonest error is "HTTP 503".' });
   const slow = summarize(gated({ api: [flatRun(900)] }, { budgets: ['p95<500ms'] }));
-  assert.deepEqual([slow.gate.title, slow.gate.text], ['Gate failed', '']);
+  assert.deepEqual([slow.gate.title, slow.gate.text], ['Gate failed', 'Missed: p95<500ms.']);
   assert.match(slow.answer, /^api misses p95<500ms\./);
   assert.deepEqual(readLines(slow), { Why: 'Unknown, since nothing was recorded of the server.' });
   const dead = summarize(reportOf({ api: [flatRun(20, { failing: 100 })] }));
@@ -60,7 +60,42 @@ test('a pass says what it could have missed, and the outputs keep one order', ()
   assert.deepEqual([answer, lines], ['No slowdown was found: p95 is 101 ms, against 100 ms in main, on one run.', []]);
   const failed = gated({ main: [flatRun(100)], 'Working tree': [flatRun(100, { failing: 30 })] }, { against });
   for (const text of [renderTerminal(failed, { columns: 200 }), renderMarkdown(failed)])
-    assert.match(text, /Gate failed[^]*fails 30% of its requests[^]*Why[^]*HTTP 503[^]*Variant/);
+    assert.match(
+      text,
+      /Gate failed\W+It found more failures\.[^]*fails 30% of its requests[^]*Why[^]*HTTP 503[^]*Variant/,
+    );
+});
+
+test('of repeats, the function that most of them blame is named, though the typical run blames another', () => {
+  const report = spikeReport({ repeats: 3 });
+  const [{ runs, overview }] = report.variants;
+  const culprit = { file: 'a.js', line: 7, activity: 'cpu', call: null, share: 0.8, labels: [] };
+  for (const [index, run] of runs.entries())
+    run.culprits = [{ ...culprit, function: index === overview.typicalRun ? 'stray' : 'hash' }];
+  const { Why, Where } = readLines(summarize(report));
+  assert.equal(Where, 'hash (a.js:7)');
+  assert.match(Why, /: requests spend 80% of their time computing\.$/);
+});
+
+test('the Markdown shows the variant in trouble beside the one that it is held against', () => {
+  const variants = Object.fromEntries(Array.from({ length: 14 }, (_, index) => [`v${index}`, [flatRun(900 + index)]]));
+  const [open] = renderMarkdown(reportOf({ ...variants, fine: [flatRun(100)] }, { budgets: ['p95<500ms'] })).split(
+    '<details>',
+  );
+  assert.match(open, /\| v13 \|.*\n\| fine \|/);
+});
+
+test('a finding that the answer tells without figures has them further down', () => {
+  const report = reportOf({ api: [flatRun(20)] });
+  const headline = 'Latency drifted up from 1 h into the run.';
+  report.findings = [{ kind: 'drift', variant: 'api', label: null, headline, isInVerdict: true }];
+  assert.ok(renderTerminal(report, { columns: 200 }).includes(`Drift: ${headline}`));
+});
+
+test('a gate that cannot be judged gives the reason, without the name of a default check', () => {
+  const shop = (labels) => runOf(steady(50, 5, (_, index) => ({ ms: 20, label: labels[index % labels.length] })));
+  const report = gated({ api: [shop(['Home'])] }, { baseline: reportOf({ api: [shop(['Home', 'Pay'])] }) });
+  assert.equal(summarize(report).gate.text, '"Pay": It had no request, against 125 in the baseline.');
 });
 
 test('only a web address of a stored report becomes a link', () => {
@@ -142,6 +177,7 @@ test('any report has an answer of 45 words that hides no trouble, and under 200 
     const [open] = renderMarkdown(report).split('<details>');
     assert.ok(countWords(open) < 200, open);
     assert.match(open, /Gate/);
+    if (report.gate.outcome === 'missed') assert.match(summarize(report).gate.text, /^(It found|Missed:) /);
     if (report.validity.level !== 'ok' && judged.length > 0) assert.match(open, /Unreliable|Caution/);
   });
   fc.assert(property, { seed: 21, numRuns: 250 });

@@ -78,7 +78,7 @@ export const runSchema = z.object({
       }),
     )
     .optional()
-    .describe("Those in the server's log under the load, and not before it. The commonest first."),
+    .describe("Those in the server's log under the load, and not before it. At most the ten commonest, in that order."),
   warnings: z.array(warningSchema),
   machine: machineSchema.nullable(),
   versions: z.record(z.string(), z.string()),

@@ -3,6 +3,7 @@ import { plainLine } from '../text/lines.js';
 import { clip, countWords, shortenName } from '../text/report/brief.js';
 import { counted } from '../text/words.js';
 import { listNotes, listOtherFindings } from './common/findings.js';
+import { chooseFocus } from './common/focus.js';
 import { nameSubject, summarize, type Statement } from './common/summary.js';
 import { warningLines } from './common/warnings.js';
 import { budgetsTable, comparisonsTable } from './tables/judgements.js';
@@ -83,8 +84,9 @@ export function renderMarkdown(report: Report): string {
       list([...lines, ...cautions].filter(isShown)),
       main.rows.some(isShown) && markdownTable({ ...main, rows: main.rows.filter(isShown) }),
     ]);
-  const isSubject = (row: Cell[]) => Number(row[0]!.variant?.name === subject);
-  const rows = main.rows.toSorted((a, b) => isSubject(b) - isSubject(a)).slice(0, MOST_OPEN_ROWS);
+  const focus = chooseFocus(report, subject);
+  const isCompared = ([name]: Cell[]) => Number([focus?.variant, focus?.rival].some((one) => one === name!.variant));
+  const rows = main.rows.toSorted((a, b) => isCompared(b) - isCompared(a)).slice(0, MOST_OPEN_ROWS);
   for (const part of [...cautions, ...(gate ? [gate] : []), ...lines, ...rows, ...question]) {
     shown.add(part);
     if (countWords(renderOpen()) > MOST_OPEN_WORDS) shown.delete(part);

@@ -146,10 +146,10 @@ export const runWarnings = {
   },
   'closed-model': {
     effect: 'caution',
-    gist: 'a slow server lowered its own load',
+    gist: 'users sent less while they waited, so real traffic would wait longer',
     find: ({ run, model }) =>
       run.diagnoses.some(({ spans }) => spans.some((span) => loweredLoad(run, model, span))) &&
-      'Each user waited for a response before sending again, so the slow server lowered its own load. ' +
+      'Each user waited for a response before sending again, so the slower the server got, the less load it had. ' +
         'Independent arrivals would have waited longer. To see that, use an arrival rate (an open model).',
   },
   'zero-ms-failures': {
@@ -163,13 +163,13 @@ export const runWarnings = {
   },
   'idle-gaps': {
     effect: 'caution',
-    gist: "idle gaps dilute the engine's throughput",
+    gist: 'the rates leave out the pauses in which no request was in flight',
     find({ run }) {
       const { successPerSecond: whole, activeSuccessPerSecond: active } = run.summary;
       if (!whole || !active || 1 - whole / active < limits.notableIdleShare) return null;
       return (
-        `Nothing was in flight for ${percent(1 - whole / active)} of the run, which dilutes the engine's ` +
-        `throughput to ${rate(whole)}. Go by the ${rate(active)} that succeeded while there was load.`
+        `Nothing was in flight for ${percent(1 - whole / active)} of the run. The engine counts that ` +
+        `time too, and so gives ${rate(whole)}. Go by the ${rate(active)} that succeeded while there was load.`
       );
     },
   },

@@ -7,7 +7,7 @@ import type { Run } from '../../model/run.js';
 import type { Culprit } from '../../model/stacks.js';
 import { clip, firstSentences } from '../../text/report/brief.js';
 import { shortenStatement } from '../../text/report/statements.js';
-import { bytesInWords, growthInWords, loopRemedy, queriesInWords } from '../../text/report/work.js';
+import { bytesInWords, growthInWords, LEAK_REMEDY, loopRemedy, queriesInWords } from '../../text/report/work.js';
 import { counted, duration, named, number, percent, rate, toldApart, verb } from '../../text/words.js';
 import { failedShare, type Trouble } from './trouble.js';
 
@@ -49,16 +49,16 @@ function explainLeak(trouble: Trouble): Explanation | undefined {
   const holder = connectionLeaks(variant.extraRun ?? { pools: [] }).find(
     ({ holder }) => holder.file === site.file && holder.line === site.line,
   )?.holder;
-  const count = holder ? `${number(holder.leaked)} of the ${counted(holder.taken, 'connection')}` : 'Connections';
-  const why = `${count} that ${named(holder?.label ?? 'it')} took from ${site.statement} never came back.`;
-  return { why, site, remedy: finding ? undefined : blame.diagnoses[0]?.remedy, findings: [finding] };
+  const count = holder ? `${number(holder.leaked)} of the ${counted(holder.taken, 'connection')}` : 'connections';
+  const why = `${holder?.label ? named(holder.label) : 'One line'} never gave back ${count} that it took from ${site.statement}.`;
+  return { why, site, remedy: LEAK_REMEDY, findings: [finding] };
 }
 
 function explainMemory(trouble: Trouble): Explanation | undefined {
   const finding = findKind(trouble, 'memory-growth');
   if (!finding || (findLead(trouble) ?? (isBlamed(trouble) || finding)) !== finding) return undefined;
   const why = finding.growth
-    ? `After full collections, the live heap went ${growthInWords(finding.growth)}.`
+    ? `In an extra run, after full collections, the live heap went ${growthInWords(finding.growth)}.`
     : finding.headline;
   const remedy = 'Look for a list, a map or a cache that each request adds to, and bound it.';
   return { why, site: finding.site, role: 'allocates most of it', remedy, findings: [finding] };
@@ -76,7 +76,7 @@ function explainQueries(trouble: Trouble): Explanation | undefined {
   const which =
     repeated === undefined
       ? `${count && `${count}. `}The one that it added most is`
-      : `${count && `${count}, of which `}${number(repeated)} ${verb(repeated, 'are', 'is')}`;
+      : `${count ? `${count}, of which ${number(repeated)}` : `${number(repeated)} of its queries`} ${verb(repeated, 'are', 'is')}`;
   const why = `${which} ${shortenStatement(statement)}`;
   const grown = trouble.findings.find(({ kind, call }) => kind === 'function-grew' && call?.statement === statement);
   // A query that was added and is slow is told by its time.
@@ -136,7 +136,9 @@ function describeCulprit(culprit: Culprit, grown: Finding | undefined): string {
   const time = grown ? upFrom(grown, duration, (to) => `${to} a request`) : `${percent(share)} of the request time`;
   if (activity === 'pool')
     return `the wait for ${statement} takes ${time}. ${labels[0] ? named(labels[0]) : 'One line'} holds its connections longest.`;
-  if (statement === undefined) return `one line, ${activityInWords(culprit)}, takes ${time}.`;
+  const doing = activityInWords(culprit);
+  if (statement === undefined)
+    return `requests spend ${grown ? upFrom(grown, duration, (to) => `${to} each ${doing}`) : `${percent(share)} of their time ${doing}`}.`;
   if (repeats)
     return `${shortenStatement(statement)} is sent ${number(repeats)} times a request${grown ? `, which takes ${upFrom(grown, duration)}` : ''}.`;
   return `${shortenStatement(statement)} takes ${time}.`;

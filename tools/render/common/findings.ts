@@ -39,13 +39,13 @@ function repeatsTable({ variants }: Report, { kind, variant, change }: Finding):
   return kind === 'label-faster' && own?.labels.length === 1 && change?.against !== null;
 }
 
-/** Those that neither the summary nor the table tells. */
+/** Those that neither the summary nor the table tells. Only of a label's change does the answer always give the size. */
 export function listUntoldFindings(report: Report): Finding[] {
   const trouble = findTrouble(report);
   const told = (trouble && explain(trouble, report.verdict.text).findings) ?? [];
   return (report.findings ?? []).filter(
     (one) =>
-      !one.isInVerdict &&
+      !(one.isInVerdict && one.kind.startsWith('label-')) &&
       !report.verdict.text.includes(one.headline) &&
       !told.includes(one) &&
       !repeatsTable(report, one),

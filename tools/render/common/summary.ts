@@ -3,8 +3,7 @@ import { defaultChecks } from '../../model/changes.js';
 import { placeInWords } from '../../model/culprit-words.js';
 import { limits } from '../../model/limits.js';
 import type { Report } from '../../model/report.js';
-import { clip, countWords, firstSentences } from '../../text/report/brief.js';
-import { budgetInWords } from '../../text/report/gate.js';
+import { clip, countWords, firstSentences, shortenName } from '../../text/report/brief.js';
 import { list, named, percent } from '../../text/words.js';
 import { explain } from './explanation.js';
 import { allRuns, groupedBy, nameRuns } from './runs.js';
@@ -52,32 +51,36 @@ const MOST_CAUTION_WORDS = 35;
 
 type Gated = Pick<Report, 'gate' | 'verdict' | 'variants' | 'against'>;
 
-/** The budgets that the answer does not name. Of a before and an after, it tells what the default gate found. */
+/** All that failed it, since the answer has room for only the gravest. The check "no leak" finds "a leak". */
 function describeMisses(report: Gated): string {
-  const isOfVersions = report.against ?? report.variants.length === 1;
-  const isTold = (budget: string) =>
-    report.verdict.text.includes(budget) || (isOfVersions && Object.values<string>(defaultChecks).includes(budget));
-  const missed = listGated(report)
-    .flatMap(({ budgetResults }) => budgetResults)
-    .flatMap(({ budget, outcome }) => (outcome === 'missed' && !isTold(budget) ? budgetInWords(budget) : []));
-  return missed.length > 0 ? `Missed: ${list([...new Set(missed)])}.` : '';
+  const results = listGated(report).flatMap(({ budgetResults }) => budgetResults);
+  const missed = new Set(results.flatMap(({ budget, outcome }) => (outcome === 'missed' ? budget : [])));
+  const checks = Object.values<string>(defaultChecks).filter((check) => missed.has(check));
+  const found = checks.map((check) => check.replace('no more', 'more').replace(/^no /, 'a '));
+  const budgets = [...missed].flatMap((budget) => (checks.includes(budget) ? [] : shortenName(budget, 6, [...missed])));
+  return [found.length > 0 && `It found ${list(found, Infinity)}.`, budgets.length > 0 && `Missed: ${list(budgets)}.`]
+    .filter(Boolean)
+    .join(' ');
 }
 
 /** The first reason why it cannot be judged. The answer may have named its budget, or given all of it. */
-function describeDoubt(reason: string, answer: string): string {
-  const isNamed = [reason, answer].every((text) => text.includes('cannot be judged on'));
-  const text = isNamed ? reason.slice(reason.indexOf(': ') + 2) : reason;
-  return answer.includes(text.slice(0, 30)) ? '' : firstSentences(text, 30) || 'The budgets and warnings say why.';
+function describeDoubt({ gate, verdict, variants, against }: Gated): string {
+  const [reason = ''] = gate!.reasons;
+  const results = variants.flatMap(({ budgetResults }) => budgetResults);
+  const result = results.find(({ message }) => reason.endsWith(`: ${message}`));
+  const isPlain = (against ?? variants.length === 1) && Object.values<unknown>(defaultChecks).includes(result?.budget);
+  const text = result && (isPlain || verdict.text.includes('cannot be judged on')) ? result.message : reason;
+  if (verdict.text.includes(text.slice(0, 30))) return '';
+  return firstSentences(text, 30) || 'The budgets and warnings say why.';
 }
 
-/** Only what the answer does not say. */
 export function stateGate(report: Gated): Statement[] {
-  const { gate, verdict, against } = report;
+  const { gate, against } = report;
   if (!gate) return [];
-  const { outcome, reasons, variants, note } = gate;
+  const { outcome, variants, note } = gate;
   const sentences = [
     outcome === 'missed' && describeMisses(report),
-    outcome === 'unknown' && describeDoubt(reasons[0] ?? '', verdict.text),
+    outcome === 'unknown' && describeDoubt(report),
     !against && variants.length > 0 && `It judges only ${list(variants.map(named))}.`,
     note,
   ];

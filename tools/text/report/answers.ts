@@ -88,6 +88,7 @@ export const answerSentences = {
       : `${s.subject} adds ${amounts(s.effects, 1, `to ${s.metric} latency`)}`,
   'work-items': (s: { against: string; name: string; from: number; to: number }) =>
     `Work items a request are ${s.from.toFixed(1)} in ${named(s.against)} and ${s.to.toFixed(1)} in ${named(s.name)}`,
+  'all-miss': () => 'Every variant misses the budget',
   'one-run': () => 'The comparison rests on one run',
 
   capacities: (s: { brackets: Bracket[] }) =>

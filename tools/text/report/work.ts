@@ -20,6 +20,9 @@ export function growthInWords(growth: Record<'fromBytes' | 'toBytes' | 'seconds'
 export const callInWords = ({ statement }: { statement: string }, site: string | undefined): string =>
   `${shortenStatement(statement)}${site ? `, from ${site}` : ''}`;
 
+export const LEAK_REMEDY =
+  'Give the connection back on every path, errors included. A larger pool would only run dry later.';
+
 export const loopRemedy = (statement: string): string =>
   /^\W*(select|with)\b/i.test(statement) ? 'Load them in one query.' : 'Send them in one batch.';
 

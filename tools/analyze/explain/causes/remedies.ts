@@ -1,4 +1,5 @@
 import type { CauseCode, Diagnosis } from '../../../model/run.js';
+import { LEAK_REMEDY } from '../../../text/report/work.js';
 import { number } from '../../../text/words.js';
 
 /** `{size}` becomes " to 60" where the threads that the load needs are known. */
@@ -16,7 +17,7 @@ const anywhere: Remedies = {
   'slow-query': 'Read its plan with EXPLAIN: it may lack an index, read too many rows or wait for a lock.',
   'slow-call': 'Make the other service quicker, cache its answer, or take the call out of the request.',
   'pool-exhausted': 'Enlarge the pool, or give each connection back sooner.',
-  'connection-leak': 'Give the connection back on every path, errors included. A larger pool would only run dry later.',
+  'connection-leak': LEAK_REMEDY,
 };
 
 /** By the name that a runtime's probe writes. */

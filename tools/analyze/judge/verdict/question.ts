@@ -68,7 +68,8 @@ export function onQuestion(standings: Standings, judging: Judging): Statement[] 
   const questions = groupBy(pairs, (pair) => (isCost(pair) ? pair[1].asked!.subject : pair));
   const answers = questions.map((alike) => (isCost(alike[0]!) ? onCost(alike, judging) : onRemedy(alike[0]!, judging)));
   const compared = [...new Set(pairs.flat())];
-  const noneHolds = noneHoldsUp(judged);
+  const allMiss = judged.every(({ budget }) => budget === 'missed');
+  const noneHolds: Statement[] = allMiss ? [{ kind: 'all-miss' }] : noneHoldsUp(judged);
   // "Enough" and "not enough" have said how a variant stands.
   const untold = questions.filter((_, index) => !saysBudget(answers[index]!)).flat();
   const missing = noneHolds.length > 0 ? [] : untold.map(([, variant]) => variant).filter((one) => !holdsUp(one));

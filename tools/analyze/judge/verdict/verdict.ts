@@ -36,6 +36,7 @@ type Tally = Extract<Statement, { kind: 'tally' }>;
 const toldBy: Partial<Record<Tally['trouble'], Statement['kind'][]>> = {
   lossy: ['loss', 'losses', 'all-failed', 'alone', 'failing'],
   missed: [
+    'all-miss',
     'budget',
     'budget-reason',
     'budget-at',

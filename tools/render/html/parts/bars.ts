@@ -6,7 +6,7 @@ import { duration, number, percent, rate } from '../../../text/words.js';
 import type { Bar, Bars } from '../../common/page-data.js';
 import { isSearch } from '../../common/runs.js';
 import { capacityText } from '../../tables/variants.js';
-import type { Focus } from './focus.js';
+import type { Focus } from '../../common/focus.js';
 
 const MOST_ROWS = 4;
 

@@ -13,7 +13,7 @@ import type { Board, LatencyTile, PageData, Tile } from '../../common/page-data.
 import { isSearch, typicalRun, typicalRuns } from '../../common/runs.js';
 import { buildBars } from './bars.js';
 import { limitOn } from './curve-charts.js';
-import { chooseFocus, type Focus } from './focus.js';
+import { chooseFocus, type Focus } from '../../common/focus.js';
 import { BY_TIME_SENT } from './panels.js';
 import { serverTiles } from './server-tiles.js';
 
@@ -37,11 +37,16 @@ function readPair(focus: Focus | undefined, metric: string, read: (overview: Ove
   return [read(variant.overview!), other];
 }
 
-/** Users who wait for each other get their responses in waves, and the rate of single buckets is all teeth. */
+/**
+ * Users who wait for each other get their responses in waves, and the rate of single buckets is all teeth. A gap or two
+ * is an outage, which a mean would blur.
+ */
 function comesInWaves({ bursts, timeline: { plannedPerSecond, succeededPerSecond, failedPerSecond } }: Run): boolean {
-  const { length } = succeededPerSecond;
-  const empty = succeededPerSecond.filter((succeeded, bucket) => !succeeded && !failedPerSecond[bucket]).length;
-  return !plannedPerSecond && bursts.length === 0 && length >= 3 * POOLED_BUCKETS && empty >= SPARSE_SHARE * length;
+  const untilLast = succeededPerSecond.slice(0, succeededPerSecond.findLastIndex(Boolean) + 1);
+  const isEmpty = untilLast.map((succeeded, bucket) => !succeeded && !failedPerSecond[bucket]);
+  const gaps = isEmpty.filter((empty, bucket) => empty && !isEmpty[bucket - 1]).length;
+  if (plannedPerSecond || bursts.length > 0 || isEmpty.length < 3 * POOLED_BUCKETS) return false;
+  return gaps > 2 && isEmpty.filter(Boolean).length >= SPARSE_SHARE * isEmpty.length;
 }
 
 /** Counted when they were sent, the successes of a server that falls behind would seem to keep up. */
@@ -95,6 +100,7 @@ function latencyTile(report: Report, focus: Focus | undefined, statistic: string
       focus?.variant.budgetResults.some(({ budget, outcome }) => budget === text && outcome === 'missed'),
   );
   const isWorse = focus?.comparison && changeIn(focus.comparison, statistic)?.verdict === 'worse';
+  const isFarBehind = own != null && other != null && own >= limits.clearFactor * other;
   return {
     ...latencyLook,
     series: `${statistic}Ms`,
@@ -103,11 +109,7 @@ function latencyTile(report: Report, focus: Focus | undefined, statistic: string
     meaning: focus?.variant.overview?.failed ? 'of successes' : undefined,
     limit,
     ...toFigures(own, other, duration),
-    isBad:
-      isWorse ||
-      missed.some(({ metric }) =>
-        statistic === report.primaryMetric.name ? isLatencyMetric(metric) : metric === statistic,
-      ),
+    isBad: isWorse || missed.some(({ metric }) => metric === statistic || (isFarBehind && isLatencyMetric(metric))),
   };
 }
 
@@ -116,9 +118,10 @@ function slowerLabelTile(report: Report, { variant, rival, comparison }: Focus, 
   const slower = (report.findings ?? []).filter(
     (each) => each.kind === 'label-slower' && each.variant === variant.name,
   );
-  const label = comparison?.labels.find(({ name }) => name === slower[0]?.label);
+  const lead = slower.find(({ isInVerdict }) => isInVerdict) ?? slower[0];
+  const label = comparison?.labels.find(({ name }) => name === lead?.label);
   if (!label || new Set(slower.map((each) => each.label)).size >= variant.labels.length) return [];
-  const metric = slower[0]!.change?.metric === 'p95' ? 'p95' : 'p50';
+  const metric = ['p10', 'p50', 'mean'].includes(lead!.change!.metric) ? 'p50' : 'p95';
   const ofLabel = charted.findIndex(({ key }) => key === labelKey(label));
   const { timeline } = typicalRun(variant)?.labels.find((each) => labelKey(each) === labelKey(label)) ?? {};
   if (ofLabel < 0 || (timeline?.p50Ms.filter(Boolean).length ?? 0) < FEWEST_LABEL_POINTS) return [];
@@ -133,7 +136,7 @@ function slowerLabelTile(report: Report, { variant, rival, comparison }: Focus, 
     title: `Latency, ${statistic}`,
     limit: rival || before == null ? undefined : { value: before, label: 'Baseline' },
     ...toFigures(change?.to, before, duration),
-    isBad: true,
+    isBad: change?.verdict === 'worse',
     whyBlank: 'One label is drawn only for the typical run.',
   };
 }

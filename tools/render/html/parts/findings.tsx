@@ -1,9 +1,11 @@
-import { culpritInWords, exceptionInWords } from '../../../model/culprit-words.js';
+import { culpritInWords, exceptionInWords, placeInWords } from '../../../model/culprit-words.js';
 import type { Report, Variant } from '../../../model/report.js';
 import type { Diagnosis } from '../../../model/run.js';
-import { number } from '../../../text/words.js';
+import type { Culprit } from '../../../model/stacks.js';
+import { number, percent } from '../../../text/words.js';
 import { styleVariant } from '../../common/looks.js';
-import { explainedRuns, groupedBy, type Fact } from '../../common/runs.js';
+import { explainedRuns, groupedBy, type Blame, type Fact } from '../../common/runs.js';
+import type { Summary } from '../../common/summary.js';
 import type { WarningGroup } from '../../common/warnings.js';
 import { Swatch } from './swatch.js';
 
@@ -63,8 +65,50 @@ function Finding({
   );
 }
 
-/** The typical run's diagnoses for each variant. Variants with the very same words share an entry. */
-export function Diagnoses({ report, isNews }: { report: Report; isNews: (text: string) => boolean }) {
+/** The evidence and the culprits, without what the evidence or the first screen has said of them. */
+function Causes({ blame, variants, summary }: { blame: Blame; variants: Variant[]; summary: Summary }) {
+  const { diagnoses, culprits = [] } = blame;
+  const lines = variants.some(({ name }) => name === summary.subject) ? summary.lines : [];
+  const readLine = (title: string) => lines.find((line) => line.title === title)?.text ?? '';
+  const evidence = diagnoses.flatMap((diagnosis) => diagnosis.evidence).join();
+  const isSaid = ({ share, labels }: Culprit, place: string) =>
+    evidence.includes(place) ||
+    (readLine('Where') === place &&
+      readLine('Why').includes(percent(share)) &&
+      (labels.length === 0 || variants[0]!.labels.length === 1));
+  const hasTry = Boolean(readLine('Try') && culprits[0] && readLine('Where') === placeInWords(culprits[0]));
+  const exception = exceptionInWords(blame);
+  return (
+    <div>
+      {diagnoses.map((diagnosis, index) => (
+        <Finding
+          diagnosis={
+            (index === 0 && hasTry) || diagnosis.remedy === readLine('Try')
+              ? { ...diagnosis, remedy: undefined }
+              : diagnosis
+          }
+          variants={variants}
+          hasCulprit={culprits.length > 0}
+        />
+      ))}
+      {culprits.map((culprit) => {
+        const place = placeInWords(culprit);
+        const text = place && isSaid(culprit, place) ? culprit.source && `${place}:` : culpritInWords(culprit);
+        return (
+          text && (
+            <p class="culprit">
+              {text} {culprit.source && <code>{culprit.source}</code>}
+            </p>
+          )
+        );
+      })}
+      {exception && !readLine('Why').includes(exception) && <p class="culprit">{exception}</p>}
+    </div>
+  );
+}
+
+/** Each variant's diagnoses. Variants with the very same words share an entry. */
+export function Diagnoses({ report, summary }: { report: Report; summary: Summary }) {
   const diagnosed = explainedRuns(report).filter(({ run }) => run.diagnoses.length > 0);
   return (
     <div class="diagnoses">
@@ -79,21 +123,7 @@ export function Diagnoses({ report, isNews }: { report: Report; isNews: (text: s
                 </span>
               ))}
             </h3>
-            <div>
-              {alike[0]?.run.diagnoses.map((diagnosis) => (
-                <Finding
-                  diagnosis={isNews(diagnosis.remedy ?? '') ? diagnosis : { ...diagnosis, remedy: undefined }}
-                  variants={alike.map(({ variant }) => variant)}
-                  hasCulprit={Boolean(alike[0]?.run.culprits?.length)}
-                />
-              ))}
-              {alike[0]?.run.culprits?.map((culprit) => (
-                <p class="culprit">
-                  {culpritInWords(culprit)} {culprit.source && <code>{culprit.source}</code>}
-                </p>
-              ))}
-              {[exceptionInWords(alike[0]!.run)].map((text) => text && isNews(text) && <p class="culprit">{text}</p>)}
-            </div>
+            <Causes blame={alike[0]!.run} variants={alike.map(({ variant }) => variant)} summary={summary} />
           </article>
         ),
       )}

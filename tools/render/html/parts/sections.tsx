@@ -61,8 +61,6 @@ const notes = {
 
 /** Everything below the first screen, in reading order, without what this report has nothing for. */
 export function buildSections(report: Report, data: PageData, summary: Summary): Section[] {
-  const said = [summary.gate?.text, summary.answer, ...summary.lines.map(({ text }) => text)].join(' ');
-  const isNews = (text: string) => !said.includes(text);
   const findings = listUntoldFindings(report).map((finding) => findingStatement(report, finding));
   const gateNote = report.gate?.note;
   const table = (name: string, content: Table, note?: string, asCards = false) =>
@@ -101,7 +99,7 @@ export function buildSections(report: Report, data: PageData, summary: Summary):
       title: 'Diagnosis',
       parts: [
         findings.length > 0 && <div class="findings">{findings.map(status)}</div>,
-        runs.some(({ diagnoses }) => diagnoses.length > 0) && <Diagnoses report={report} isNews={isNews} />,
+        runs.some(({ diagnoses }) => diagnoses.length > 0) && <Diagnoses report={report} summary={summary} />,
         table('Bursts', burstsTable(report), notes.bursts),
         !searched && table('Break and recovery', spikeTable(report), notes.spike),
       ],
@@ -140,7 +138,11 @@ export function buildSections(report: Report, data: PageData, summary: Summary):
       parts: [
         table('Ratios', comparisonsTable(report), notes.comparisons),
         hasRepeats(report) && table('Spread across repeats', spreadTable(report)),
-        table('Budgets', budgetsTable(report), gateNote && isNews(gateNote) ? gateNote : undefined),
+        table(
+          'Budgets',
+          budgetsTable(report),
+          gateNote && !summary.gate?.text.includes(gateNote) ? gateNote : undefined,
+        ),
       ],
     },
     {

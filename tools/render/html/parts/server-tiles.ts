@@ -7,7 +7,7 @@ import { formatQuantity, NO_VALUE } from '../../../text/format.js';
 import { number } from '../../../text/words.js';
 import type { Tile } from '../../common/page-data.js';
 import { explainedRuns, typicalRun } from '../../common/runs.js';
-import type { Focus } from './focus.js';
+import type { Focus } from '../../common/focus.js';
 import { scaleSeries, toKey, type Series } from './panels.js';
 
 /** In times the highest value that it is the minimum of. Further up, a minimum would flatten the chart. */

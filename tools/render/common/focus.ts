@@ -1,6 +1,6 @@
-// Whose figures head the first screen's charts, and what they are compared with.
-import { limits } from '../../../model/limits.js';
-import type { Comparison, Report, Variant } from '../../../model/report.js';
+// Whose figures come first, and what they are compared with.
+import { limits } from '../../model/limits.js';
+import type { Comparison, Report, Variant } from '../../model/report.js';
 
 export interface Focus {
   variant: Variant;
@@ -40,7 +40,8 @@ export function chooseFocus(report: Report, subject: string | undefined): Focus 
   if (!variant) return undefined;
   const rivals = listRivals(report, variant);
   const isOwn = (each: { variant: string }) => each.variant === variant.name;
-  const fellFrom = report.findings?.find((each) => isOwn(each) && each.kind !== 'label-faster' && each.change)?.change;
+  const falls = report.findings?.filter((each) => isOwn(each) && each.kind !== 'label-faster' && each.change) ?? [];
+  const fellFrom = (falls.find(({ isInVerdict }) => isInVerdict) ?? falls[0])?.change;
   const stored = report.baselineComparisons?.find(isOwn);
   if (stored && (rivals.length === 0 || fellFrom?.against === null)) return { variant, comparison: stored };
   const comparison = report.comparisons.find(isOwn);
