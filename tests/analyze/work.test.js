@@ -170,6 +170,42 @@ test('the default gate does not pass what the extra run could not count, and lea
   assert.match(judgeGate(unprobed, []).note, /Queries and leaks were not checked/);
 });
 
+test('what the extra run could count on neither side lets a change pass, and the pass says so', () => {
+  const strays = (count) => ({ problems: [`Of the queries, ${count} belonged to no request.`] });
+  const failing = (label) => ({ extra: { failing: [{ label, errorRate: 0.4 }] } });
+  const mongo = { unhooked: ['mongodb'] };
+  const blind = { calls: [], seconds: 0, labels: [], liveHeap: [], problems: ['The probe saw no request.'] };
+  const ofOneLabel = { labels: [{ label: 'Get order', requests: 120, unfinished: 0, meanMs: 20 }] };
+  const judge = (before, after) =>
+    judgeGate({ ...compared(after, [], shop(before)), command: 'loadlab run --against main' }, []);
+  for (const [before, after, words] of [
+    [mongo, mongo, /Not every query was checked: mongodb has no hook/],
+    [strays(980), strays('1,020'), /1,020 belonged to no request/],
+    [failing('Get order'), failing('Get order'), /40% of "Get order" failed/],
+    [blind, blind, /Queries and leaks were not checked/],
+    [ofOneLabel, ofOneLabel, /queries of "List orders" were not checked/],
+  ]) {
+    const { outcome, note } = judge(before, after);
+    assert.equal(outcome, 'met', `${words}`);
+    assert.match(note, words);
+  }
+  assert.equal(judge(mongo, { unhooked: ['mongodb', 'oracledb'] }).outcome, 'unknown');
+  assert.equal(judge(failing('Get order'), failing('List orders')).outcome, 'unknown');
+  for (const fault of [plus(loop), { liveHeap: LEAKING }])
+    assert.equal(judge(mongo, { ...mongo, ...fault }).outcome, 'missed');
+  const failed = { calls: [], ...failedRecording('It did not start.').extraRun };
+  assert.equal(judge(failed, failed).outcome, 'unknown');
+});
+
+test('a budget on memory excuses a heap that grew as fast before, and no other leak', () => {
+  const filling = { liveHeap: LEAKING };
+  const check = (tree, budgets) => results(compared(tree, budgets, shop(filling)))['no leak'];
+  assert.match(check(filling, []).message, /in main too\. If it is a cache .* 'memory<\+20%'/);
+  assert.equal(outcome(compared(filling, ['memory<+20%'], shop(filling))), 'met');
+  for (const worse of [{ liveHeap: heap([36, 72, 108, 144, 180, 190]) }, { ...filling, pools: [leakingPool(12)] }])
+    assert.equal(check(worse, ['memory<+20%']).outcome, 'missed');
+});
+
 test('a label that failed in the extra run has neither fewer queries nor a count within a budget', () => {
   const failed = { calls: usualCalls.slice(1), extra: { failing: [{ label: 'List orders', errorRate: 1 }] } };
   const verdictOn = (tree) =>

@@ -2,6 +2,7 @@ import type { Report, Variant } from '../../model/report.js';
 import { isShownAs, redactName } from '../../text/masked-names.js';
 import { list } from '../../text/words.js';
 import { marginInWords, moreRunsAdvice, resultInWords } from '../../text/report/gate.js';
+import { findUncounted, listUnseenLabels } from '../measure/queries.js';
 import { kindOf } from '../warnings/list.js';
 import { isLimitedByBaseline } from './settled.js';
 
@@ -44,12 +45,20 @@ export function judgeGate(report: Report, names: string[]): Gate {
     .sort((a, b) => factor(b) - factor(a));
   const isRegressionTest = report.against ?? report.baselineComparisons;
   // Of bare result files, nobody expects more than they hold.
-  const isUncounted =
-    isRegressionTest && report.command?.startsWith('loadlab run ') && chosen.some(({ extraRun }) => !extraRun);
-  const note = [widest && marginInWords(widest), isUncounted && 'Queries and leaks were not checked.']
-    .filter(Boolean)
-    .join(' ');
+  const unchecked =
+    isRegressionTest && report.command?.startsWith('loadlab run ') && chosen.map(describeUnchecked).findLast(Boolean);
+  const note = [widest && marginInWords(widest), unchecked].filter(Boolean).join(' ');
   return { outcome: 'met', reasons, ...(note && { note }) };
+}
+
+/** What the default gate had to leave out. */
+function describeUnchecked(variant: Variant): string | undefined {
+  const { extraRun, runs } = variant;
+  const gap = findUncounted(variant);
+  if (!extraRun || (gap && extraRun.labels.length === 0)) return 'Queries and leaks were not checked.';
+  if (gap) return `Not every query was checked: ${gap}.`;
+  const unseen = [...new Set(runs.flatMap((run) => listUnseenLabels(variant, run)))];
+  return unseen.length > 0 ? `The queries of ${list(unseen, 3)} were not checked.` : undefined;
 }
 
 function wayToMoreRuns(report: Report): keyof typeof moreRunsAdvice {

@@ -71,3 +71,19 @@ export function findUncounted(recording: Partial<CallRecording>, label: string |
   const whose = failing?.label ? `"${failing.label}"` : 'the requests';
   return failing && `${percent(failing.errorRate)} of ${whose} failed in the extra run, so queries may be missing`;
 }
+
+/** The same, of what the earlier side did not have as well. Counts within a problem differ between runs. */
+export function findNewlyUncounted(later: Partial<CallRecording>, earlier: Partial<CallRecording>) {
+  const { extraRun } = later;
+  if (!extraRun || !earlier.extraRun) return findUncounted(later);
+  const { unhooked, problems } = earlier.extraRun;
+  const toKind = (problem: string) => problem.replace(/\d[\d,.]*/g, '');
+  return findUncounted({
+    extraRun: {
+      ...extraRun,
+      unhooked: extraRun.unhooked.filter((name) => !unhooked.includes(name)),
+      problems: extraRun.problems.filter((problem) => !problems.map(toKind).includes(toKind(problem))),
+      failing: (extraRun.failing ?? []).filter(({ label }) => !findFailing(earlier, label)),
+    },
+  });
+}

@@ -108,7 +108,7 @@ export function defaultGate(match: Match | string, budgets: readonly Budget[]): 
     // A budget on every label looks for them itself.
     [defaultChecks.labels, isCompared && !relative.some(({ label }) => label === everyLabel) && judgePresence(match)],
     [defaultChecks.loops, judgeLoops(ofLoops, match)],
-    [defaultChecks.leaks, judgeLeaks(match)],
+    [defaultChecks.leaks, judgeLeaks(match, budgets)],
   ];
   return checks.flatMap(([name, judgement]) => (judgement ? [[name, judgement]] : []));
 }

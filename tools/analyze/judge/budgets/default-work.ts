@@ -1,19 +1,22 @@
 // The default gate's checks of what the extra run counted. They apply where there was one, and are else left out.
+// So is what it could see on neither side: that is how the service is, and no change would ever pass.
 import { connectionLeaks, isRepeated } from '../../../model/call-faults.js';
 import type { Call } from '../../../model/calls.js';
 import { changeIn } from '../../../model/changes.js';
 import type { LabelComparison } from '../../../model/comparison.js';
 import { placeInWords } from '../../../model/culprit-words.js';
-import type { Variant } from '../../../model/report.js';
+import { limits } from '../../../model/limits.js';
+import type { Budget, Variant } from '../../../model/report.js';
 import { growthInWords } from '../../../text/report/work.js';
 import { counted, list, number } from '../../../text/words.js';
 import { findHeapGrowth, isHeapMeasured } from '../../measure/live-heap.js';
-import { findUncounted, listQueries, listUnseenLabels } from '../../measure/queries.js';
+import { findNewlyUncounted, findUncounted, listQueries, listUnseenLabels } from '../../measure/queries.js';
 import { findMoreQueries, findNewLoop, isNewAndMeasured, listEarlierQueries } from '../faults.js';
 import { type LabelJudgement, ofAllLabels } from './absolute.js';
 import { type Judgement, type Match, met, missed, unknown } from './judgement.js';
 
 const optOut = 'To gate without the extra run, add --no-calls.';
+const allowCache = "If it is a cache that is still filling, add a budget such as 'memory<+20%'.";
 
 function describeLoop(loop: Call): string {
   const site = placeInWords(loop);
@@ -47,8 +50,9 @@ function judgeUnseen(names: string[], { variant, earlier, title }: Match): Judge
     (call) => call.label === null && isRepeated(call) && !known.has(call.statement),
   );
   if (loop) return unknown(`${words}. ${describeLoop(loop)}, and its label is not known.`);
-  const isNotable = variant.runs.some((run) => listUnseenLabels(variant, run).length > 0);
-  return variant.extraRun!.labels.length === 0 || isNotable
+  const listUnseen = (side: Variant) => side.runs.flatMap((run) => listUnseenLabels(side, run));
+  const unseenBefore = new Set(listUnseen(earlier));
+  return variant.extraRun!.labels.length === 0 || listUnseen(variant).some((name) => !unseenBefore.has(name))
     ? unknown(`${words}. ${optOut}`)
     : met(`${words}. No other repeats a query that it does not in ${title}.`);
 }
@@ -79,20 +83,34 @@ function listLeaks(variant: Variant): { kind: 'connections' | 'memory'; text: st
   return growth ? [...lost, { kind: 'memory', text: `The live heap grew ${growthInWords(growth)}.` }] : lost;
 }
 
+/** No short run tells a large cache from a leak. The user can, by a budget on memory: it excuses growth that is no faster than before. */
+function isExcused({ variant, earlier }: Match, budgets: readonly Budget[]): boolean {
+  const [was, is] = [findHeapGrowth(earlier), findHeapGrowth(variant)];
+  if (!was || !is || !budgets.some(({ metric }) => metric === 'memory')) return false;
+  return is.bytesPerRequest < limits.slowdown.typical * was.bytesPerRequest;
+}
+
 /** Any leak fails. What the extra run may have missed is said here, for this check and for that of loops. */
-export function judgeLeaks({ variant, earlier, title }: Match): Judgement | undefined {
-  const leaks = listLeaks(variant).slice(0, 2);
+export function judgeLeaks(match: Match, budgets: readonly Budget[]): Judgement | undefined {
+  const { variant, earlier, title } = match;
+  const isCache = isExcused(match, budgets);
+  const leaks = listLeaks(variant)
+    .filter(({ kind }) => kind !== 'memory' || !isCache)
+    .slice(0, 2);
   if (leaks.length > 0) {
     const shared = listLeaks(earlier).find(({ kind }) => leaks.some((leak) => leak.kind === kind));
     const also = shared ? ` There is a leak of ${shared.kind} in ${title} too.` : '';
-    return missed(leaks.map(({ text }) => text).join(' ') + also);
+    const hasBudget = budgets.some(({ metric }) => metric === 'memory');
+    const advice = shared?.kind === 'memory' && !hasBudget ? ` ${allowCache}` : '';
+    return missed(leaks.map(({ text }) => text).join(' ') + also + advice);
   }
   const { extraRun } = variant;
   const doubt = 'Neither a leak nor a repeated query is ruled out';
   if (extraRun?.hasFailed) return unknown(`${doubt}. ${extraRun.problems[0]}`);
-  const gap = findUncounted(variant);
+  const gap = findNewlyUncounted(variant, earlier);
   if (gap) return unknown(`${doubt}: ${gap}. ${optOut}`);
   const ofPools = extraRun?.pools.length ? 'connections' : undefined;
+  if (isCache) return met(`The live heap grows about as fast in ${title}, and is left to the budget on memory.`);
   if (isHeapMeasured(variant)) return met(`No leak of ${ofPools ? 'connections or ' : ''}memory was seen.`);
   return ofPools && met('No leak of connections was seen. The extra run was too short to show one of memory.');
 }
