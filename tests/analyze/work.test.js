@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { judgeGate } from '../../dist/analyze/judge/gate.js';
 import { isSettled } from '../../dist/analyze/judge/settled.js';
-import { findHeapGrowth } from '../../dist/analyze/measure/live-heap.js';
+import { findHeapAtRest, findHeapGrowth } from '../../dist/analyze/measure/live-heap.js';
 import { parseBudget } from '../../dist/model/budget.js';
 import { failedRecording } from '../../dist/model/calls.js';
 import { reportSchema } from '../../dist/model/report.js';
@@ -155,7 +155,6 @@ test('only a loop that is new fails the gate', () => {
 
 test('the default gate does not pass what the extra run could not count, and leaves out what had no probe', () => {
   for (const [fields, reason] of [
-    [{ unhooked: ['mongodb'] }, /mongodb has no hook.*--no-calls/],
     [{ calls: [], seconds: 0, labels: [], problems: ['The probe saw no request.'] }, /saw no request.*--no-calls/],
     [{ extra: { failing: [{ label: 'Get order', errorRate: 0.4 }] } }, /40% of "Get order" failed/],
   ]) {
@@ -180,6 +179,7 @@ test('what the extra run could count on neither side lets a change pass, and the
     judgeGate({ ...compared(after, [], shop(before)), command: 'loadlab run --against main' }, []);
   for (const [before, after, words] of [
     [mongo, mongo, /Not every query was checked: mongodb has no hook/],
+    [{}, mongo, /mongodb has no hook/],
     [strays(980), strays('1,020'), /1,020 belonged to no request/],
     [failing('Get order'), failing('Get order'), /40% of "Get order" failed/],
     [blind, blind, /Queries and leaks were not checked/],
@@ -189,7 +189,6 @@ test('what the extra run could count on neither side lets a change pass, and the
     assert.equal(outcome, 'met', `${words}`);
     assert.match(note, words);
   }
-  assert.equal(judge(mongo, { unhooked: ['mongodb', 'oracledb'] }).outcome, 'unknown');
   assert.equal(judge(failing('Get order'), failing('List orders')).outcome, 'unknown');
   for (const fault of [plus(loop), { liveHeap: LEAKING }])
     assert.equal(judge(mongo, { ...mongo, ...fault }).outcome, 'missed');
@@ -256,6 +255,19 @@ test('a heap that levels off, steps once, swings or holds a backlog is no leak',
   assert.ok(!grows([20, 40, 60, 80, 100]));
   // A healthy service on .NET, as recorded: the engine's connections grow, and are closed at the end.
   assert.ok(!grows([4.49, 5.14, 5.85, 6.55, 7.21, 7.22, 5.37]));
+});
+
+test('a heap that stops growing when the load is repeated is no leak', () => {
+  const judge = (megabytes, fields) => {
+    const heapAfterRepeat = findHeapAtRest({ extraRun: { seconds: 8, liveHeap: heap(megabytes), ...fields } });
+    return outcome(compared({ liveHeap: LEAKING, heapAfterRepeat }));
+  };
+  const full = [120, 124, 124, 124, 124, 122];
+  assert.equal(judge(full), 'met');
+  assert.equal(judge([131, 149, 167, 185, 203, 208]), 'missed');
+  assert.equal(judge(full, { failing: [{ label: 'Get order', errorRate: 1 }] }), 'missed');
+  // No collection came at rest.
+  assert.equal(judge(full.slice(0, -1)), 'missed');
 });
 
 test('a larger reply is a finding, which the default gate leaves to a budget', () => {

@@ -6,11 +6,11 @@ import { findFailingLabels } from '../analyze/calls/failures.js';
 import { labelFinder } from '../analyze/calls/labels.js';
 import { addUpAllocations } from '../analyze/calls/memory.js';
 import { summarizeCalls } from '../analyze/calls/summary.js';
-import { findHeapGrowth } from '../analyze/measure/live-heap.js';
+import { findHeapAtRest, findHeapGrowth } from '../analyze/measure/live-heap.js';
 import { known, lowest } from '../analyze/numbers.js';
 import { interruption, say } from '../caller.js';
 import { InputError } from '../errors.js';
-import type { ExtraRunTimes, ServedRequest } from '../model/call-events.js';
+import type { ServedRequest } from '../model/call-events.js';
 import { failedRecording, noCalls, type CallRecording } from '../model/calls.js';
 import type { RecordedLabel } from '../model/recording.js';
 import type { Run } from '../model/run.js';
@@ -18,7 +18,7 @@ import { knownSecrets } from '../process/secrets.js';
 import { readCallEvents } from '../read/calls/events.js';
 import { readResults } from '../read/results.js';
 import type { Code } from '../run/against/sides.js';
-import { type ExtraRunFiles, runExtra, type TakeCalls } from '../run/extra-run.js';
+import { runExtra, type SentLoad, type TakeCalls } from '../run/extra-run.js';
 import { startsServer } from '../run/targets/list.js';
 import { readingsIn } from '../run/targets/probes.js';
 import { runtimes } from '../runtimes/list.js';
@@ -63,12 +63,7 @@ const readSent = (file: string) =>
     return undefined;
   });
 
-async function readCalls(
-  plan: VariantPlan,
-  runs: Run[],
-  files: ExtraRunFiles,
-  times: ExtraRunTimes,
-): Promise<CallRecording> {
+async function readCalls(plan: VariantPlan, runs: Run[], { files, times }: SentLoad): Promise<CallRecording> {
   const findLabel = labelFinder(runs.flatMap(({ labels }) => labels));
   // As in the result file, which the labels come from.
   const mask = masker(plan.secrets);
@@ -120,22 +115,27 @@ async function recordVariant(variant: Measured, code: Code, addsCalls: boolean |
   say(`${plan.name}: a short extra run ${purpose}, and counts in no figure.`);
   const [folder, ...others] = folders.map((each) => runFiles(each).extraRun) as [string, ...string[]];
   let hasLeak = false;
-  const takeCalls: TakeCalls = async (files, times, trace) => {
-    const recording = await readCalls(plan, runs, files, times);
+  const takeCalls: TakeCalls = async (send, trace) => {
+    const sent = await send();
+    const recording = await readCalls(plan, runs, sent);
     await storeCalls(variant, recording);
     hasLeak = findHeapGrowth(recording) !== undefined;
+    if (!hasLeak) return;
+    say('    Its memory grew, so the load is repeated to see whether that goes on.');
+    recording.extraRun.heapAfterRepeat = findHeapAtRest(await readCalls(plan, runs, await send()));
+    await storeCalls(variant, recording);
     const share = lowest(runs.map((run) => findRuntime(run)?.tracedShare));
-    if (!hasLeak || !share) return;
-    say('    Its memory keeps growing, so the load is repeated to find the line.');
+    if (!findHeapGrowth(recording) || !share) return;
+    say('    It does, so the load is repeated to find the line.');
     const tracedMs = await trace(share);
     if (!tracedMs) return;
-    recording.extraRun.allocations = addUpAllocations(await readCallEvents(files.calls), tracedMs);
+    recording.extraRun.allocations = addUpAllocations(await readCallEvents(sent.files.calls), tracedMs);
     await storeCalls(variant, recording);
   };
   const extra = { folder, ratePerSecond: lastRate, takeCalls: addsCalls === undefined ? undefined : takeCalls };
   const { value: failure, refusal } = await code.run(plan, () => runExtra(plan, extra));
   if (refusal) throw new InputError(refusal);
-  // A leak that was recorded stands, whatever became of the search for its line.
+  // A leak that was recorded stands, whatever became of the later loads.
   if (failure && !hasLeak) {
     const problem = knownSecrets().mask(`${UNFINISHED} ${failure}`);
     if (!interruption().aborted) say(`    ${problem}\n    Its logs are in ${folder}`);

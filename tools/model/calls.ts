@@ -74,6 +74,10 @@ export const extraRunSchema = z.object({
       }),
     )
     .describe('After each full collection, under the load and then at rest; all processes together.'),
+  heapAfterRepeat: z
+    .object({ bytes: z.number(), requests: z.number().describe('Answered in that load.') })
+    .optional()
+    .describe('At rest after the same load again, which is sent only where the live heap grew.'),
   allocations: z
     .array(allocationSchema)
     .optional()

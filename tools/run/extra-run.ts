@@ -27,12 +27,13 @@ const LONGEST_START_SECONDS = 50;
 
 /** Repeats the load, at a share of its rate, while the probes trace allocations. Gives when it began, if it could be done. */
 type Trace = (share: number) => Promise<number | undefined>;
-/** Both files hold literals, and are removed afterwards. */
-export interface ExtraRunFiles {
-  calls: string;
-  results: string;
+/** A load and the rest after it. Both files hold literals, and are removed afterwards. */
+export interface SentLoad {
+  files: { calls: string; results: string };
+  times: ExtraRunTimes;
 }
-export type TakeCalls = (files: ExtraRunFiles, times: ExtraRunTimes, trace: Trace) => Promise<void>;
+/** Each `send` loads the same server. */
+export type TakeCalls = (send: () => Promise<SentLoad>, trace: Trace) => Promise<void>;
 
 interface Stretch {
   mostSeconds: number;
@@ -45,7 +46,7 @@ export interface ExtraRun {
   folder: string;
   /** What a capacity search ended on. */
   ratePerSecond?: number | undefined;
-  /** Reads what the probes and the engine wrote. Without it, no calls are recorded. */
+  /** Sends the load, and reads what the probes and the engine wrote. Without it, no calls are recorded. */
   takeCalls?: TakeCalls | undefined;
 }
 
@@ -126,17 +127,19 @@ export async function runExtra(plan: VariantPlan, run: ExtraRun): Promise<string
     const callsFile = callsIn(sender.scratchFolder);
     await writeFile(callsFile, '', { flag: 'a' });
     await getReady(sender, folder);
-    // In a folder of its own, since an engine's log is copied from the scratch folder to beside its results.
-    const resultFile = join(
-      await mkdtemp(join(sender.scratchFolder, 'extra-')),
-      engines[plan.engine.name].resultFileName,
-    );
-    const times = await sendBriefly(sender, run, callsFile, { mostSeconds: LOAD_SECONDS, share: 1, resultFile });
-    if (!takeCalls) return;
-    await unlessInterrupted(setTimeout(REST_MS));
+    const send = async (): Promise<SentLoad> => {
+      // In a folder of its own, since an engine's log is copied from the scratch folder to beside its results.
+      const resultFile = join(
+        await mkdtemp(join(sender.scratchFolder, 'extra-')),
+        engines[plan.engine.name].resultFileName,
+      );
+      const times = await sendBriefly(sender, run, callsFile, { mostSeconds: LOAD_SECONDS, share: 1, resultFile });
+      if (takeCalls) await unlessInterrupted(setTimeout(REST_MS));
+      return { files: { calls: callsFile, results: resultFile }, times: { ...times, restedMs: Date.now() } };
+    };
     const trace: Trace = (share) =>
       traceAllocations(callsFile, () => sendBriefly(sender, run, callsFile, { mostSeconds: TRACED_SECONDS, share }));
-    await takeCalls({ calls: callsFile, results: resultFile }, { ...times, restedMs: Date.now() }, trace);
+    await (takeCalls ? takeCalls(send, trace) : send());
   }).finally(clearProgress);
   return failure?.message.split('\n')[0];
 }

@@ -21,11 +21,20 @@ function splitCourse({ extraRun }: Partial<CallRecording>): { loaded: Point[]; r
 
 export const isHeapMeasured = (recording: Partial<CallRecording>): boolean => splitCourse(recording) !== undefined;
 
+/** Requests that fail or are still waiting may not have reached a leak, and so say nothing against one. */
+export function findHeapAtRest({ extraRun }: CallRecording): ExtraRun['heapAfterRepeat'] {
+  const rest = extraRun.liveHeap.at(-1);
+  if (!rest || rest.atSeconds <= extraRun.seconds || extraRun.failing) return undefined;
+  const requests = rest.requests - rest.inFlight;
+  return requests > 0 ? { bytes: rest.bytes, requests } : undefined;
+}
+
 const measurePace = (from: Point, to: Point) => (to.bytes - from.bytes) / (to.requests - from.requests || NaN);
 
 /**
  * A healthy heap grows under load too, by 10 to 20 kB for each connection and by any backlog, and gives that back at
  * rest. A young process levels off, and a table that is built once is a step. A leak stays, and keeps its pace.
+ * Pools of buffers and small caches can do both for one load, but are full when it is repeated.
  */
 export function findHeapGrowth(recording: Partial<CallRecording>): HeapGrowth | undefined {
   const course = splitCourse(recording);
@@ -45,5 +54,7 @@ export function findHeapGrowth(recording: Partial<CallRecording>): HeapGrowth | 
   const givenBack = (peak - rest.bytes) / last.requests;
   const thirds = [measurePace(first, findNearest(1 / 3)), measurePace(findNearest(2 / 3), last)];
   if (!thirds.every((pace) => pace - givenBack >= bytesPerRequest / 2)) return undefined;
+  const again = recording.extraRun!.heapAfterRepeat;
+  if (again && (again.bytes - rest.bytes) / again.requests < bytesPerRequest / 2) return undefined;
   return { fromBytes: first.bytes, toBytes: rest.bytes, seconds: rest.atSeconds - first.atSeconds, bytesPerRequest };
 }

@@ -72,18 +72,12 @@ export function findUncounted(recording: Partial<CallRecording>, label: string |
   return failing && `${percent(failing.errorRate)} of ${whose} failed in the extra run, so queries may be missing`;
 }
 
-/** The same, of what the earlier side did not have as well. Counts within a problem differ between runs. */
-export function findNewlyUncounted(later: Partial<CallRecording>, earlier: Partial<CallRecording>) {
-  const { extraRun } = later;
-  if (!extraRun || !earlier.extraRun) return findUncounted(later);
-  const { unhooked, problems } = earlier.extraRun;
-  const toKind = (problem: string) => problem.replace(/\d[\d,.]*/g, '');
-  return findUncounted({
-    extraRun: {
-      ...extraRun,
-      unhooked: extraRun.unhooked.filter((name) => !unhooked.includes(name)),
-      problems: extraRun.problems.filter((problem) => !problems.map(toKind).includes(toKind(problem))),
-      failing: (extraRun.failing ?? []).filter(({ label }) => !findFailing(earlier, label)),
-    },
-  });
+/** The same, of what a change may have caused: no driver that lacks a hook, and nothing that the earlier side had too. */
+export function findNewlyUncounted({ extraRun }: Partial<CallRecording>, earlier: Partial<CallRecording>) {
+  if (!extraRun) return undefined;
+  const withoutCounts = (problem: string) => problem.replace(/\d[\d,.]*/g, '');
+  const known = new Set(earlier.extraRun?.problems.map(withoutCounts));
+  const problems = extraRun.problems.filter((problem) => !known.has(withoutCounts(problem)));
+  const failing = (extraRun.failing ?? []).filter(({ label }) => !findFailing(earlier, label));
+  return findUncounted({ extraRun: { ...extraRun, unhooked: [], problems, failing } });
 }

@@ -1,5 +1,5 @@
 // The default gate's checks of what the extra run counted. They apply where there was one, and are else left out.
-// So is what it could see on neither side: that is how the service is, and no change would ever pass.
+// So is what it cannot see of a service by its nature, or else no change would ever pass.
 import { connectionLeaks, isRepeated } from '../../../model/call-faults.js';
 import type { Call } from '../../../model/calls.js';
 import { changeIn } from '../../../model/changes.js';
