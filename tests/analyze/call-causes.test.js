@@ -222,6 +222,25 @@ test('a server that the machine starves of CPU gets no diagnosis of its code, an
   }
 });
 
+test('a limit that is missed by waiting for a core, with no queue, is put down to the machine', () => {
+  const judge = (machineCores, cores) => {
+    const variant = shop(
+      {},
+      {
+        cpu: everySecond(11, () => ({ generatorCores: 0.1, machineCores })),
+        threads: [[stackAt('cpu', 9, 'json.dumps'), 0.3]],
+        reading: (at) => ({ parallelism: 1, cpuSeconds: cores * at, loopBusySeconds: 0.3 * at }),
+        measuredMs: () => 5,
+      },
+    );
+    return reportOf({ api: variant }, { budgets: ['p95<3ms'] });
+  };
+  const crowded = judge(2, 0.05);
+  assert.deepEqual(blameIn(crowded.variants[0]), ['cpu-saturation']);
+  assert.match(readFirstScreen(crowded), /Why: .*shared with other programs[^]*Try: Run again on cores/);
+  assert.notEqual(blameIn(judge(0.5, 0.3).variants[0])[0], 'cpu-saturation');
+});
+
 test("a starved server's new loop and its leak are still findings with their lines, and fail the gate", () => {
   for (const [given, kind, check, line] of [
     [{ changes: loop }, 'more-queries', 'no new repeated query', 12],

@@ -5,10 +5,10 @@ import type { Budget, Variant } from '../../model/report.js';
 import type { Diagnosis, Label, Run } from '../../model/run.js';
 import type { Culprit } from '../../model/stacks.js';
 import type { TimePart } from '../../model/time.js';
-import { duration, named } from '../../text/words.js';
+import { duration, named, number } from '../../text/words.js';
 import { describeCall } from './causes/calls.js';
 import { partInWords } from './causes/nothing.js';
-import type { Words } from './causes/words.js';
+import { describeSharedCpu, type Words } from './causes/words.js';
 import { addUpTime } from './stacks/attribute.js';
 import { blameFunction, listFunctions } from './stacks/functions.js';
 import { addUpMs, findLargestPart, meanMs, quickestMs, timeCalls } from './time/labels.js';
@@ -49,6 +49,15 @@ function findFunction(label: Label, part: TimePart, run: Run, { calls }: Variant
   return undefined;
 }
 
+/** A server can wait for a core long enough to miss a limit, and still have no queue. */
+function blameMachine({ generator: use }: Run): Blame | undefined {
+  if (use?.serverCores == null) return undefined;
+  const [server, generator, beside] = [use.serverCores, use.generatorCores, use.dependencyCores ?? 0];
+  const rivals = { server, generator, beside, others: Math.max(0, use.machineCores - server - generator - beside) };
+  const words = describeSharedCpu(`For ${number(use.fullSeconds)} s`, rivals);
+  return { cause: 'cpu-saturation', words, culprit: undefined };
+}
+
 /** Of the labels over a limit, the one with the most time. */
 export function blameLargestPart(run: Run, variant: Variant, missed: readonly Budget[]): Blame | undefined {
   const labels = run.labels.filter(({ time }) => time);
@@ -62,6 +71,7 @@ export function blameLargestPart(run: Run, variant: Variant, missed: readonly Bu
   const ms = label.time![part];
   // A crowded machine stretches every part, but hardly the quickest request.
   const isCrowded = ['generator', 'other-programs'].includes(run.generator?.filledBy ?? '');
+  if (isCrowded && label.time!.queued >= Math.max(ms, leastMs(label))) return blameMachine(run);
   if (part === 'unseen' || Math.min(ms, isCrowded ? quickestMs(label) : ms) < leastMs(label)) return undefined;
 
   const { calls, extraRun } = variant;

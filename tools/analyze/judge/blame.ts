@@ -97,7 +97,9 @@ function blameMiss(variant: Variant, missed: Budget[]): void {
   for (const run of variant.runs.filter(isOpenToBlame)) {
     const isUnexplained = run.diagnoses.every((each) => isOfSlowness(each) || each.cause === 'queueing');
     const blame = isUnexplained && blameLargestPart(run, variant, missed);
-    if (blame) leadWith(run, blame);
+    if (!blame) continue;
+    if (blame.words.isStarvedOfCpu) [run.diagnoses, run.culprits] = [[], []];
+    leadWith(run, blame);
   }
 }
 

@@ -115,7 +115,7 @@ export function findCpuRivals(during: Observed & Pick<During, 'stretches'>) {
 }
 
 /** A server is starved of CPU when the rest of the machine took more than it did with its database and services. */
-function describeSharedCpu(during: During, rivals: NonNullable<ReturnType<typeof findCpuRivals>>): Words {
+export function describeSharedCpu(when: string, rivals: NonNullable<ReturnType<typeof findCpuRivals>>): Words {
   const { server, generator, beside, others } = rivals;
   const isStarved = generator + others > server + beside;
   const isDatabase = !isStarved && beside > Math.max(generator, others);
@@ -128,7 +128,7 @@ function describeSharedCpu(during: During, rivals: NonNullable<ReturnType<typeof
   ];
   return {
     headline: `CPU saturation, on cores shared with ${isDatabase ? 'its database and services' : stranger}`,
-    evidence: [`${lasted(during)} the server wanted more CPU than the machine gave it: ${list(uses)}.`],
+    evidence: [`${when} the server wanted more CPU than the machine gave it: ${list(uses)}.`],
     ...(isDatabase &&
       beside > server && { remedy: 'Ask less of its database and services, or give them other cores.' }),
     ...(isStarved && {
@@ -147,7 +147,7 @@ export function describeCpu(during: During): Words {
       : `the server used ${percent(own / 100)} of its ${processors ? counted(processors, 'processor') : 'CPU'}`;
   const rivals = findCpuRivals(during);
   const words = rivals
-    ? describeSharedCpu(during, rivals)
+    ? describeSharedCpu(lasted(during), rivals)
     : { headline: 'CPU saturation', evidence: [`${lasted(during)} ${use}.`] };
   const cost = cpuMsPerRequest === null ? '' : `, at ${number(cpuMsPerRequest)} ms of CPU a request`;
   const answered = rate(meanIn(during.timeline.succeededPerSecond, during.stretches));
