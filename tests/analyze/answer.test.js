@@ -131,7 +131,7 @@ test('a miss is given with its own figure, and heavy failures before the latency
 
 test('the verdict says how many labels changed, which one is broken, and why a tie misses its budget', () => {
   const labelled = (ms) => [runOf(steady(90, 10, (_, index) => ({ label: `L${index % 3}`, ms: ms + (index % 7) })))];
-  assert.match(textOf({ a: labelled(20), b: labelled(200) }), /^L\d is .* 2 other labels are slower too\./);
+  assert.match(textOf({ a: labelled(20), b: labelled(200) }), /^L\d is .* Another 2 labels are slower too\./);
   const broken = runOf(
     steady(100, 10, (_, index) => ({ ms: 10, ...(index % 125 === 0 && { label: 'Pay', error: 'HTTP 500' }) })),
   );

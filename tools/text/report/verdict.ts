@@ -68,8 +68,9 @@ const sentences = {
   },
   reply: (s: Change) =>
     `${named(s.label)} replies with ${bytesInWords(s.to)}${inLater(s)}${upFrom(bytesInWords(s.from), s)}`,
+  // After "up from 4.", a digit would read as a decimal.
   'more-labels': (s: { count: number; how: string }) =>
-    `${counted(s.count, 'other label')} ${verb(s.count, 'are', 'is')} ${s.how} too`,
+    `Another ${s.count === 1 ? 'label is' : `${number(s.count)} labels are`} ${s.how} too`,
   memory: (s: { name: string }) => `The memory of ${named(s.name)} keeps growing`,
   leak: (s: { names: string[] }) => `${names(s.names)} ${verb(s.names.length, 'leak')} connections`,
   course: (s: { name: string; label: string | null; course: keyof typeof COURSES }) =>
