@@ -66,15 +66,27 @@ test('a pass says what it could have missed, and the outputs keep one order', ()
     );
 });
 
-test('of repeats, the function that most of them blame is named, though the typical run blames another', () => {
-  const report = spikeReport({ repeats: 3 });
-  const [{ runs, overview }] = report.variants;
-  const culprit = { file: 'a.js', line: 7, activity: 'cpu', call: null, share: 0.8, labels: [] };
-  for (const [index, run] of runs.entries())
-    run.culprits = [{ ...culprit, function: index === overview.typicalRun ? 'stray' : 'hash' }];
-  const { Why, Where } = readLines(summarize(report));
-  assert.equal(Where, 'hash (a.js:7)');
-  assert.match(Why, /: requests spend 80% of their time computing\.$/);
+const blaming = (ms, name, line = 7) => ({
+  ...flatRun(ms),
+  culprits: [{ function: name, file: 'a.js', line, activity: 'cpu', call: null, share: 0.8, labels: [] }],
+  diagnoses: [
+    { ...spikeReport().variants[0].runs[0].diagnoses[0], cause: 'cpu-saturation', headline: 'CPU saturation' },
+  ],
+});
+
+test('of repeats, the function that most of them blame is named, though the median run blames another', () => {
+  const runs = [blaming(800, 'hash'), blaming(900, 'stray'), blaming(1000, 'hash')];
+  const { Why, Where } = readLines(summarize(reportOf({ api: runs }, { budgets: ['p95<500ms'] })));
+  assert.deepEqual([Why, Where], ['CPU saturation: requests spend 80% of their time computing.', 'hash (a.js:7)']);
+});
+
+test('the terminal does not repeat that the only label is slower, nor a cause that variants share', () => {
+  const report = reportOf({ a: [blaming(600, 'hash', 6)], b: [blaming(3000, 'hash')] }, { budgets: ['p95<500ms'] });
+  assert.deepEqual(
+    report.findings.map(({ kind }) => kind),
+    ['label-slower'],
+  );
+  assert.doesNotMatch(renderTerminal(report, { columns: 200 }), /Slower:|Also seen/);
 });
 
 test('the Markdown shows the variant in trouble beside the one that it is held against', () => {

@@ -51,7 +51,9 @@ const overviewSchema = z.object({
   cpuMsPerRequest: known,
   primary: known.describe('The primary metric.'),
   primaryByRun: z.array(known).describe('The primary metric of each run, in the order of `runs`.'),
-  typicalRun: known.describe('Index of the run whose primary metric is the median.'),
+  typicalRun: known.describe(
+    'Index of the run whose primary metric is the median, or the nearest with the culprit that most runs have.',
+  ),
 });
 
 const labelRowSchema = labelSchema.pick({ name: true, kind: true, requests: true, failed: true }).extend({

@@ -4,7 +4,7 @@ import { judgeCapacitySearch } from '../judge/capacity.js';
 import { labelsAcross, shownRunsOf } from '../../model/labels.js';
 import { recordsFailures } from '../../model/warnings.js';
 import { type Metric, metricOfRun } from '../../model/metrics.js';
-import { highest, known, median, type Series, sum } from '../numbers.js';
+import { groupBy, highest, known, median, type Series, sum } from '../numbers.js';
 
 export interface VariantRuns extends Pick<
   Variant,
@@ -14,6 +14,19 @@ export interface VariantRuns extends Pick<
   capacitySearch: boolean;
   /** The runs at one rate that followed the search. */
   cpuRuns?: Run[] | undefined;
+}
+
+/** The run in the middle. Where more runs with its cause blame another function, the one of those that is nearest to it. */
+function pickTypical(rising: Run[]): Run {
+  const middle = rising.length >> 1;
+  const { diagnoses, culprits } = rising[middle]!;
+  if (!culprits?.length) return rising[middle]!;
+  const distance = (run: Run) => Math.abs(rising.indexOf(run) - middle);
+  const alike = rising
+    .filter((run) => run.culprits?.length && run.diagnoses[0]?.cause === diagnoses[0]?.cause)
+    .sort((a, b) => distance(a) - distance(b));
+  const byCulprit = groupBy(alike, (run) => `${run.culprits![0]!.function} ${run.culprits![0]!.file}`);
+  return byCulprit.sort((a, b) => b.length - a.length)[0]![0]!;
 }
 
 function summarizeRuns(allRuns: readonly Run[], primaryByRun: Series): Overview | null {
@@ -44,7 +57,7 @@ function summarizeRuns(allRuns: readonly Run[], primaryByRun: Series): Overview 
     cpuMsPerRequest: median(runs.map((run) => run.server?.cpuMsPerRequest)),
     primary: median(rising.map((index) => primaryByRun[index])),
     primaryByRun: allRuns.map((run, index) => (runs.includes(run) ? primaryByRun[index]! : null)),
-    typicalRun: rising[rising.length >> 1]!,
+    typicalRun: allRuns.indexOf(pickTypical(rising.map((index) => allRuns[index]!))),
   };
 }
 

@@ -1,4 +1,5 @@
 // The findings, and what else the terminal and the Markdown have to add to the summary.
+import { changeIn } from '../../model/changes.js';
 import { placeInWords } from '../../model/culprit-words.js';
 import { findingInWords } from '../../model/finding-kinds.js';
 import type { Finding } from '../../model/findings.js';
@@ -32,11 +33,13 @@ export function findingStatement({ variants }: Report, finding: Finding): Statem
   return { ...(looks[finding.kind] ?? { title: 'Finding' }), text: findingInWords(finding, variants.length > 1) };
 }
 
-/** That a variant's only label is faster than in the first variant, or that all of its requests fail, the table already says. */
-function repeatsTable({ variants }: Report, { kind, variant, change }: Finding): boolean {
+/** That a variant's only label is faster or slower than in the first variant, or that all of its requests fail, the table already says. */
+function repeatsTable({ variants, comparisons }: Report, { kind, variant, change }: Finding): boolean {
   const own = variants.find(({ name }) => name === variant);
   if (kind === 'label-failing') return own?.overview?.successRate === 0;
-  return kind === 'label-faster' && own?.labels.length === 1 && change?.against !== null;
+  const isWorse = comparisons.some((one) => one.variant === variant && changeIn(one, one.metric)?.verdict === 'worse');
+  const isShown = kind === 'label-faster' || (kind === 'label-slower' && isWorse);
+  return isShown && own?.labels.length === 1 && change?.against !== null;
 }
 
 /** Those that neither the summary nor the table tells. Only of a label's change does the answer always give the size. */
@@ -70,16 +73,19 @@ export function listNotes(report: Report, { answer, subject, lines, cautions }: 
     .sort((a, b) => b.run.summary.failed - a.run.summary.failed)
     .map(({ variant, run }) => ({ name: variant.name, text: describeErrors(run, said) }))
     .filter(({ text }) => !said.includes(text));
-  const causes = groupedBy(explainedRuns(report), ({ variant, run: { diagnoses, culprits } }) => {
-    const place = culprits?.[0] && placeInWords(culprits[0]);
-    const hasCause = place ?? (diagnoses[0]?.cause ?? 'none') !== 'none';
-    return variant.name !== subject && hasCause ? `${diagnoses[0]?.headline}${place ? `, at ${place}` : ''}.` : null;
-  });
+  const causes = groupedBy(explainedRuns(report), ({ run: { diagnoses, culprits } }) => {
+    const hasCause = culprits?.[0]?.function ?? (diagnoses[0]?.cause ?? 'none') !== 'none';
+    return hasCause ? `${diagnoses[0]?.headline} ${culprits?.[0]?.function}` : null;
+  })
+    .filter(([, alike]) => !alike.some(({ variant }) => variant.name === subject))
+    .map(([, [first]]) => {
+      const { diagnoses, culprits } = first!.run;
+      const place = culprits?.[0] && placeInWords(culprits[0]);
+      return ofVariant(report, first!.variant.name, `${diagnoses[0]?.headline}${place ? `, at ${place}` : ''}.`);
+    });
   return [
     ...(errors ? [{ title: 'Errors', text: ofVariant(report, errors.name, errors.text) }] : []),
-    ...causes
-      .slice(0, 2)
-      .map(([text, [first]]) => ({ title: 'Also seen', text: ofVariant(report, first!.variant.name, text) })),
+    ...causes.slice(0, 2).map((text) => ({ title: 'Also seen', text })),
     ...shortfalls(report).filter(({ text }) => !said.includes(text)),
     // After a capacity search, the load would only repeat each variant's capacity.
     ...(isSearch(report) ? [] : appliedLoads(report)).map((load) => ({ title: 'Load', text: factInWords(load) })),

@@ -36,23 +36,9 @@ export function typicalRuns(report: Report): VariantRun[] {
 
 export type Blame = Pick<Run, 'diagnoses' | 'culprits' | 'exceptions' | 'requestTime'>;
 
-/**
- * Where to look for causes and culprits: after a search the first step that missed, and else the typical run.
- * A run is typical by its latency, so it gives way where more runs with its cause blame another function.
- */
-export function findBlame({ variant, run }: VariantRun): Blame {
-  if (variant.capacity?.firstMiss) return variant.capacity.firstMiss;
-  if (!run.culprits?.length) return run;
-  const alike = variant.runs.filter((other) => other !== run && other.diagnoses[0]?.cause === run.diagnoses[0]?.cause);
-  const byCulprit = groupedBy(
-    [run, ...alike],
-    ({ culprits }) => culprits?.[0] && `${culprits[0].function} ${culprits[0].file}`,
-  );
-  return byCulprit.map(([, runs]) => runs).sort((a, b) => b.length - a.length)[0]![0]!;
-}
-
+/** Where to look for causes and culprits: each typical run, and after a search the first step that missed. */
 export function explainedRuns(report: Report): { variant: Variant; run: Blame }[] {
-  return typicalRuns(report).map((typical) => ({ variant: typical.variant, run: findBlame(typical) }));
+  return typicalRuns(report).map(({ variant, run }) => ({ variant, run: variant.capacity?.firstMiss ?? run }));
 }
 
 /** Names a set of runs briefly: "every run", or "sync; async (runs 1, 3)". */

@@ -4,12 +4,13 @@ import type { Finding } from '../../model/findings.js';
 import { limits } from '../../model/limits.js';
 import type { Report, Variant } from '../../model/report.js';
 import type { Run } from '../../model/run.js';
-import { findBlame, typicalRun, type Blame } from './runs.js';
+import { typicalRun, type Blame } from './runs.js';
 
 export interface Trouble {
   variant: Variant;
   /** Its typical run. */
   run: Run;
+  /** Of that run, or after a search of the first rate that missed. */
   blame: Blame;
   /** Its bad ones, the gravest first. */
   findings: Finding[];
@@ -65,7 +66,7 @@ export function findTrouble(report: Report): Trouble | undefined {
       const findings = (report.findings ?? []).filter(
         (one) => one.variant === variant.name && one.kind !== 'label-faster',
       );
-      return run && variant.overview ? [{ variant, run, blame: findBlame({ variant, run }), findings }] : [];
+      return run && variant.overview ? [{ variant, run, blame: variant.capacity?.firstMiss ?? run, findings }] : [];
     })
     .filter((trouble) => isInTrouble(trouble, report))
     .sort(
