@@ -230,5 +230,37 @@ test('JVM: in a Spring Boot jar on Java 25, with virtual threads, calls reach th
     requests.map(({ end }) => end.failed),
     [true],
   );
+
+  const byWebClient = [RATE, line('web-client')];
+  const WEB_CALLS = {
+    block: [byWebClient],
+    shared: [byWebClient],
+    chain: Array(3).fill(byWebClient),
+    filter: Array(2).fill(byWebClient),
+    jdk: [[RATE.replace('GET', 'POST'), line('web-jdk')]],
+    cancel: [byWebClient],
+    error: [byWebClient],
+  };
+  for (const [way, expected] of Object.entries(WEB_CALLS)) {
+    await t.test(`WebClient: ${way}`, async () => {
+      const givesUp = way === 'cancel' || way === 'error';
+      const before = events('http').length;
+      const { reply, calls } = await call(`/web-${way}`);
+      assert.deepEqual([reply, describeCalls(calls)], [givesUp ? 'gave up' : '{"rate":1.1}', expected]);
+      assert.equal(events('http').length - before, expected.length);
+      for (const each of calls) {
+        assert.equal(each.end.failed ?? false, givesUp);
+        // A timeout's clock starts before the call does.
+        assert.ok(way === 'cancel' || tookMs(each) > 90);
+      }
+    });
+  }
+  await t.test('WebClient: a call lasts until its body is read', async () => {
+    const { reply, calls } = await call('/web-stream');
+    assert.deepEqual([reply, calls.map((each) => tookMs(each) > 290)], ['3', [true]]);
+  });
   assert.deepEqual([events('problem'), events('unhooked')], [[], []]);
+
+  assert.deepEqual((await call('/bare-netty')).calls, []);
+  assert.equal(events('unhooked')[0].driver, 'Reactor Netty HTTP client');
 });

@@ -16,7 +16,8 @@ final class Calls {
     hooks.addAll(new JdbcHooks(recorder, log).list());
     hooks.addAll(new PoolHooks(recorder, reflection).list());
     hooks.addAll(new RedisHooks(recorder, reflection).list());
-    hooks.addAll(new HttpHooks(recorder, reflection).list());
+    hooks.addAll(new HttpHooks(recorder, reflection, log).list());
+    hooks.addAll(new WebClientHooks(recorder, reflection).list());
     hooks.addAll(new TaskHooks(recorder).list());
     hooks.addAll(HibernateHooks.list());
     Bridge.define(reflection, hooks, log);

@@ -13,19 +13,32 @@ final class HttpHooks {
   private static final String APACHE =
       "org/apache/(http/impl/client|hc/client5/http/impl/classic)/(Internal|Minimal|Abstract)HttpClient";
   private static final String OK_HTTP = "okhttp3/(internal/connection/)?RealCall";
+  private static final String SPRING_ON_NETTY =
+      "org/springframework/http/client/Reactor(ClientHttp|NettyClient)Request";
 
   private final Recorder recorder;
   private final Reflection reflection;
+  private final CallLog log;
   private final WeakIdentityMap<Call> calls = new WeakIdentityMap<>();
+  /** The JDK's requests that WebClientHooks records. */
+  private final WeakIdentityMap<Boolean> fromWebClient = new WeakIdentityMap<>();
 
-  HttpHooks(Recorder recorder, Reflection reflection) {
+  HttpHooks(Recorder recorder, Reflection reflection, CallLog log) {
     this.recorder = recorder;
     this.reflection = reflection;
+    this.log = log;
   }
 
   List<Hook> list() {
     return Arrays.asList(
         new Hook(JDK, "send sendAsync", "", (client, args) -> sendByJdk(args[0])),
+        new Hook(
+            "org/springframework/http/client/reactive/JdkClientHttpRequest",
+            "getNativeRequest",
+            "",
+            (self, args) -> (request, error) -> fromWebClient.put(request, true)),
+        new Hook(SPRING_ON_NETTY, "executeInternal", "", (request, args) -> sendByNetty(request)),
+        new Hook("reactor/netty/http/client/HttpClient", "request", "", (client, args) -> nameBareNetty()),
         new Hook(URL_CONNECTION, "connect getOutputStream", "\\(\\)", (self, args) -> useConnection(self, false)),
         new Hook(URL_CONNECTION, "getInputStream", "\\(\\)", (self, args) -> useConnection(self, true)),
         new Hook(URL_CONNECTION, "disconnect", "\\(\\)", (self, args) -> end(calls.get(self))),
@@ -39,13 +52,25 @@ final class HttpHooks {
   }
 
   private Hook.Exit sendByJdk(Object request) throws ReflectiveOperationException {
-    if (Context.isInDriver() || request == null) return null;
+    if (Context.isInDriver() || request == null || fromWebClient.get(request) != null) return null;
     Call call = recorder.http(reflection.call(request, "method"), reflection.call(request, "uri"));
     return Context.enterDriver(
         (result, error) -> {
           if (!(result instanceof CompletableFuture)) call.end(error);
           else ((CompletableFuture<?>) result).whenComplete((reply, failure) -> call.end(failure));
         });
+  }
+
+  /** RestClient picks Reactor Netty wherever WebClient has brought it along. */
+  private Hook.Exit sendByNetty(Object request) throws ReflectiveOperationException {
+    if (Context.isInDriver()) return null;
+    Call call = recorder.http(reflection.call(request, "getMethod"), reflection.call(request, "getURI"));
+    return Context.enterDriver(end(call));
+  }
+
+  private Hook.Exit nameBareNetty() {
+    if (!Context.isInDriver()) log.unhooked("Reactor Netty HTTP client");
+    return null;
   }
 
   /** Any of three methods may send the request, and each can be called again. */

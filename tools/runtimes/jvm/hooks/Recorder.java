@@ -37,15 +37,22 @@ final class Recorder {
     if (request == null && frames.isEmpty()) return null;
     if (request != null) request.queryFrames = frames;
     String text = statement.substring(0, Math.min(statement.length(), MAX_STATEMENT));
-    return begin("query", ",\"statement\":" + quote(text) + ",\"system\":" + quote(system), frames);
+    return begin("query", ",\"statement\":" + quote(text) + ",\"system\":" + quote(system), request, frames);
   }
 
   Call http(Object method, Object url) {
-    return begin("http", ",\"method\":" + quote(method.toString()) + ",\"url\":" + quote(publicPart(url)), frames());
+    return http(method, url, new Context(Context.current().request, frames(), Context.Kind.TASK));
+  }
+
+  /** For a call that was built elsewhere than it is sent. */
+  Call http(Object method, Object url, Context from) {
+    String fields = ",\"method\":" + quote(method.toString()) + ",\"url\":" + quote(publicPart(url));
+    return begin("http", fields, from.request, from.origin);
   }
 
   Call pool(String name, long poolId, Number size) {
-    return begin("pool", ",\"pool\":" + quote(name) + ",\"poolId\":" + poolId + ",\"size\":" + size, frames());
+    String fields = ",\"pool\":" + quote(name) + ",\"poolId\":" + poolId + ",\"size\":" + size;
+    return begin("pool", fields, Context.current().request, frames());
   }
 
   void release(Call taken) {
@@ -60,8 +67,7 @@ final class Recorder {
     return sites.find(new Throwable().getStackTrace(), Context.current().origin);
   }
 
-  private Call begin(String type, String fields, List<Frame> frames) {
-    Request request = Context.current().request;
+  private Call begin(String type, String fields, Request request, List<Frame> frames) {
     Call call = new Call(nextId(), log);
     String list = frames.stream().map(frame -> "{" + formatFields(frame) + "}").collect(joining(",", ",\"frames\":[", "]"));
     log.add(type, ",\"id\":" + call.id + ",\"request\":" + (request == null ? null : request.id) + fields + list);

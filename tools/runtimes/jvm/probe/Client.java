@@ -16,6 +16,7 @@ final class Client {
     add(null, "sun.net.www.protocol.http.HttpURLConnection", "jdk.internal.net.http.HttpClientImpl");
     add(null, "org.apache.http.impl.client.CloseableHttpClient", "okhttp3.OkHttpClient");
     add(null, "org.apache.hc.client5.http.impl.classic.CloseableHttpClient");
+    add(null, "reactor.netty.http.client.HttpClientOperations");
     add(null, "redis.clients.jedis.Connection", "io.lettuce.core.RedisChannelHandler");
     add("R2DBC", "io.r2dbc.spi.ConnectionFactoryOptions", "io.r2dbc.spi.Statement");
     add("MongoDB", "com.mongodb.connection.ClusterId");
@@ -28,7 +29,6 @@ final class Client {
     add("Vert.x SQL client", "io.vertx.sqlclient.SqlConnectOptions");
     add("Vert.x Redis client", "io.vertx.redis.client.impl.RedisConnectionManager");
     add("Vert.x HTTP client", "io.vertx.core.http.impl.HttpClientRequestImpl");
-    add("Reactor Netty (WebClient)", "reactor.netty.http.client.HttpClientOperations");
     add("Jetty HTTP client", "org.eclipse.jetty.client.HttpExchange");
     add("Jetty HTTP client", "org.eclipse.jetty.client.transport.HttpExchange");
     add("Apache HttpAsyncClient", "org.apache.http.impl.nio.client.CloseableHttpAsyncClientBase");
