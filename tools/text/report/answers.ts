@@ -3,7 +3,7 @@ import { list, named, number, rate, verb } from '../words.js';
 import { at, figure, gapIn, MOST_NAMES, names, over, value, valuesIn } from './phrases.js';
 import type { Entry, Gap, Outcome, Swept } from './phrases.js';
 
-interface Bracket {
+export interface Bracket {
   name: string;
   lowPerSecond: number | null;
   highPerSecond: number | null;
@@ -18,7 +18,7 @@ export interface Effect {
   interval: number[] | null;
 }
 
-interface Remedy {
+export interface Remedy {
   subject: string;
   effect: Effect;
   from: Entry;

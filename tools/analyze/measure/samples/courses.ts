@@ -11,7 +11,7 @@ export interface Cell {
   failed: number;
 }
 
-interface Courses {
+export interface Courses {
   bucketSeconds: number;
   courses: Cell[][];
   findCourse(row: Row): Cell[] | undefined;
