@@ -15,7 +15,7 @@ export default typescript.config(
   },
   // AssemblyScript has 64-bit integers.
   { files: ['tools/read/kernel/assembly/**'], rules: { 'no-loss-of-precision': 'off' } },
-  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
+  { files: ['**/*.cjs', 'tests/fixtures/flows/server.js'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   {
     files: ['tools/**/*.{ts,tsx}'],
     plugins: { loadlab: { rules: { 'import-direction': importDirection } } },

@@ -194,7 +194,7 @@ export const runFlags = {
   repeat: {
     value: 'n',
     accepts: wholeNumber(1, 100),
-    help: 'runs of each variant, interleaved; intervals need at least 2',
+    help: 'runs of each variant, interleaved; more give tighter intervals',
   },
   maxTime: {
     value: 'time',
