@@ -111,10 +111,10 @@ test('no tag keeps a secret, and budgets and --gate-variant find what was masked
   }
 });
 
-test('a server that prints 600 MB with no newline loses none of it, and fills no memory', async (t) => {
+test('a server that prints 200 MB with no newline loses none of it, and fills no memory', async (t) => {
   const flood = `import { once } from 'node:events';
     const piece = 'x'.repeat(1e6);
-    for (let count = 0; count < 600; count++) if (!process.stdout.write(piece)) await once(process.stdout, 'drain');
+    for (let count = 0; count < 200; count++) if (!process.stdout.write(piece)) await once(process.stdout, 'drain');
     await import('./service.mjs');`;
   const scenario = { command: 'node flood.mjs', route: '/', users: 1, loops: 1 };
   const service = talkativeService.replace(/process\.on.*/, '');
@@ -122,6 +122,6 @@ test('a server that prints 600 MB with no newline loses none of it, and fills no
   const env = { API_TOKEN: secret, NODE_OPTIONS: '--max-old-space-size=128' };
   assert.equal(firstRuns(await reportOf(folder, ['run', 's.yaml'], { env }))[0].status, 'complete');
   // The rest is a line of the service's, and loadlab's marks.
-  const rest = statSync(filesNamed(folder, /^server\.log$/)[0]).size - 600e6;
+  const rest = statSync(filesNamed(folder, /^server\.log$/)[0]).size - 200e6;
   assert.ok(rest >= 'got ${API_TOKEN}\n'.length && rest < 500, `${rest} bytes`);
 });

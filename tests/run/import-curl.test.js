@@ -7,6 +7,7 @@ import { execa } from 'execa';
 import { ENVIRONMENT, FILES, generateCommands, writeForBash, writeForPowerShell } from '../scenario/import-commands.js';
 import { setLoops } from '../scenario/import-support.js';
 import { ensurePowerShell } from '../setup/powershell.js';
+import { matrix } from '../wide.js';
 import { loadlab, recordingServer, reportOf, workFolder } from './support.js';
 
 const HEADERS = ['authorization', 'cookie', 'range', 'referer', 'x-case', 'x-empty', 'x-gone', 'x-note', 'x-tight'];
@@ -58,12 +59,12 @@ async function compare(t, { commands, script, runShell, server, engines }) {
   assert.deepEqual(differences, []);
 }
 
-test('generated commands send from every engine what they send from bash', async (t) => {
+test('generated commands send from a scenario what they send from bash', async (t) => {
   const server = await recordingServer(t);
   const commands = generateCommands(server.url, 150, 20);
   const script = commands.map(writeForBash).join('\n');
   const runShell = (options) => execa('bash', ['-e', 'commands.txt'], options);
-  await compare(t, { commands, script, runShell, server, engines: ['k6', 'jmeter', 'locust'] });
+  await compare(t, { commands, script, runShell, server, engines: matrix(['k6', 'jmeter', 'locust']) });
 });
 
 test('generated commands send what they send from PowerShell', async (t) => {

@@ -8,6 +8,7 @@ import { buildProject } from '../../dist/setup/dotnet-build.js';
 import { ensureTool } from '../../dist/setup/tools.js';
 import { launchBrowser, needsBrowser } from '../browser/browser.js';
 import { setLoops } from '../scenario/import-support.js';
+import { matrix } from '../wide.js';
 import { firstRuns, loadlab, recordingServer, reportOf, workFolder } from './support.js';
 
 const PASSWORD = 'lovelace-1815';
@@ -41,7 +42,7 @@ async function startRazorSite(t) {
   return String(line).trim();
 }
 
-test('a HAR that Chromium recorded from the shop replays under both engines', needsBrowser, async (t) => {
+test('a HAR that Chromium recorded from the shop replays', needsBrowser, async (t) => {
   const folder = workFolder(t);
   const recorded = await startShop(t, join(folder, 'recorded.jsonl'));
   await record(join(folder, 'shop.har'), async (page) => {
@@ -57,7 +58,7 @@ test('a HAR that Chromium recorded from the shop replays under both engines', ne
   const scenario = readFileSync(join(folder, 'loadlab.yaml'), 'utf8');
   for (const secret of [PASSWORD, recorded.seen().at(-1).token]) assert.ok(!(scenario + all).includes(secret));
 
-  for (const engine of ['k6', 'jmeter']) {
+  for (const engine of matrix(['k6', 'jmeter'])) {
     // A new shop, which knows neither the recorded token nor the cookie.
     const shop = await startShop(t, join(folder, `${engine}.jsonl`));
     const args = ['run', 'loadlab.yaml', '--url', shop.url, '--engine', engine, '--duration', '2s'];

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import http from 'node:http';
 import { test } from 'node:test';
+import { matrix } from '../wide.js';
 import { outcomeOf } from './trouble-server.js';
 
 /** Answers /N with N bytes of two-byte characters; with ?chunked, it does not say how many. */
@@ -19,7 +20,7 @@ async function sizeServer(t) {
 
 const listSizes = ({ labels }) => Object.fromEntries(labels.map(({ name, replyBytes }) => [name, replyBytes?.mean]));
 
-for (const engine of ['k6', 'jmeter', 'locust']) {
+for (const engine of matrix(['k6', 'jmeter', 'locust'])) {
   test(`${engine} records the size of each step's replies`, async (t) => {
     const steps = [
       { name: 'Small', route: '/1000' },
