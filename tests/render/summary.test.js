@@ -3,10 +3,11 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { withGate } from '../../dist/commands/reporting/gate.js';
 import { summarize } from '../../dist/render/common/summary.js';
+import { serverTiles } from '../../dist/render/html/parts/server-tiles.js';
 import { renderMarkdown } from '../../dist/render/markdown.js';
 import { renderTerminal } from '../../dist/render/terminal.js';
 import { bySecond, flatRun, reportOf, runOf, steady } from '../analyze/builders.js';
-import { spikeReport } from './reports.js';
+import { capacityReport, spikeReport } from './reports.js';
 
 const against = { ref: 'main', commit: 'abc' };
 const countWords = (text) => text.match(/\S+/g).length;
@@ -27,6 +28,20 @@ test('the lines are about the variant in trouble, and there are none when all ar
     const { subject, lines } = summarize(report);
     assert.deepEqual([subject, lines], [undefined, []]);
   }
+});
+
+test('in a search with no variant in trouble, what limited one is told with its rate and takes no chart', () => {
+  const report = { ...capacityReport(), comparisons: [] };
+  const [, variant] = report.variants;
+  const [diagnosis] = variant.capacity.firstMiss.diagnoses;
+  Object.assign(diagnosis, { cause: 'memory-pressure', headline: 'Memory pressure' });
+  const series = ['pause', 'cpu'].map((role) => ({ name: role, role, unit: '%', values: [5, 5] }));
+  for (const run of variant.runs) run.server = { series };
+  assert.equal(summarize(report).subject, undefined);
+  assert.match(renderTerminal(report, { columns: 200 }), /Also seen: In proxied: Memory pressure at 400\/s\./);
+  assert.equal(serverTiles(report, { variant })[0].title, 'cpu');
+  variant.budget = 'missed';
+  assert.equal(serverTiles(report, { variant })[0].title, 'pause');
 });
 
 test('a gated variant that misses is explained before a worse one that is not gated', () => {

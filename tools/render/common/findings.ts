@@ -4,7 +4,7 @@ import { placeInWords } from '../../model/culprit-words.js';
 import { findingInWords } from '../../model/finding-kinds.js';
 import type { Finding } from '../../model/findings.js';
 import type { Report } from '../../model/report.js';
-import { counted, named } from '../../text/words.js';
+import { counted, named, rate } from '../../text/words.js';
 import { describeErrors, explain } from './explanation.js';
 import { appliedLoads, explainedRuns, factInWords, groupedBy, isSearch, typicalRuns } from './runs.js';
 import { shortfalls, type Statement, type Summary } from './summary.js';
@@ -81,7 +81,9 @@ export function listNotes(report: Report, { answer, subject, lines, cautions }: 
     .map(([, [first]]) => {
       const { diagnoses, culprits } = first!.run;
       const place = culprits?.[0] && placeInWords(culprits[0]);
-      return ofVariant(report, first!.variant.name, `${diagnoses[0]?.headline}${place ? `, at ${place}` : ''}.`);
+      const miss = first!.variant.capacity?.firstMiss;
+      const when = miss ? ` at ${rate(miss.ratePerSecond)}` : '';
+      return ofVariant(report, first!.variant.name, `${diagnoses[0]?.headline}${when}${place ? `, at ${place}` : ''}.`);
     });
   return [
     ...(errors ? [{ title: 'Errors', text: ofVariant(report, errors.name, errors.text) }] : []),

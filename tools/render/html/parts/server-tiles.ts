@@ -6,8 +6,9 @@ import type { CauseCode } from '../../../model/run.js';
 import { formatQuantity, NO_VALUE } from '../../../text/format.js';
 import { number } from '../../../text/words.js';
 import type { Tile } from '../../common/page-data.js';
-import { explainedRuns, typicalRun } from '../../common/runs.js';
+import { typicalRun } from '../../common/runs.js';
 import type { Focus } from '../../common/focus.js';
+import { findTrouble } from '../../common/trouble.js';
 import { scaleSeries, toKey, type Series } from './panels.js';
 
 /** In times the highest value that it is the minimum of. Further up, a minimum would flatten the chart. */
@@ -49,11 +50,12 @@ function toTile(series: Series, { variant, rival }: Focus): Tile {
   };
 }
 
-/** What shows the cause comes first, and then the CPU, the threads or the event loop, and the memory. */
+/** What shows the stated cause comes first, and then the CPU, the threads or the event loop, and the memory. */
 export function serverTiles(report: Report, focus: Focus): Tile[] {
   const { variant } = focus;
   const recorded = (typicalRun(variant)?.server?.series ?? []).filter(({ values }) => values.some(Boolean));
-  const cause = explainedRuns(report).find((each) => each.variant === variant)?.run.diagnoses[0]?.cause;
+  const trouble = findTrouble(report);
+  const cause = trouble?.variant === variant ? trouble.blame.diagnoses[0]?.cause : undefined;
   const leaks = report.findings?.some((each) => each.kind === 'memory-growth' && each.variant === variant.name);
   const wanted = [showsCause[cause ?? 'none'] ?? [], leaks ? memory : [], cpu, threads, memory];
   const chosen = wanted.flatMap((roles) =>
