@@ -10,7 +10,7 @@ repeat: 5
 method: POST
 body: { LotteryUid: lottery-1 }
 waitMs: 100
-work: 3700 # About 4 ms of CPU a request, so one core is full at about 240 requests a second.
+work: 3400 # With ASP.NET's own, about 4 ms of CPU a request, so one core is full at about 240 requests a second.
 processors: 1
 minThreads: 64
 
@@ -25,5 +25,5 @@ variants:
 
 full:
   stages: 20s:600,10s:0
-  work: 3000 # Full at about 300 a second, as the published server was.
+  work: 2600 # Full at about 300 a second, as the published server was.
   vus: 6000

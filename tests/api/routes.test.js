@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { call, fixedPool, nextReading, startApi, times } from './support.js';
+import { call, fixedPool, nextReading, onlyLinux, startApi, times } from './support.js';
 
 const THREADS = 4;
 const post = (body) => ({ method: 'POST', headers: { 'content-type': 'application/json' }, body });
@@ -65,6 +65,13 @@ test('every route can do work in place of its wait', async () => {
     assert.ok(status === 200 && ms > 10 && ms < values.waitMs - TIMER_SLACK_MS, `${path} took ${ms} ms`);
   }
   assert.ok((await nextReading(api.probeFile)).cpuSeconds - before.cpuSeconds > 0.1);
+});
+
+test('work is CPU time, also when threads share the cores', onlyLinux, async () => {
+  const before = await nextReading(api.probeFile);
+  await times(8, () => call(`${api.url}/api/sample/async?waitMs=0&work=200000`));
+  const seconds = (await nextReading(api.probeFile)).cpuSeconds - before.cpuSeconds;
+  assert.ok(seconds > 1.5 && seconds < 3, `${seconds} s`);
 });
 
 test('a parameter out of bounds gets 400, with its name', async () => {

@@ -23,12 +23,13 @@ test('real runs are told apart by what held them back', async (t) => {
     },
   });
   const report = await reportOf(folder, ['run', 's.yaml']);
-  const [starved] = firstRuns(report);
+  const [starved, computing] = firstRuns(report);
   assert.deepEqual(
     firstRuns(report).map((run) => run.diagnoses[0].cause),
     report.variants.map(({ name }) => name),
   );
   assert.equal(report.verdict.winner, 'none');
+  assert.deepEqual([computing.culprits[0].file, computing.culprits[0].call], ['Cost.cs', null]);
   assert.match(starved.errors[0].cause, /503/);
   const { threadsNeeded, threadsAvailable } = starved.diagnoses[0];
   assert.ok(

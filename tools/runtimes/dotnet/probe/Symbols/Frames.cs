@@ -33,7 +33,7 @@ internal sealed class Frames(CodeMap map, OwnCode own)
         {
             foreach (var frame in At(leafFirst[depth], isLeaf: depth == 0))
             {
-                if (IsAsyncPlumbing(frame)) continue;
+                if (IsAsyncPlumbing(frame) || IsSafePoint(frame)) continue;
                 var isAfterStub = frames.Count > 0 && frames[frames.Count - 1] is { IsOwn: false } caller && caller.Function == frame.Function;
                 if (isAfterStub) frames[frames.Count - 1] = frame;
                 else frames.Add(frame);
@@ -44,6 +44,9 @@ internal sealed class Frames(CodeMap map, OwnCode own)
 
     private static bool IsAsyncPlumbing(Frame frame) =>
         frame.Type.StartsWith("System.Runtime.CompilerServices.Async", StringComparison.Ordinal) || frame.Type == "System.Threading.ExecutionContext";
+
+    /// <summary>Where a thread stops to be sampled. It was computing in the caller.</summary>
+    private static bool IsSafePoint(Frame frame) => frame.Function.StartsWith("Thread.PollGC", StringComparison.Ordinal);
 
     /// <summary>None for an address outside managed code.</summary>
     private Frame[] At(ulong returnAddress, bool isLeaf)
