@@ -62,7 +62,7 @@ test('a cost is given by its size or else its bound, and in work items', () => {
   });
   assert.match(
     textOf(costs(11)),
-    /^Await adds at most 13% to p95 latency in One and at most 39% in Two\..* Work items a request are 1\.0 in Sleep and 3\.0 in Two/,
+    /^Await adds at most 13% to p95 latency in One and at most 39% in Two\..* A request takes 1\.0 work items in Sleep and 3\.0 in Two/,
   );
   assert.match(textOf(costs(20)), /^Await adds 100% to p95 latency in Two and at most 13% in One\./);
   const failing = { Sleep: [flatRun(10)], One: asking('cost', 'Await', flatRun(5, { failing: 30 })) };

@@ -50,7 +50,7 @@ test('pairs at one rate show a cost through the drift, and bound a saving that t
   });
   assert.match(
     report.verdict.text,
-    /^Each variant sustains at least 60\/s, and none is clearly ahead, on one search each\. nginx adds 30% to a request's CPU at 50\/s\. A socket saves at most \d+% of a request's CPU at 50\/s\.$/,
+    /^Each variant sustains at least 60\/s, and none is clearly ahead, on one search each\. nginx adds 30% to a request's CPU at 50\/s\. A socket does not clearly help, and saves at most \d+% of a request's CPU at 50\/s\.$/,
   );
   assert.equal(report.verdict.winner, null);
   const [direct, tcp, socket] = report.variants.map(({ capacity }) => capacity.atOneRate);

@@ -65,7 +65,7 @@ test('the queue is charged to the line that holds the threads', () => {
   assert.ok(share > 0.9 && run.requestTime.queued > 0.8, String(share));
   assert.match(
     `${blameInWords(run)} ${run.diagnoses[0].remedy}`,
-    /Orders\.Load \(Orders\.cs:42\), asleep in Thread\.Sleep\. Await an asynchronous form/,
+    /Orders\.Load \(Orders\.cs:42\), asleep in Thread\.Sleep\. Await an async form/,
   );
   assert.equal(
     run.stacks.samples.reduce((sum, [, , ms]) => sum + ms, 0),

@@ -44,6 +44,14 @@ test('in a search with no variant in trouble, what limited one is told with its 
   assert.equal(serverTiles(report, { variant })[0].title, 'pause');
 });
 
+test("a server's peak says when it is of more runs than its chart shows", () => {
+  const meanings = [1, 3].map((repeats) => {
+    const report = spikeReport({ repeats });
+    return serverTiles(report, { variant: report.variants[0] })[0].meaning;
+  });
+  assert.deepEqual(meanings, ['peak', 'peak of 3 runs']);
+});
+
 test('a gated variant that misses is explained before a worse one that is not gated', () => {
   const report = reportOf({ worse: [flatRun(9000)], bad: [flatRun(900)] }, { budgets: ['p95<500ms'] });
   assert.equal(summarize(report).subject, 'worse');

@@ -87,7 +87,7 @@ export const answerSentences = {
       ? `${s.subject} takes ${amounts(s.effects, -1, 'off throughput')}`
       : `${s.subject} adds ${amounts(s.effects, 1, `to ${s.metric} latency`)}`,
   'work-items': (s: { against: string; name: string; from: number; to: number }) =>
-    `Work items a request are ${s.from.toFixed(1)} in ${named(s.against)} and ${s.to.toFixed(1)} in ${named(s.name)}`,
+    `A request takes ${s.from.toFixed(1)} work items in ${named(s.against)} and ${s.to.toFixed(1)} in ${named(s.name)}`,
   'all-miss': () => 'Every variant misses the budget',
   'one-run': () => 'The comparison rests on one run',
 
@@ -106,7 +106,8 @@ export const answerSentences = {
     const { verdict } = s.effect;
     const saves = verdict === 'better' || (s.isRemedy && verdict !== 'worse');
     const change = saves ? `saves ${amount(s.effect, -1)} of` : `adds ${amount(s.effect, 1)} to`;
-    return `${named(s.subject)} ${change} a request's CPU at ${rate(s.ratePerSecond)}`;
+    const doubt = s.isRemedy && verdict === 'unclear' ? `${REMEDIES.unclear}, and ` : '';
+    return `${named(s.subject)} ${doubt}${change} a request's CPU at ${rate(s.ratePerSecond)}`;
   },
   'search-limit': (s: { by: keyof typeof SEARCH_LIMITS }) => SEARCH_LIMITS[s.by],
   'first-miss': (s: { name: string; ratePerSecond: number; budgets: string[] }) =>

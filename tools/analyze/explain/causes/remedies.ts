@@ -25,7 +25,7 @@ const byRuntime = new Map<string | undefined, Remedies>(
   Object.entries({
     dotnet: {
       'thread-pool-starvation':
-        "Await an asynchronous form of the blocking call, or raise the pool's minimum{size} until you can.",
+        "Await an async form of the blocking call, or raise the thread pool's minimum{size} until you can.",
       'memory-pressure': 'Allocate and keep less for each request; ArrayPool helps with buffers of 85 KB and more.',
     },
     jvm: {

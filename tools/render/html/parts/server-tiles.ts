@@ -37,12 +37,18 @@ function toTile(series: Series, { variant, rival }: Focus): Tile {
   const inWords = (value: number) =>
     series.unit.startsWith('%') ? `${number(Math.round(value))}%` : formatQuantity(value, series.unit);
   const minimum = series.role === 'workers' && typicalRun(variant)?.server?.minThreads;
+  // The chart shows one run, whose own peak may be lower.
+  const meaning = variant.runs.length > 1 ? `peak of ${variant.runs.length} runs` : 'peak';
   return {
     series: toKey(series),
     title: series.name,
-    meaning: 'peak',
+    meaning,
     ...scaleSeries(series),
-    ...(series.role === 'core' && { title: 'CPU of the busiest process', meaning: 'peak, of one core', unit: '%' }),
+    ...(series.role === 'core' && {
+      title: 'CPU of the busiest process',
+      meaning: `of one core, ${meaning}`,
+      unit: '%',
+    }),
     limit: minimum && minimum <= FAR_MINIMUM * (own ?? 0) ? { value: minimum, label: `Minimum ${minimum}` } : undefined,
     figure: own === undefined ? NO_VALUE : inWords(own),
     against: other === undefined ? undefined : inWords(other),
