@@ -23,7 +23,7 @@ const cases = {
   'twenty long names': [reportOf(Object.fromEntries(crowd), { budgets: ['p95<500ms'] }), []],
   'a sweep': [sweepReport(), ['p95 by users']],
   'a search': [capacityReport(), ['Capacity']],
-  'a burst': [reportOf({ a: [runOf(burst)] }), ['Latency of successful requests']],
+  'a burst': [reportOf({ a: [runOf(burst)] }), ['Distribution of latency, of successes']],
   'a slower label': [slowerLabel, ['Latency, p50, by label']],
   'nothing but failures': [reportOf({ a: [flatRun(100, { failing: 100 })] }), []],
 };

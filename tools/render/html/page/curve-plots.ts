@@ -31,5 +31,5 @@ export function distributionPlot(view: View): Plot {
   const ticks = [0, 50, 90, 95, 99, 99.9, 99.99, 99.999, 99.9999]
     .map((percentile) => ({ value: nines(percentile), label: percentile === 0 ? 'min' : `p${percentile}` }))
     .filter(({ value }) => value <= max + 1e-6);
-  return { title: 'Latency of successful requests', unit: 'ms', x: { title: 'Percentile', max, ticks }, lines };
+  return { title: 'Distribution of latency, of successes', unit: 'ms', x: { title: 'Percentile', max, ticks }, lines };
 }
