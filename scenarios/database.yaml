@@ -7,7 +7,7 @@ jmeter: ../jmeter/think-time.jmx
 sweep: { users: [2, 20, 60] }
 joinPerSecond: 10
 think: [500ms, 1s]
-duration: 20s
+duration: 15s
 
 database: true # A real PostgreSQL, behind a pool of 200 connections.
 waitMs: 1000 # How long the query takes.
