@@ -69,6 +69,18 @@ describe(
       assert.ok(unrecorded.summary.succeeded >= run.summary.succeeded && unrecorded.server);
     });
 
+    test('a result folder that is deleted under load ends the batch, and leaves no temporary folder', async (t) => {
+      const { folder, batch } = await underLoad(t, { stages: '0s:20,8s:20' });
+      rmSync(join(folder, 'results'), { recursive: true, maxRetries: 5 });
+      const ending = await Promise.race([batch, setTimeout(90_000, undefined, { ref: false })]);
+      assert.equal(ending?.exitCode, 3, ending?.stderr ?? 'It did not end.');
+      assert.match(ending.stderr, /no such file or directory/);
+      assert.deepEqual(
+        readdirSync(folder).filter((name) => name.startsWith('loadlab-')),
+        [],
+      );
+    });
+
     test('a second Ctrl-C leaves a partial run', async (t) => {
       const { folder, batch } = await underLoad(t, { command: 'exec node service.mjs', stages: '0s:20,60s:20' });
       batch.kill('SIGINT');

@@ -10,9 +10,11 @@ export interface Scope {
 export async function inScope<Value>(work: (scope: Scope) => Promise<Value>): Promise<Value> {
   const { folder: scratchFolder, remove } = await temporaryFolder('loadlab-');
   const stops = [remove];
-  try {
-    return await work({ scratchFolder, onStop: (stop) => stops.unshift(stop) });
-  } finally {
-    for (const stop of stops) await stop();
-  }
+  const errors: unknown[] = [];
+  const keep = (error: unknown): void => void errors.push(error);
+  const value = await work({ scratchFolder, onStop: (stop) => stops.unshift(stop) }).catch(keep);
+  // A stop that fails, as on a full disk, must not leave the rest running. The first error is the cause.
+  for (const stop of stops) await stop().catch(keep);
+  if (errors.length > 0) throw errors[0];
+  return value as Value;
 }

@@ -33,7 +33,7 @@ export async function startInTempFolder<Server extends Child>(
   try {
     const { folder, remove } = (temporary = await temporaryFolder(`loadlab-${name}-`, parent));
     const child = await start(folder);
-    return { child, stop: () => child.stop().then(remove) };
+    return { child, stop: () => child.stop().finally(remove) };
   } catch (error) {
     await temporary?.remove();
     if (!(error instanceof Error && 'syscall' in error)) throw error;
