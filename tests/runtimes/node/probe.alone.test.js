@@ -33,10 +33,16 @@ for (const [fault, activity] of Object.entries(ACTIVITIES)) {
 }
 
 test('Node: allocation shows as pauses of the collector, and a growing heap', async (t) => {
-  const service = await start(t, 'memory');
+  const traced = { ...prepared, args: ['--trace-gc', ...prepared.args] };
+  const service = await startProbed(t, node, traced, { FAULT: 'memory' });
   await service.load();
+  const endMs = Date.now();
+  await until(() => service.readings().at(-1).timeMs > endMs);
   const readings = service.readings();
-  assert.ok(readings.at(-1).gcPauseSeconds > 0.1);
+  // How long the pauses are depends on the machine, so V8's own trace is the measure.
+  const pauses = [...service.printed().matchAll(/ MB,.*? ([\d.]+) \/ [\d.]+ ms/g)];
+  const ratio = readings.at(-1).gcPauseSeconds / pauses.reduce((seconds, [, ms]) => seconds + ms / 1000, 0);
+  assert.ok(ratio > 0.4 && ratio < 2.5, `${ratio} times the ${pauses.length} traced pauses`);
   assert.ok(highest(readings, 'heapBytes') > readings[0].heapBytes + 10e6);
   assert.ok(readings.at(-1).heapLimitBytes > readings.at(-1).heapBytes);
   assert.ok(service.samples().some(({ activity, frames }) => activity === 'gc' && frames.length === 0));
