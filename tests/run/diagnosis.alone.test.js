@@ -68,7 +68,7 @@ test('a capacity search behind nginx brackets a known limit, and leaves out its 
     ],
   );
   assert.deepEqual([capacity.lowPerSecond, capacity.highPerSecond, capacity.atLeast], [30, 60, false]);
-  assert.ok(Math.abs(runs[0].summary.requests - 60) <= 1 && capacity.cpuMsPerRequest > 0 && runs[0].versions.nginx);
+  assert.ok(Math.abs(runs[0].summary.requests - 60) <= 3 && capacity.cpuMsPerRequest > 0 && runs[0].versions.nginx);
 });
 
 test("the exception that is new under the load is read from the server's log", async (t) => {

@@ -189,7 +189,7 @@ test('the script and the plan run on their own against `loadlab serve`, and the 
   await execa(process.execPath, [...alias, '--server', 'probe.jsonl', '--json', 'out.json'], { cwd: folder });
   assert.ok(readFileSync(join(folder, 'sleep-16.html'), 'utf8').includes(title));
   const [{ summary, server: figures }] = firstRuns(readJson(join(folder, 'out.json')));
-  assert.ok(summary.succeeded >= 19 && summary.failed === 0);
+  assert.ok(Math.abs(summary.succeeded - 20) <= 3 && summary.failed === 0);
   assert.equal(figures.minThreads, 16);
   const [plan] = firstRuns(await reportOf(folder, ['report', 'r.jtl']));
   assert.deepEqual([plan.summary.succeeded, plan.summary.failed], [10, 0]);

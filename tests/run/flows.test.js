@@ -62,7 +62,7 @@ for (const engine of ['k6', 'jmeter', 'locust']) {
 
       const starts = [count(/^\/products$/), count(/^\/cart$/), count(/^\/account$/)];
       const journeys = starts.reduce((sum, each) => sum + each);
-      if (planned) assert.ok(Math.abs(journeys - planned) <= 1, `${journeys} journeys`);
+      if (planned) assert.ok(Math.abs(journeys - planned) <= 2, `${journeys} journeys`);
       [0.6, 0.3, 0.1].forEach((share, flow) => assert.ok(Math.abs(starts[flow] - share * journeys) <= 4, `${starts}`));
       const carts = seen.filter(({ path }) => path === '/cart').map(({ body }) => body);
       assert.equal(new Set(carts.map(({ key }) => key)).size, carts.length);

@@ -26,9 +26,10 @@ describe('the .NET probe', { concurrency: 2 }, () => {
     test(`puts the line first, and shows it in the readings: ${fault}`, async (t) => {
       const pool = fault === 'wait' ? { DOTNET_PROCESSOR_COUNT: '2' } : fixedPool(6);
       const started = await startProbed(t, service, { FAULT: fault, ...pool });
-      const list = await sampleUnderLoad(started, { '/orders': 8, '/b': 1 }, lines(2));
+      const isShown = () => readings(started.probeFile).some(shows);
+      const list = await sampleUnderLoad(started, { '/orders': 8, '/b': 1 }, (list) => lines(2)(list) && isShown());
       assert.equal(places(list)[0], `${place} at ${faultLine(fault)}`);
-      assert.ok(readings(started.probeFile).some(shows));
+      assert.ok(isShown());
     });
   }
 
