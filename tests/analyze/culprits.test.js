@@ -48,7 +48,10 @@ const causesOf = (run) => run.diagnoses.map(({ cause }) => cause);
 test('the first screen names the top culprit, of the slower variant', () => {
   const run = runWith(queuing, () => [[asleep, 4]], starved);
   for (const variants of [{ api: [run] }, { quick: [runWith(twoLabels(5, 5))], slow: [run] }])
-    assert.match(readFirstScreen(reportOf(variants)), /% of their time .*\nWhere: Orders\.Load \(Orders\.cs:42\)/);
+    assert.match(
+      readFirstScreen(reportOf(variants)),
+      /% of their time .*, or queued behind that\.\nWhere: Orders\.Load \(Orders\.cs:42\)/,
+    );
 });
 
 test('the queue is charged to the line that holds the threads', () => {
@@ -65,7 +68,7 @@ test('the queue is charged to the line that holds the threads', () => {
   assert.ok(share > 0.9 && run.requestTime.queued > 0.8, String(share));
   assert.match(
     `${blameInWords(run)} ${run.diagnoses[0].remedy}`,
-    /Orders\.Load \(Orders\.cs:42\), asleep in Thread\.Sleep\. Await an async form/,
+    /Orders\.Load \(Orders\.cs:42\), asleep in Thread\.Sleep, or to the queue behind that\. Await an async form/,
   );
   assert.equal(
     run.stacks.samples.reduce((sum, [, , ms]) => sum + ms, 0),

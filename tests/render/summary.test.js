@@ -100,7 +100,10 @@ const blaming = (ms, name, line = 7) => ({
 test('of repeats, the function that most of them blame is named, though the median run blames another', () => {
   const runs = [blaming(800, 'hash'), blaming(900, 'stray'), blaming(1000, 'hash')];
   const { Why, Where } = readLines(summarize(reportOf({ api: runs }, { budgets: ['p95<500ms'] })));
-  assert.deepEqual([Why, Where], ['CPU saturation: requests spend 80% of their time computing.', 'hash (a.js:7)']);
+  assert.deepEqual(
+    [Why, Where],
+    ['CPU saturation: requests spend 80% of their time computing, or queued behind that.', 'hash (a.js:7)'],
+  );
 });
 
 test('the terminal does not repeat that the only label is slower, nor a cause that variants share', () => {

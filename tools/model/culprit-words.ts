@@ -29,7 +29,7 @@ export function activityInWords(culprit: Pick<Culprit, 'activity' | 'call' | 'st
   return call ? `${doing[activity]} in ${call}` : doing[activity];
 }
 
-/** Such as "91% of the request time goes to OrderService.Load (Orders.cs:42), blocked in Task.Result for GET /orders." */
+/** A thread's share counts the requests that wait behind it; a call's is its own time. */
 export function culpritInWords(culprit: Culprit): string {
   const place = placeInWords(culprit) ?? 'code outside your own';
   const labels = culprit.labels.length > 0 ? ` for ${list(culprit.labels)}` : '';
@@ -39,7 +39,8 @@ export function culpritInWords(culprit: Culprit): string {
   if (activity === 'leak') return `${who} takes connections from ${statement} and never gives them back.`;
   if (activity === 'pool')
     return `${percent(share)} of the request time goes to waiting for ${statement}. ${who} holds them longest.`;
-  return `${percent(share)} of the request time goes to ${place}, ${activityInWords(culprit)}${labels}.`;
+  const queue = statement === undefined ? ', or to the queue behind that' : '';
+  return `${percent(share)} of the request time goes to ${place}, ${activityInWords(culprit)}${labels}${queue}.`;
 }
 
 /** The commonest exception that is new in the server's log. */

@@ -138,7 +138,7 @@ function describeCulprit(culprit: Culprit, grown: Finding | undefined): string {
     return `the wait for ${statement} takes ${time}. ${labels[0] ? named(labels[0]) : 'One line'} holds its connections longest.`;
   const doing = activityInWords(culprit);
   if (statement === undefined)
-    return `requests spend ${grown ? upFrom(grown, duration, (to) => `${to} each ${doing}`) : `${percent(share)} of their time ${doing}`}.`;
+    return `requests spend ${grown ? upFrom(grown, duration, (to) => `${to} each ${doing}`) : `${percent(share)} of their time ${doing}, or queued behind that`}.`;
   if (repeats)
     return `${shortenStatement(statement)} is sent ${number(repeats)} times a request${grown ? `, which takes ${upFrom(grown, duration)}` : ''}.`;
   return `${shortenStatement(statement)} takes ${time}.`;
