@@ -144,7 +144,12 @@ test('the timings of a resend count by how far they outnumber what a busy machin
     'two are likely': [runWith({ resent: 50 }), 0, { 'likely-resent': 2 }],
     'ten are certain': [runWith({ resent: 10 }), 10, {}],
     'but not among as many stalls': [runWith({ resent: 10, stalled: 9 }), 0, {}],
-    'nor where idle connections are closed': [[...runWith({ resent: 20, opened: 3 }), proof], 0, {}],
+    'where one proof leaves the rest in doubt': [
+      [...runWith({ resent: 10, stalled: 9 }), proof],
+      1,
+      { 'likely-resent': 9 },
+    ],
+    'none counts where idle connections are closed': [[...runWith({ resent: 20, opened: 3 }), proof], 0, {}],
     'which a rare orderly close does not show': [runWith({ resent: 10, opened: 33 }), 10, {}],
     'over HTTP/2 a drop is recorded': [runWith({ resent: 10 }, { proto: 'HTTP/2.0' }), 0, {}],
   };

@@ -49,7 +49,7 @@ export const sourceWarnings = {
   'left-out': { effect: 'caution', gist: 'part of the run was left out by choice' },
   'choice-unmatched': { effect: 'caution', gist: 'part of the choice matched nothing' },
   // The count of these three is weighed against each budget.
-  'likely-resent': { effect: 'caution', gist: 'k6 likely hid dropped requests by sending them again' },
+  'likely-resent': { effect: 'caution', gist: 'the server may have dropped requests that k6 sent again' },
   'work-abandoned': { effect: 'caution', gist: 'the engine broke off work that may have been waiting for a response' },
   'calls-unrecorded': { effect: 'caution', gist: 'gRPC calls may have timed out unrecorded' },
   'messages-untimed': { effect: 'caution', gist: 'WebSocket messages are not timed' },

@@ -63,7 +63,7 @@ export function describeOpenQuestions({ runs }: { runs: readonly Run[] }): strin
   const abandoned = most(({ summary }) => (summary.abandoned ?? 0) + (summary.doubt?.abandoned ?? 0));
   const failures = most((run) => Math.max(...[run.summary, ...run.labels].map(({ doubt }) => doubt?.failures ?? 0)));
   const parts = [
-    resent > 0 && `the server has likely dropped ${counted(resent, 'request')} that k6 sent again`,
+    resent > 0 && `the server may have dropped ${counted(resent, 'request')} that k6 sent again`,
     abandoned > 0 && `up to ${counted(abandoned, 'request')} got no answer and left no sample`,
     failures > 0 && `the records do not say whether ${counted(failures, 'failure')} got an answer`,
   ];

@@ -50,9 +50,10 @@ export function markResent({ recording, blocks, connections }: Draft): SourceWar
     }
   }
   const count = seemResent - marked;
-  if (count === 0 || timesChance < LIKELY) return [];
+  // Stalls can explain the timings only as long as the server is not known to drop requests.
+  if (count === 0 || (marked === 0 && timesChance < LIKELY)) return [];
   const message =
-    `The server has likely dropped ${counted(count, 'request')} that k6 sent again and recorded as answered. Only ` +
+    `The server may have dropped ${counted(count, 'request')} that k6 sent again and recorded as answered. Only ` +
     'their timings show it, so they are not among the failures. Run for longer, or with JMeter or Locust, to be sure.';
   return [{ code: 'likely-resent', message, count }];
 }

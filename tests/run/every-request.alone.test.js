@@ -36,7 +36,10 @@ test('the requests that k6 sends again count as failures', async (t) => {
   const { url, counts } = await serverThat(t, 10, drop);
   const { exitCode, run } = await gated(t, { url, route: '/orders', ...users });
   assert.equal(exitCode, 1);
-  assert.ok(Math.abs(run.summary.unanswered - counts.harmed) <= 2, `${run.summary.unanswered} of ${counts.harmed}`);
+  // After a stall of the machine, only those that the script's clock proves are failures. The rest are warned of.
+  const { unanswered } = run.summary;
+  const likely = run.warnings.find(({ code }) => code === 'likely-resent')?.count ?? 0;
+  assert.ok(Math.abs(unanswered + likely - counts.harmed) <= 2, `${unanswered} and ${likely} of ${counts.harmed}`);
 });
 
 // Three are too few for their timings alone to be certain.
