@@ -74,6 +74,15 @@ test("a label's parts add up to its mean, and a healthy service has no cause", (
   assert.equal(healthy.runs[0].labels.find(({ name }) => name === 'Report').time.query, 31);
 });
 
+test("computing whose label is unknown goes where the time is, and leaves another label's query whole", () => {
+  const measuredMs = (label) => ({ Orders: 150, Events: 42, Price: 6, Report: 33 })[label];
+  const threads = [[{ activity: 'cpu', frames: [library('render')] }, 2.8]];
+  const reading = (at) => ({ processors: 8, parallelism: 8, cpuSeconds: 2.8 * at });
+  const [{ labels }] = shop(slowEvents(40), { measuredMs, threads, reading }).runs;
+  const [orders, events] = ['Orders', 'Events'].map((label) => labels.find(({ name }) => name === label).time);
+  assert.ok(Math.abs(events.query - 40) < 1 && orders.computing > 120, JSON.stringify({ orders, events }));
+});
+
 test('a loop of queries, a slow query and a slow call each get their statement, line, label and remedy', () => {
   for (const [changes, cause] of [
     [loop, 'repeated-query'],
@@ -341,6 +350,25 @@ test('the first screen says why a label is slower, and names the call and its li
     for (const fact of [`shop.py:${line})`, /slower/, /in one query|EXPLAIN|other service/])
       assert.equal(screen.split(fact).length, 2, screen);
   }
+});
+
+test('the reason is that of the label that got slower, or else names its own', () => {
+  const against = { ref: 'before', commit: '' };
+  const screenOf = (before, after) => readFirstScreen(compare(before, after, { against }));
+  const orders = (ms) => ({ orders: call('Orders', 'query', 'SELECT * FROM orders', 10, ms) });
+  const lasting = (times) => ({ measuredMs: (label) => times[label] ?? 40 });
+  // In Orders, whose requests take far longer, a query grew by more and hardly shows.
+  assert.match(
+    screenOf(
+      shop({}, lasting({ Orders: 900, Events: 3 })),
+      shop({ ...orders(80), ...slowEvents(58) }, lasting({ Orders: 980, Events: 60 })),
+    ),
+    /^Events is .*\nWhy: A slow query: SELECT .* FROM event .*\nWhere: at20 /,
+  );
+  assert.match(
+    screenOf(shop({}, lasting({ Orders: 2000 })), shop(orders(300), lasting({ Orders: 2300, Events: 140, Price: 80 }))),
+    /^Events is .*\nWhy: A slow query: in Orders, SELECT . FROM orders/,
+  );
 });
 
 test('a loop that both sides have is not blamed for a renamed column', () => {

@@ -32,8 +32,8 @@ const isBlamed = ({ blame }: Trouble) =>
   (blame.diagnoses[0]?.cause ?? 'none') !== 'none' || Boolean(blame.culprits?.length);
 
 /** The label of a finding, where the answer is about another. */
-const introduce = ({ label }: Finding, trouble: Trouble) =>
-  label === null || label === findLead(trouble)?.label ? '' : `In ${named(label)}, `;
+const introduce = ({ label }: Finding, trouble: Trouble, opening = 'In') =>
+  label === null || label === findLead(trouble)?.label ? '' : `${opening} ${named(label)}, `;
 
 function upFrom({ change }: Finding, inWords: (value: number) => string, unit = (to: string) => to): string {
   const [from, to] = toldApart(inWords, change!.from, change!.to);
@@ -153,7 +153,8 @@ function explainDiagnosis(trouble: Trouble): Explanation {
     const grown = trouble.findings.find(
       ({ kind, call }) => kind === 'function-grew' && call?.statement === site.statement,
     );
-    const what = describeCulprit(site, grown);
+    const isElsewhere = grown && site.activity !== 'pool' && findLead(trouble)?.label;
+    const what = `${isElsewhere ? introduce(grown, trouble, 'in') : ''}${describeCulprit(site, grown)}`;
     return { why: cause ? `${cause}: ${what}` : capitalize(what), site, remedy: main?.remedy, findings: [grown] };
   }
   if (cause)

@@ -79,7 +79,7 @@ export function divideLabels(labels: Label[], queuedMs: number, spent: Spent[], 
   };
   const findExcess = (label: Label) => meanMs(label) - quickestMs(label);
   for (const [label, ms] of spread(queuedMs, labels, findExcess)) take(label, 'queued', ms);
-  const share = (some: Spent[]) => {
+  const share = (some: Spent[], rooms: (typeof findRoom)[]) => {
     const known = some.filter((each) => each.labels.length > 0);
     const unknown = groupBy(
       some.filter((each) => each.labels.length === 0),
@@ -87,17 +87,28 @@ export function divideLabels(labels: Label[], queuedMs: number, spent: Spent[], 
     );
     const merged = unknown.map((alike) => ({ ...alike[0]!, labels, ms: sum(alike.map(({ ms }) => ms)) }));
     for (const each of [...known, ...merged]) {
-      for (const [label, ms] of spread(each.ms, each.labels, findRoom)) take(label, each.part, ms);
+      let restMs = each.ms;
+      for (const room of rooms) {
+        for (const [label, ms] of spread(restMs, each.labels, room)) {
+          take(label, each.part, ms);
+          restMs -= ms * label.requests;
+        }
+      }
     }
   };
   // A call is timed from the caller, so its share includes some of the computing around it.
-  const fitted = calls ? labels.map((label) => [label, fitCalls(label, findRoom(label), calls)] as const) : [];
-  share(spent.filter(({ precedesCalls }) => precedesCalls));
+  const fitted = new Map(labels.map((label) => [label, calls ? fitCalls(label, findRoom(label), calls) : []]));
+  const inCalls = (label: Label) => sum(fitted.get(label)!.map(([, ms]) => ms));
+  // One label's computing must not crowd out another's calls, so it first fills the time that no call explains.
+  const findUnexplained = (label: Label) => findRoom(label) - inCalls(label);
+  const computing = spent.filter(({ precedesCalls }) => precedesCalls);
+  share(computing, [findUnexplained, findRoom]);
   for (const [label, parts] of fitted) {
-    const scale = Math.min(1, findRoom(label) / (sum(parts.map(([, ms]) => ms)) || 1));
+    const scale = Math.min(1, findRoom(label) / (inCalls(label) || 1));
     for (const [part, ms] of parts) take(label, part, scale * ms);
   }
-  share(spent.filter(({ precedesCalls }) => !precedesCalls));
+  const others = spent.filter(({ precedesCalls }) => !precedesCalls);
+  share(others, [findRoom]);
   // Sums leave digits that mean nothing.
   for (const time of times.values()) for (const part of timeParts) time[part] = Number(time[part].toFixed(6));
   return times;

@@ -1,4 +1,5 @@
 import { connectionLeaks } from '../../../model/call-faults.js';
+import type { LabelComparison } from '../../../model/comparison.js';
 import { placeInWords } from '../../../model/culprit-words.js';
 import type { Finding } from '../../../model/findings.js';
 import { cleanRunsOf } from '../../../model/metrics.js';
@@ -19,8 +20,19 @@ export function explainMatch(match: Match): Growth | undefined {
   // A lack of CPU and a leak each make everything else slower.
   const isLeaking = variant.extraRun && connectionLeaks(variant.extraRun).length > 0;
   if (isLeaking || isStarved(variant.runs[variant.overview?.typicalRun ?? 0])) return undefined;
-  const worse = comparison.labels.filter((label) => isWorse(comparison) ?? isWorse(label)).map(({ name }) => name);
-  return findNewLoop(earlier, variant) ?? (gotWorse(match) ? findGrowth(earlier, variant, worse) : undefined);
+  const findIn = (labels: LabelComparison[]) =>
+    findGrowth(
+      earlier,
+      variant,
+      labels.map(({ name }) => name),
+    );
+  // The answer names a label that got worse, so the reason is sought there first.
+  const worse = comparison.labels.filter(isWorse);
+  return (
+    findNewLoop(earlier, variant) ??
+    (worse.length > 0 ? findIn(worse) : undefined) ??
+    (isWorse(comparison) && findIn(comparison.labels))
+  );
 }
 
 function describeGrowth({ culprit, fault, label, from, to }: Growth, { variant, title }: Match): string {
