@@ -19,6 +19,7 @@ import { readCallEvents } from '../read/calls/events.js';
 import { readResults } from '../read/results.js';
 import type { Code } from '../run/against/sides.js';
 import { runExtra, type SentLoad, type TakeCalls } from '../run/extra-run.js';
+import { withoutWarmUp } from '../run/lockout.js';
 import { startsServer } from '../run/targets/list.js';
 import { readingsIn } from '../run/targets/probes.js';
 import { runtimes } from '../runtimes/list.js';
@@ -159,7 +160,8 @@ export async function makeExtraRuns(plan: BatchPlan, code: Code, measured: Batch
     // The steps of a search may share one server, and its files.
     const folders = new Set(own.map(({ runFolder, record }) => dirname(join(runFolder, record.server!.file))));
     const lastRate = each.settings.capacity && own.at(-1)!.record.load.ratePoints[0]?.perSecond;
-    const variant = { plan: each, runs, folders: [...folders], lastRate };
+    const isCold = own.some(({ record }) => record.skippedWarmUp);
+    const variant = { plan: isCold ? withoutWarmUp(each) : each, runs, folders: [...folders], lastRate };
     const addsCalls = await mayAddCalls(variant);
     if (addsCalls || runs.some(mayBeInlined)) due.push([variant, addsCalls]);
     if (addsCalls === undefined) continue;

@@ -4,12 +4,12 @@ import { InputError } from '../errors.js';
 import { expectedSeconds } from '../scenario/plan/describe.js';
 import { runFolderOf } from '../store/layout.js';
 import { masker } from '../text/masks.js';
+import { runLoad } from './lockout.js';
 import { DISK_FULL, isDiskFull } from './machine.js';
 import { progressOf } from './progress.js';
 import { keep, type FinishedRun } from './record.js';
 import { orderIn, type Batch, type Round } from './round.js';
 import { searchCapacity } from './search.js';
-import { runSession } from './session.js';
 import type { Session } from './step.js';
 
 /** Rounds in which one whole run follows another. */
@@ -43,9 +43,7 @@ export function roundsInTurn({ plan, folder, code, watcher, analysis }: Batch): 
         };
         // An attempt that ran the wrong code leaves nothing behind.
         await rm(session.folder, { recursive: true, force: true });
-        return capacity
-          ? searchCapacity(session, capacity, analysis.judgeStep)
-          : runSession(session, { load: variant.load, folder: session.folder });
+        return capacity ? searchCapacity(session, capacity, analysis.judgeStep) : runLoad(session);
       });
       if (refusal) {
         // Its figures are those of other code, so no later report may use them.

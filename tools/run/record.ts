@@ -10,14 +10,14 @@ import { describeMachine } from './machine.js';
 import type { Outcome } from './send.js';
 import type { Session, Step } from './step.js';
 
-export interface FinishedRun extends Pick<Outcome, 'output' | 'endsBatch'> {
+export interface FinishedRun extends Pick<Outcome, 'output' | 'endsBatch' | 'isLockedOut'> {
   folder: string;
   record: RunRecord;
 }
 
 export function runOf(session: Session, { load, folder }: Step, sent: Partial<Outcome>): FinishedRun {
   const { name, engine, settings, secrets } = session.plan;
-  const { output = '', endsBatch = false, problem, warnings = [], ...outcome } = sent;
+  const { output = '', endsBatch = false, isLockedOut = false, problem, warnings = [], ...outcome } = sent;
   const mask = masker(secrets);
   const { journeys } = load.facts;
   const serverFile = runFiles(session.folder).server;
@@ -50,7 +50,7 @@ export function runOf(session: Session, { load, folder }: Step, sent: Partial<Ou
     cpu: [],
     ...outcome,
   };
-  return { folder, record, output: mask(output), endsBatch };
+  return { folder, record, output: mask(output), endsBatch, isLockedOut };
 }
 
 export async function keep({ folder, record }: FinishedRun): Promise<void> {

@@ -37,6 +37,8 @@ export type Outcome = Omit<Supervised, 'reachedLimit'> &
   Pick<RunRecord, 'resultFile' | 'sharesMachine' | 'versions' | 'replies' | 'proxyCpuSeconds'> & {
     skipped?: boolean;
     endsBatch?: boolean;
+    /** No user made a journey, since the server could not answer a login. */
+    isLockedOut?: boolean;
   };
 
 const WARM_UP_USERS = 4;
@@ -170,6 +172,7 @@ export async function measure(sender: Sender, load: PlannedLoad, folder: string,
     ...(proxyCpuSeconds !== undefined && { proxyCpuSeconds }),
     problem: problem ?? (hasLoad ? null : sentNothing(plan, interrupted)),
     ...(!problem && loginProblem(failures)),
+    isLockedOut: !hasLoad && failures.some(({ isLogin, reply }) => isLogin && (reply?.status ?? 500) >= 500),
     ...(failures.length > 0 && { replies: firstReplies(failures, recordMasksOf(sender)) }),
     resultFile: hasLoad ? engine.resultFileName : null,
     sharesMachine: target.sharesMachine,

@@ -53,6 +53,7 @@ export const runRecordSchema = runFactsSchema.extend({
   variant: z.string(),
   skipped: z.boolean().describe('This system cannot run the variant; `problem` says why.'),
   unfinished: z.literal(true).optional().describe('The load began, and its end was never recorded.'),
+  skippedWarmUp: z.literal(true).optional().describe('With the warm-up, nobody could log in.'),
   warnings: z.array(warningSchema).describe("From the engine's console."),
   resultFile: z.string().nullable(),
   server: z.object({ file: z.string(), clockOffsetMs: z.number(), timeZone: z.string().nullable() }).nullable(),

@@ -115,9 +115,10 @@ function chooseStatements({ fields, setting, against, baselineComparisons }: Bat
   // With one label, the answer to the question has told what changed.
   const change = comesFirst && variants.every(({ labels }) => labels.length < 2) ? undefined : highlight(judging);
   const opens = change?.opens && !comesFirst && setting === null;
+  const [leaks, opening] = [onLeaks(variants), opens ? change.statements : []];
   const statements = [
     ...onBisect(against),
-    ...(opens ? [...onLeaks(variants), ...change.statements, ...totals] : [...totals, ...onLeaks(variants)]),
+    ...(opens || against ? [...leaks, ...opening, ...totals] : [...totals, ...leaks]),
   ];
   const isUntold = ({ trouble }: Tally) =>
     toldBy[trouble]?.every((kind) => !statements.some((each) => each.kind === kind && !each.isExtra));
