@@ -118,6 +118,11 @@ test('a lone run names its slowest label', () => {
   assert.match(textOf({ api: [shop(900)] }), /The slowest label is Checkout, with p95 900 ms\.$/);
 });
 
+test('no label is called the slowest beside a variant that was not judged', () => {
+  const crashing = [shop(2000, { facts: { status: 'partial', problem: 'The server exited.' } })];
+  assert.match(textOf({ api: [shop(900)], crashing }), /requests\. crashing has no complete run\.$/);
+});
+
 test('a miss is given with its own figure, and heavy failures before the latency of the rest', () => {
   assert.match(
     textOf({ api: [shop(900)] }, { budgets: ['Checkout:p95<500ms'] }),

@@ -62,12 +62,13 @@ function failuresInWords({ overview, runs }: Variant): string {
 }
 
 /** A rare label can fail every time, or be far slower, and hardly move the total. */
-function onLabels(variant: Variant): Statement[] {
+function onLabels(variant: Variant, { variants }: Judging): Statement[] {
   const endpoints = variant.labels.filter(isEndpoint);
   const broken = endpoints.length > 1 ? brokenLabelsOf(variant) : [];
   const [slowest, next] = endpoints.filter(({ p95Ms }) => p95Ms !== null).sort((a, b) => b.p95Ms! - a.p95Ms!);
   const statements: Statement[] = broken.length > 0 ? [{ kind: 'broken-labels', labels: broken }] : [];
-  if (next && slowest!.p95Ms! > next.p95Ms!)
+  // A variant without a complete run may have a slower one.
+  if (variants.length === 1 && next && slowest!.p95Ms! > next.p95Ms!)
     statements.push({ kind: 'slowest-label', isExtra: true, name: slowest!.name, p95Ms: slowest!.p95Ms! });
   return statements;
 }
@@ -79,7 +80,7 @@ function alone(variant: Variant, judging: Judging): Statement[] {
     ...budgetReason(variant, (result) => missesHeadline(result, judging)),
     { kind: 'alone', ...figures, isLossy: failed > 0 && losesMuch(variant), meetsBudget: variant.budget === 'met' },
     ...(failed === 0 ? losses([variant]) : []),
-    ...onLabels(variant),
+    ...onLabels(variant, judging),
   ];
 }
 
