@@ -7,7 +7,7 @@ import type { FinishedRun } from './record.js';
 import { runSession } from './session.js';
 import type { Session } from './step.js';
 
-const PROBLEM = 'After the warm-up nobody could log in, so this run is without one.';
+const PROBLEM = 'After the warm-up nobody could log in, so the run was redone with no warm-up.';
 
 export const withoutWarmUp = (plan: VariantPlan): VariantPlan => ({
   ...plan,
