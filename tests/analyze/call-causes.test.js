@@ -1,68 +1,26 @@
+// Which part of a label's time is blamed.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { analyzeRun } from '../../dist/analyze/run.js';
-import { figuresOf } from '../../dist/read/server/probe.js';
 import { renderTerminal } from '../../dist/render/terminal.js';
-import { codesOf, epochMs, everySecond, factsOf, recordingOf, readFirstScreen, reportOf, steady } from './builders.js';
-
-const site = (line) => ({ function: `at${line}`, file: 'shop.py', line });
-const call = (label, kind, statement, line, medianMs, repeats = 1) => ({
-  ...{ label, kind, statement, medianMs, repeats, perRequest: repeats, msPerRequest: medianMs * repeats },
-  ...{ failedPerRequest: 0, ...site(line) },
-});
-const holder = (label, line, meanHeldMs, more) => ({
-  ...{ label, taken: 160, heldShare: 0.9, meanHeldMs, busyShare: 0.9, leaked: 0, ...site(line), ...more },
-});
-const EVENTS = 'SELECT * FROM event WHERE order_id = ?';
-const HEALTHY = {
-  orders: call('Orders', 'query', 'SELECT * FROM orders', 10, 1),
-  events: call('Events', 'query', EVENTS, 20, 1),
-  price: call('Price', 'http', 'GET rates/:id', 30, 4),
-  report: call('Report', 'query', 'SELECT pg_sleep(?)', 41, 31),
-};
-const LABELS = ['Orders', 'Events', 'Price', 'Report'];
-const waits = (ms) => Object.fromEntries(LABELS.map((label, at) => [label, call(label, 'pool', 'Pool', 50 + at, ms)]));
-
-/** A variant in which each request takes its calls and 2 ms more. The first of each label waits for nothing. */
-function shop(changes = {}, { pool, unhooked = [], threads = [], reading, cpu = [], measuredMs, exceptions } = {}) {
-  const calls = Object.values({ ...HEALTHY, ...changes });
-  const timeIn = (label, kinds) =>
-    calls.reduce((ms, each) => ms + (each.label === label && kinds.includes(each.kind) ? each.msPerRequest : 0), 2);
-  const meanMs = (label) => timeIn(label, ['query', 'http', 'pool']);
-  const samples = steady(80, 10, (_, index) => {
-    const label = LABELS[index % 4];
-    return { label, ms: measuredMs?.(label, index) ?? (index < 4 ? timeIn(label, ['query', 'http']) : meanMs(label)) };
-  });
-  const extraRun = {
-    ...{ seconds: 8, liveHeap: [], unhooked, problems: [] },
-    labels: LABELS.map((label) => ({ label, requests: 160, unfinished: 0, meanMs: meanMs(label) })),
-    pools: pool ? [{ name: 'Pool', size: 2, fullShare: 0.9, holders: [pool] }] : [],
-  };
-  const readings = everySecond(11, (at) => ({
-    ...{ runtime: 'python', processors: 2, cpuSeconds: at / 10, loopDelayMs: 1, ...reading?.(at) },
-  }));
-  const threadMs = new Map(threads.map(([stack, count]) => [{ route: null, ...stack }, count * 10_000]));
-  const run = analyzeRun({
-    recording: recordingOf(samples),
-    server: figuresOf(readings),
-    stacks: { windows: [{ fromMs: epochMs, toMs: epochMs + 10_000, threadMs }] },
-    calls: { calls, extraRun },
-    facts: factsOf({ cpu }),
-    repeat: 1,
-    exceptions,
-  });
-  return { runs: [run], calls, extraRun };
-}
-
-const library = (name) => ({ function: name, file: null, line: null, own: false });
-const stackAt = (activity, line, name) => ({ activity, frames: [{ ...site(line), own: true }, library(name)] });
-const blameIn = ({ runs: [{ diagnoses, culprits }] }) => [diagnoses[0].cause, ...culprits.map(({ line }) => line)];
-const compare = (before, after, options) => reportOf({ before, after }, options);
-const grownIn = ({ findings }) => findings.filter(({ kind }) => kind === 'function-grew');
-const slowPrice = { price: call('Price', 'http', 'GET rates/:id', 30, 150) };
-const slowEvents = (ms) => ({ events: call('Events', 'query', EVENTS, 20, ms) });
-const loop = { each: call('Orders', 'query', 'SELECT * FROM customer WHERE id = ?', 12, 0.5, 30) };
-const fullMachine = everySecond(11, () => ({ generatorCores: 0.1, machineCores: 2 }));
+import { codesOf, readFirstScreen, reportOf } from './builders.js';
+import {
+  call,
+  holder,
+  EVENTS,
+  HEALTHY,
+  LABELS,
+  waits,
+  shop,
+  library,
+  stackAt,
+  blameIn,
+  compare,
+  grownIn,
+  slowPrice,
+  slowEvents,
+  loop,
+  fullMachine,
+} from './call-builders.js';
 
 test("a label's parts add up to its mean, and a healthy service has no cause", () => {
   const healthy = shop();
@@ -201,74 +159,6 @@ test('where all calls are slower alike, none is blamed', () => {
     { ...HEALTHY[key], medianMs: 3 * HEALTHY[key].medianMs, msPerRequest: 3 * HEALTHY[key].medianMs },
   ]);
   assert.deepEqual(grownIn(compare(shop(), shop(Object.fromEntries(tripled)))), []);
-});
-
-/** A loop that computes nearly all the time, and gets these `cores`. */
-const computing = ({ machineCores = 2, dependencyCores = 0, processors = 2, cores = 0.1, changes = {}, pool } = {}) =>
-  shop(changes, {
-    pool,
-    cpu: everySecond(11, () => ({ generatorCores: 0.1, machineCores, dependencyCores })),
-    threads: [[stackAt('cpu', 9, 'json.dumps'), 0.9]],
-    reading: (at) => ({
-      processors,
-      parallelism: 1,
-      cpuSeconds: cores * at,
-      loopDelayMs: 400,
-      loopBusySeconds: 0.9 * at,
-    }),
-    measuredMs: (_, index) => (index < 4 ? 30 : 300),
-  });
-
-test('a server that the machine starves of CPU gets no diagnosis of its code, and no culprit', () => {
-  const leak = holder('Report', 40, 5000, { leaked: 5 });
-  // On a full machine; on the one core that it may use; with much CPU for each request; with faults that are counted.
-  for (const given of [{}, { machineCores: 1.1, processors: 1 }, { cores: 0.82 }, { changes: loop }, { pool: leak }]) {
-    const report = compare(shop(), computing(given), { budgets: ['p95<100ms'] });
-    const [{ isStarvedOfCpu, remedy }, ...others] = report.variants[1].runs[0].diagnoses;
-    assert.deepEqual([blameIn(report.variants[1]), isStarvedOfCpu, others], [['cpu-saturation'], true, []]);
-    assert.deepEqual(grownIn(report), []);
-    assert.match(remedy, /does not share with other programs/);
-  }
-});
-
-test('a limit that is missed by waiting for a core, with no queue, is put down to the machine', () => {
-  const judge = (machineCores, cores) => {
-    const variant = shop(
-      {},
-      {
-        cpu: everySecond(11, () => ({ generatorCores: 0.1, machineCores })),
-        threads: [[stackAt('cpu', 9, 'json.dumps'), 0.3]],
-        reading: (at) => ({ parallelism: 1, cpuSeconds: cores * at, loopBusySeconds: 0.3 * at }),
-        measuredMs: () => 5,
-      },
-    );
-    return reportOf({ api: variant }, { budgets: ['p95<3ms'] });
-  };
-  const crowded = judge(2, 0.05);
-  assert.deepEqual(blameIn(crowded.variants[0]), ['cpu-saturation']);
-  assert.match(readFirstScreen(crowded), /Why: .*shared with other programs[^]*Try: Run again on cores/);
-  assert.notEqual(blameIn(judge(0.5, 0.3).variants[0])[0], 'cpu-saturation');
-});
-
-test("a starved server's new loop and its leak are still findings with their lines, and fail the gate", () => {
-  for (const [given, kind, check, line] of [
-    [{ changes: loop }, 'more-queries', 'no new repeated query', 12],
-    [{ pool: holder('Report', 40, 5000, { leaked: 5 }) }, 'connection-leak', 'no leak', 40],
-  ]) {
-    const report = compare(shop(), computing(given), { against: { ref: 'before', commit: '' } });
-    const { findings, variants } = report;
-    if (kind === 'connection-leak') assert.match(readFirstScreen(report), /Where: at40/);
-    assert.equal(findings.find((one) => one.kind === kind).call.line, line);
-    assert.equal(variants[1].budgetResults.find(({ budget }) => budget === check).outcome, 'missed');
-  }
-});
-
-test('a server is not starved by its own work, nor by that of its database', () => {
-  assert.deepEqual(blameIn(computing({ machineCores: 1.7, cores: 0.8 })), ['cpu-saturation', 9]);
-  assert.deepEqual(blameIn(computing({ processors: 1, cores: 0.95 })), ['cpu-saturation', 9]);
-  const [{ isStarvedOfCpu, remedy }] = computing({ dependencyCores: 1.7 }).runs[0].diagnoses;
-  assert.deepEqual([isStarvedOfCpu, blameIn(computing({ dependencyCores: 1.7 }))], [undefined, ['cpu-saturation']]);
-  assert.match(remedy, /Ask less of its database/);
 });
 
 test('a missed budget is blamed on the largest part of the label that missed it, however small', () => {
